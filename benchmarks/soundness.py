@@ -13,6 +13,7 @@ import ast
 import multiprocessing
 import operator
 import re
+import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -36,7 +37,7 @@ from lzproofs.verify.refuters import Search
 DIGITS = 80, 400  # the oracle must say the same with each
 PIPELINE_SHARE = 5  # the whole pipeline runs on one try in this many
 SAMPLES = 24
-CVC5_MILLISECONDS = 30
+CVC5_MILLISECONDS = 60
 
 DOMAINS = {  # a declaration, and values from it
     "real": "0 1 -1 2 -3 1/2 -1/3 1/1000 -1/100 7/5 20 -25",
@@ -253,20 +254,18 @@ def _judge(case: Case, point: dict[str, str], digits: int) -> str:
 
 
 def cvc5_answer(query: str) -> str:
-    """cvc5 sometimes ignores its own time limit, so it runs in a process that can be ended."""
+    """cvc5's own limit is on the wall clock, so it runs in a process that ends by CPU time."""
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()
     process = context.Process(target=lambda: theirs.send(_ask_cvc5(query)))
     process.start()
-    answer = ours.recv() if ours.poll(5 * CVC5_MILLISECONDS / 1000) else "unknown"
-    process.kill()
     process.join()
-    return answer
+    return ours.recv() if ours.poll() else "unknown"
 
 
 def _ask_cvc5(query: str) -> str:
     solver = cvc5.Solver(cvc5.TermManager())
-    solver.setOption("tlimit-per", str(CVC5_MILLISECONDS))
+    signal.setitimer(signal.ITIMER_PROF, CVC5_MILLISECONDS / 1000)
     parser = cvc5.InputParser(solver)
     script = query if "set-logic" in query else f"(set-logic ALL)\n{query}"
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "query")

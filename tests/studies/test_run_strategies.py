@@ -1,7 +1,6 @@
 """The runs that claims are tested on, and the counterexamples found among them."""
 
 import json
-import time
 from fractions import Fraction
 
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from lzproofs.checks import algorithm_1, lemma_5, reduction_to_u
 
 from lzproofs.environments import builtin
+from lzproofs.machine import cpu_time
 from lzproofs.studies.run_strategies import RunCase, environments, every_run, runs
 from lzproofs.verify import Budget
 
@@ -48,7 +48,7 @@ def test_a_case_replays_from_its_json(cli, tmp_path):
 
 
 def outcome(claim):
-    return claim.run(Budget(time.monotonic() + 600))
+    return claim.run(Budget(cpu_time() + 600))
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 import json
 import pickle
 from fractions import Fraction
-from time import monotonic
 
 import pytest
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify import AllOf, Argument, Budget, Check, Claim, Result, Verdict, claim
 from lzproofs.verify.exporting import save_latex, save_smtlib
 from lzproofs.verify.findings import status_of
@@ -22,7 +22,7 @@ class Gives(Check):
 
 
 def decide(*checks, expect=None, report=lambda result: None):
-    return Claim("c", lambda: checks, expect=expect).run(Budget(monotonic() + 600, report=report))
+    return Claim("c", lambda: checks, expect=expect).run(Budget(cpu_time() + 600, report=report))
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_neighbour_is_the_same_function_with_a_knob_turned():
         """
         return Gives(verdict, thorough=thorough)
 
-    budget = Budget(monotonic() + 600, thorough=True)
+    budget = Budget(cpu_time() + 600, thorough=True)
     assert knobbed.run(budget).details == {"thorough": True}
     assert (knobbed.run(budget).verdict, knobbed.run(budget, "false").verdict) == (
         "proved",

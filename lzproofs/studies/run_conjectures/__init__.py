@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from time import monotonic
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.studies.run_conjectures import measuring, verdicts
 from lzproofs.studies.run_conjectures.family import Case, Family
 from lzproofs.studies.run_conjectures.reading import Conjecture, read
@@ -25,13 +25,13 @@ def conjecture_on_runs(
     """Test a claim at the last step of runs in generated environments.
 
     `where` narrows the family, as in "floor >= 1/10", "ties == first" or "agent = optimistic-q".
-    `timeout` is in seconds, and leaves out the compilation of the simulation loop.
+    `timeout` is in CPU seconds, and leaves out the compilation of the simulation loop.
     """
     seconds, conjecture = time_limit(timeout) or DEFAULT_SECONDS, read(claim, where)
     _warm_up(conjecture)
-    started = monotonic()
+    started = cpu_time()
     result = _decide(conjecture, started + seconds, int(CASES_PER_SECOND * seconds))
-    return replace(result, seconds=monotonic() - started)
+    return replace(result, seconds=cpu_time() - started)
 
 
 def _decide(conjecture: Conjecture, deadline: float, cases: int) -> Result:

@@ -10,11 +10,11 @@ Ville's inequality it reaches 1/α with probability at most α, however often we
 """
 
 from dataclasses import dataclass, field, replace
-from time import monotonic
 
 import numpy as np
 from flint import arb
 
+from lzproofs.machine import cpu_time
 from lzproofs.studies.run_conjectures import measuring
 from lzproofs.studies.run_conjectures.family import Case
 from lzproofs.studies.run_conjectures.measuring import Point
@@ -45,7 +45,7 @@ def retest(judge: Judge, case: Case, number: int, until: float) -> Retest | None
     samples: Samples = {name: [] for name in judge.conjecture.means}
     rate = ERROR_RATE / (number * (number + 1)) / len(samples)
     case, count, found = replace(case, seed=number * FRESH_SEEDS), 0, None
-    started = monotonic()
+    started = cpu_time()
     for look in LOOKS:
         seeds = range(case.seed + count, case.seed + look)
         ends = list(measuring.last_steps(job, seeds, judge.deadline))
@@ -59,7 +59,7 @@ def retest(judge: Judge, case: Case, number: int, until: float) -> Retest | None
             if judge.false_throughout(givens | sure):
                 return Retest(trial, sure)
         hopeful = trial.suspect or (trial.fails and count < PATIENCE)
-        if not hopeful or 2 * monotonic() - started > until:
+        if not hopeful or 2 * cpu_time() - started > until:
             break
     return found
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from fractions import Fraction
-from time import monotonic
 from typing import Any
 
 from flint import arb
 
 from lzproofs.agents import Agent
+from lzproofs.machine import cpu_time
 from lzproofs.simulation.batch import STRETCH, Batch, Job
 from lzproofs.simulation.footprint import bytes_per_run
 from lzproofs.simulation.results import Checkpoint, Run
@@ -75,7 +75,7 @@ def last_steps(job: Job, seeds: Iterable[int], deadline: float) -> Iterator[Chec
         batch = Batch(job, [run := Run(seed)])
         batch.start()
         while batch.t < job.task.steps:
-            if monotonic() > deadline:
+            if cpu_time() > deadline:
                 return
             batch.advance(min(job.task.steps, batch.t + STRETCH))
         batch.finish()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from time import monotonic
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.studies.run_conjectures.family import DESIGN, Case, Family
 from lzproofs.studies.run_conjectures.means import Retest, retest
 from lzproofs.studies.run_conjectures.trials import SEEDS_PER_CASE, Judge, Trial
@@ -39,21 +39,21 @@ class Search:
 
     @property
     def out_of_time(self) -> bool:
-        return monotonic() > self.judge.deadline
+        return cpu_time() > self.judge.deadline
 
     def try_edges(self) -> Trial | None:
         """A case at the family's edge where the claim has no value, which outranks a failure."""
-        started = monotonic()
+        started = cpu_time()
         for case in self.family.edges():
             if (trial := self._try(case)) and trial.undefined:
                 return self._shrunk(trial)
-            if monotonic() > started + EDGE_SHARE * (self.judge.deadline - started):
+            if cpu_time() > started + EDGE_SHARE * (self.judge.deadline - started):
                 break
         return None
 
     def run(self, cases: int) -> Trial | Retest | None:
         """A case where the claim has no value, fails or is contradicted, if one is found."""
-        started, edges = monotonic(), len(self.trials)
+        started, edges = cpu_time(), len(self.trials)
         for number, case in enumerate(islice(self._cases(), edges + cases), 1):
             found = self._try(case)
             if found and (found.undefined or (found.fails and not self.judge.conjecture.means)):
@@ -61,7 +61,7 @@ class Search:
             if self.judge.conjecture.means and found and found.fails:
                 self._failing.append(found)
             # Retests get about half of the time, and wait for a few cases to choose from.
-            waited = monotonic() - started - self._retesting
+            waited = cpu_time() - started - self._retesting
             due = number >= edges and self._failing and waited >= self._retesting
             if due and (again := self._retest_worst()):
                 return again
@@ -120,7 +120,7 @@ class Search:
             gap, T = -trial.slack.absolute, trial.case.T
             return trial.suspect, gap / T / (T + STEPS_PER_RUN)
 
-        case, started = max(self._failing, key=ease).case, monotonic()
+        case, started = max(self._failing, key=ease).case, cpu_time()
         self._failing = [trial for trial in self._failing if trial.case != case]
         if case in self.retests:
             return None
@@ -128,7 +128,7 @@ class Search:
         until = started + RETEST_SHARE * (self.judge.deadline - started)
         with suppress(InputError, Undefined, Unsettled, MemoryError):
             found = self.retests[case] = retest(self.judge, case, len(self.retests), until)
-        self._retesting += monotonic() - started
+        self._retesting += cpu_time() - started
         return found if found and found.intervals else None
 
 

@@ -1,9 +1,9 @@
 """An expansion may depend on a sign that the parameters leave open. Then each sign is a case."""
 
 from collections.abc import Callable, Iterator
-from time import monotonic
 from typing import TypeVar
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.asymptotics.constants import Constants, UnknownSign
 from lzproofs.verify.asymptotics.series import NoExpansion
 from lzproofs.verify.evaluation import Unsettled
@@ -20,7 +20,7 @@ def in_every_case(
     try:
         yield constants, task(constants)
     except UnknownSign as error:
-        if splits and constants.is_parametric(error.constant) and monotonic() < constants.deadline:
+        if splits and constants.is_parametric(error.constant) and cpu_time() < constants.deadline:
             for relation in (">", "<", "=="):
                 try:
                     case = constants.assuming(error.constant, relation)

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from time import monotonic
 
 import sympy
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.asymptotics.series import NoExpansion, Series
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.symbolic import from_sympy
@@ -76,7 +76,7 @@ class Constants:
             variables=known.variables + variables,
             hypotheses=known.hypotheses + hypotheses,
         )
-        seconds = min(SIGN_SECONDS, (self.deadline - monotonic()) / 6)
+        seconds = min(SIGN_SECONDS, (self.deadline - cpu_time()) / 6)
         return seconds > 0 and prove(goal, seconds=seconds, effort=1).proof is not None
 
     def number(self, key: object, formula: t.Expr | None, positive: bool = False) -> sympy.Symbol:

@@ -8,11 +8,11 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from math import inf
-from time import monotonic
 from typing import Any, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import numbers
 from lzproofs.verify.evaluation.numbers import Imprecise, TooCostly, Undefined, Unsettled, Value
 from lzproofs.verify.evaluation.ranges import Range
@@ -103,7 +103,7 @@ class Evaluator:
 
     def spend(self, work: int) -> None:
         self.work -= work
-        if self.work < 0 or monotonic() > self.deadline:
+        if self.work < 0 or cpu_time() > self.deadline:
             raise TooCostly
 
     def function(self, node: t.Node) -> Callable[[Values], Any]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from time import monotonic
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import Report, decide_pointwise
 from lzproofs.verify.formula.repairs import repairs
@@ -29,7 +29,7 @@ def decide(
     `report` is given each interim result that is sound as it stands. One call into a solver can
     overrun, so a caller that needs a hard limit runs this in a process that it can end.
     """
-    start, clock = monotonic(), Clock(seconds * USABLE)
+    start, clock = cpu_time(), Clock(seconds * USABLE)
     report = report or (lambda _: None)
     finding = None
     if statement.limit:
@@ -48,7 +48,7 @@ def decide(
             else _other_order(statement, budget)
         )
         result = replace(result, repairs=found)
-    return replace(result, seconds=monotonic() - start)
+    return replace(result, seconds=cpu_time() - start)
 
 
 def _decide_limit(statement: Statement, clock: Clock) -> Result:

@@ -1,10 +1,10 @@
 """Findings, proofs and searches, written up as results."""
 
 from sys import float_info
-from time import monotonic
 
 from flint import arb, ctx, fmpq
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import show
 from lzproofs.verify.language import Statement, to_text
@@ -51,7 +51,7 @@ def found(statement: Statement, finding: Finding) -> Result:
     if finding.undefined:
         return undefined(finding)
     point = written(finding.point, statement)
-    evaluator = Evaluator(statement.definitions, monotonic() + SIDES_SECONDS)
+    evaluator = Evaluator(statement.definitions, cpu_time() + SIDES_SECONDS)
     try:
         failed = _failed_comparison(statement.claim, finding.point, evaluator)
         if failed is None:

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from time import monotonic
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify.result import Result, Verdict
 
 
@@ -15,14 +15,14 @@ from lzproofs.verify.result import Result, Verdict
 class Budget:
     """The time that a check has, and where to send what it has found so far."""
 
-    deadline: float  # on the monotonic clock
+    deadline: float  # on the clock `cpu_time`
     thorough: bool = False
     report: Callable[[Result], None] = lambda result: None  # kept if the time runs out
     repair: bool = True  # whether a false formula is worth repairing
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - monotonic())
+        return max(0.0, self.deadline - cpu_time())
 
 
 class Check(ABC):
@@ -35,14 +35,14 @@ class Check(ABC):
 
     def outcome(self, budget: Budget) -> Result:
         """The result, labelled and timed. An exception gives `unknown`."""
-        started = monotonic()
+        started = cpu_time()
         try:
             result = self.run(budget)
         except InputError:
             raise
         except Exception as error:
             result = broken(describe_error(error))
-        return replace(result, label=self.label, seconds=monotonic() - started)
+        return replace(result, label=self.label, seconds=cpu_time() - started)
 
 
 def broken(cause: str) -> Result:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, is_dataclass, replace
 from itertools import product
 from numbers import Integral
-from time import monotonic
 from typing import Any
 
 from flint import ctx, fmpz
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.methods.base import Budget, Check, broken, describe_error
 from lzproofs.verify.methods.comparisons import Judgement, Outcome, Status, judgements
 from lzproofs.verify.result import Evidence, Result, Verdict, assignments
@@ -134,7 +134,7 @@ class _Tally:
         self.failure: Result | None = None
         self.tightest: tuple[float, Case, Judgement] | None = None
         self.undecided = ""
-        self.reported = monotonic()
+        self.reported = cpu_time()
 
     def fails_at(self, case: Case) -> bool:
         try:
@@ -159,9 +159,9 @@ class _Tally:
             margin = judgement.margin
             if margin is not None and (not self.tightest or margin < self.tightest[0]):
                 self.tightest = margin, case, judgement
-        if monotonic() - self.reported > SECONDS_BETWEEN_REPORTS:
+        if cpu_time() - self.reported > SECONDS_BETWEEN_REPORTS:
             self.budget.report(self.failure or self._support(f"part of: {self.extent}"))
-            self.reported = monotonic()
+            self.reported = cpu_time()
         return False
 
     def result(self) -> Result:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import tee
 from math import inf
-from time import monotonic
 
 from flint import ctx
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
 from lzproofs.verify.provers.closure import closed
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
@@ -43,7 +43,7 @@ def prove(statement: t.Statement, *, seconds: float = 10.0, effort: int = 2) -> 
     Effort 0 uses the cheapest rules only, 1 a shallow search, and 2 everything.
     """
     statement = closed(statement)
-    session = Session(monotonic() + seconds, {each.name: each for each in statement.definitions})
+    session = Session(cpu_time() + seconds, {each.name: each for each in statement.definitions})
     search = None
     with ctx.workprec(BITS), suppress(OutOfTime):
         facts = Facts.of(session, statement.hypotheses, statement.integers)

@@ -5,11 +5,11 @@ vanishes on the segment. One evaluation on a ball around the segment shows that 
 """
 
 from dataclasses import replace
-from time import monotonic
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Point, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import sign
 from lzproofs.verify.language import Statement
@@ -56,7 +56,7 @@ def _sign_change(statement: Statement, function: t.Expr, seconds: float) -> Zero
         if found is None or found.undefined:
             return None
         ends.append(search.simplest(found, seconds / 10).point)
-    search.evaluator.deadline = monotonic() + seconds
+    search.evaluator.deadline = cpu_time() + seconds
     # Walk from one point to the other, a variable at a time, to the leg where the sign changes.
     here = dict(ends[0])
     try:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import islice, product
-from time import monotonic
 from typing import Any
 
 from flint import arb, fmpq
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined
 from lzproofs.verify.evaluation.numbers import rational
 from lzproofs.verify.language import Statement
@@ -47,9 +47,9 @@ class Search:
         self._pause = math.inf  # when the present stage must give way to the next
 
     def run(self, seconds: float, rounds: int) -> Finding | None:
-        end = monotonic() + seconds
+        end = cpu_time() + seconds
         for left in range(rounds if self.space.variables else 1, 0, -1):
-            if self.finding or (now := monotonic()) >= end:
+            if self.finding or (now := cpu_time()) >= end:
                 break
             self._one_round((end - now) / min(left, 3))
         return self.finding
@@ -80,7 +80,7 @@ class Search:
     @contextmanager
     def _stage(self, seconds: float, grace: float = 0.0) -> Iterator[None]:
         """No point is begun after `seconds`, and the last one may take `grace` more."""
-        self._pause = monotonic() + seconds
+        self._pause = cpu_time() + seconds
         self.evaluator.deadline = self._pause + grace
         with suppress(_Stop):
             yield
@@ -108,7 +108,7 @@ class Search:
                     self._try_closed_forms(end)
 
     def _try(self, point: Point | None) -> Trial | None:
-        if self.finding or monotonic() > self._pause:
+        if self.finding or cpu_time() > self._pause:
             raise _Stop
         if point is None:
             return None

@@ -1,4 +1,4 @@
-"""Claims in parallel, each under a time limit that really ends it.
+"""Claims in parallel, each under a limit on its CPU time that really ends it.
 
 A signal can be swallowed and a thread cannot be stopped, so each claim runs in a process that can
 be killed. Workers are fresh interpreters: forking is unsafe beside threads, and `multiprocessing`
@@ -20,16 +20,20 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
+import psutil
+
 from lzproofs.errors import InputError
-from lzproofs.machine import free_memory
+from lzproofs.machine import cores, shared_free_memory
 from lzproofs.verify.methods.base import broken
 from lzproofs.verify.result import Result, Verdict
+from lzproofs.verify.running.allowance import Allowance
 from lzproofs.verify.running.protocol import Job, News, pack
 
-GRACE_SECONDS = 0.3  # for a check that stops itself at the limit to say what it found
 WARM_UP_SECONDS = 300
 TICK_SECONDS = 0.1
 MEMORY_SHARE = 0.8  # of what is free, for all workers together
+# Idle threads of these libraries spin, which would be charged to the claim.
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 Inbox = SimpleQueue[tuple["Worker", News, Any]]
 
@@ -41,26 +45,24 @@ class Worker:
             [sys.executable, "-P", "-m", "lzproofs.verify.running.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env=ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C reaches only the parent, which then ends its workers
         )
         self.job: Job | None = None
-        self.started: float | None = None
-        self.deadline = 0.0
+        self.started = False
+        self.allowance: Allowance
         self.interim: Result | None = None
         threading.Thread(target=self._listen, daemon=True).start()
 
     def begin(self, job: Job, packed: bytes) -> None:
-        self.job, self.started, self.interim = job, None, None
-        self.deadline = monotonic() + WARM_UP_SECONDS
+        self.job, self.started, self.interim = job, False, None
+        self.allowance = Allowance(self.process.pid, WARM_UP_SECONDS)
         assert self.process.stdin
         with suppress(OSError):  # if it has died, the listener says so
             pickle.dump(packed, self.process.stdin)
             self.process.stdin.flush()
 
     def memory(self) -> int:
-        import psutil
-
         with suppress(psutil.Error):
             return int(psutil.Process(self.process.pid).memory_info().rss)
         return 0
@@ -135,7 +137,8 @@ class _Batch:
         self.results: dict[int, Result] = {}
         self.inbox: Inbox = SimpleQueue()
         self.memory_limit = 0.0
-        self.next_weighing = monotonic() + TICK_SECONDS
+        self.cores = cores()
+        self.next_tick = monotonic() + TICK_SECONDS
 
     def hand_out(self) -> None:
         while self.waiting and len(self.busy) < self.size:
@@ -155,22 +158,29 @@ class _Batch:
                 self._take(*self.inbox.get_nowait())
 
     def enforce_limits(self) -> None:
-        for worker in [worker for worker in self.busy if monotonic() > worker.deadline]:
-            if worker.started is None:
-                self._stop(worker, broken(f"warming up took more than {WARM_UP_SECONDS} s"))
-                continue
-            cause = f"stopped at the time limit of {self.jobs[self.busy[worker]].seconds:g} s"
+        if monotonic() > self.next_tick:
+            self.next_tick = monotonic() + TICK_SECONDS
+            for worker in list(self.busy):
+                self._limit_time(worker)
+            if self.busy:
+                self._limit_memory()
+
+    def _limit_time(self, worker: Worker) -> None:
+        cause = worker.allowance.overrun(len(self.busy) / self.cores)
+        if cause and worker.started:
             found = worker.interim or Result(Verdict.UNKNOWN)
             reason = "; ".join(filter(None, [found.reason, cause]))
             self._stop(worker, replace(found, reason=reason))
-        if self.busy and monotonic() > self.next_weighing:
-            self.next_weighing = monotonic() + TICK_SECONDS
-            used = {worker: worker.memory() for worker in self.busy}
-            total = sum(used.values())
-            self.memory_limit = self.memory_limit or MEMORY_SHARE * (free_memory() + total)
-            if total > self.memory_limit:
-                largest = max(used, key=used.__getitem__)
-                self._crash(largest, f"it ran out of memory at {used[largest] / 1e9:.1f} GB")
+        elif cause:
+            self._stop(worker, broken(f"warming up took more than {WARM_UP_SECONDS} s"))
+
+    def _limit_memory(self) -> None:
+        used = {worker: worker.memory() for worker in self.busy}
+        total = sum(used.values())
+        self.memory_limit = self.memory_limit or MEMORY_SHARE * (shared_free_memory() + total)
+        if total > self.memory_limit:
+            largest = max(used, key=used.__getitem__)
+            self._crash(largest, f"it ran out of memory at {used[largest] / 1e9:.1f} GB")
 
     def _next_for(self, worker: Worker) -> int:
         """From the worker's last file if it can be; else from a file that no one is working on."""
@@ -187,8 +197,7 @@ class _Batch:
             return
         job = self.jobs[self.busy[worker]]
         if news is News.STARTED:
-            worker.started = monotonic()
-            worker.deadline = worker.started + job.seconds + GRACE_SECONDS
+            worker.started, worker.allowance = True, Allowance(worker.process.pid, job.seconds)
         elif news is News.INTERIM:
             worker.interim = value
         elif news is News.FINISHED:
@@ -212,5 +221,5 @@ class _Batch:
         self._finish(worker, result)
 
     def _finish(self, worker: Worker, result: Result) -> None:
-        seconds = monotonic() - worker.started if worker.started else 0.0
+        seconds = max(result.seconds, worker.allowance.used) if worker.started else 0.0
         self.results[self.busy.pop(worker)] = replace(result, seconds=seconds)

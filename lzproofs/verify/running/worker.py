@@ -6,12 +6,13 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from queue import SimpleQueue
 from threading import Thread
-from time import monotonic
 from typing import Any, BinaryIO
 
 from lzproofs.errors import InputError
+from lzproofs.machine import count_whole_process, cpu_time
 from lzproofs.verify.methods.base import Budget, broken, describe_error
 from lzproofs.verify.running.protocol import News, unpack
 
@@ -21,6 +22,7 @@ PR_SET_PDEATHSIG = 1
 def serve() -> None:
     if sys.platform == "linux":  # the kernel ends us even inside a call that holds the GIL
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    count_whole_process()
     orders, replies = _take_standard_streams()
     jobs: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(orders, jobs), daemon=True).start()
@@ -36,9 +38,11 @@ def serve() -> None:
             if job.claim.warm_up:
                 job.claim.warm_up()
             say(News.STARTED)
-            deadline = monotonic() + job.seconds
+            started = cpu_time()
+            deadline = started + job.seconds
             budget = Budget(deadline, job.thorough, lambda result: say(News.INTERIM, result))
-            say(News.FINISHED, job.claim.run(budget, job.neighbour))
+            result = job.claim.run(budget, job.neighbour)
+            say(News.FINISHED, replace(result, seconds=cpu_time() - started))
         except InputError as error:
             say(News.REFUSED, str(error))
         except BaseException as error:  # a claim may even call sys.exit

@@ -1,7 +1,6 @@
 import json
 import math
 from fractions import Fraction
-from time import monotonic
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify import (
     Budget,
     Exhaustive,
@@ -28,7 +28,7 @@ from lzproofs.verify.strategies import distributions, integers, rationals, seque
 
 
 def run(check, thorough=False):
-    return check.outcome(Budget(monotonic() + 600, thorough))
+    return check.outcome(Budget(cpu_time() + 600, thorough))
 
 
 def up_to_ten(test, **options):

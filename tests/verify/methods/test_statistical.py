@@ -1,16 +1,16 @@
 from math import comb
-from time import monotonic
 
 import numpy as np
 import pytest
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify import Budget, Statistical
 from lzproofs.verify.methods.statistics import p_value
 
 
 def run(sample, **options):
-    return Statistical(sample, **options).outcome(Budget(monotonic() + 600))
+    return Statistical(sample, **options).outcome(Budget(cpu_time() + 600))
 
 
 def coin(rng, count):

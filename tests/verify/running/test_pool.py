@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ import pytest
 
 from lzproofs.errors import InputError
 from lzproofs.verify import Check, Claim, Property, Result, Verdict, check
-from lzproofs.verify.running import pool
+from lzproofs.verify.running import allowance, pool
 from lzproofs.verify.strategies import integers
 
 PATIENCE = 120  # seconds, for what should happen at once
@@ -65,6 +66,41 @@ def test_trouble_in_one_claim_stops_no_other(capfd):
     assert capfd.readouterr().out == ""
 
 
+def test_time_off_the_processor_is_not_charged():
+    def pause(budget):
+        time.sleep(1)
+        assert budget.seconds_left > 0.1
+
+    result = check(doing("pauses", pause, timeout=0.2))["pauses"]
+    assert result.verdict == "proved"
+    assert result.seconds < 0.2
+
+
+def test_threads_and_children_are_charged():
+    def in_a_thread(budget):
+        threading.Thread(target=sum, args=[range(10**15)]).start()
+        time.sleep(PATIENCE)
+
+    def in_a_child(budget):
+        subprocess.run([sys.executable, "-c", "sum(range(10**15))"])
+
+    def in_many_children(budget):
+        while budget.seconds_left:
+            subprocess.run([sys.executable, "-Sc", "pass"])
+
+    actions = [in_a_thread, in_a_child, in_many_children]
+    thread, child, children = check(*(doing(f.__name__, f, timeout=0.1) for f in actions)).values()
+    assert thread.reason == child.reason == "stopped at the time limit of 0.1 s"
+    assert children.verdict == "proved"
+
+
+def test_a_claim_that_only_waits_meets_the_backstop(monkeypatch):
+    monkeypatch.setattr(allowance, "PATIENCE_SECONDS", 0.5)
+    result = check(doing("waits", lambda budget: threading.Event().wait(), timeout=0.5))["waits"]
+    assert result.verdict == "unknown"
+    assert "after 1 s of waiting" in result.reason
+
+
 def test_a_worker_stays_warm_and_is_gone_afterwards():
     slow_start = doing("a", id, timeout=1, warm_up=lambda: time.sleep(1.5))
     findings = check(slow_start, doing("b", id), workers=1)
@@ -80,7 +116,7 @@ def test_a_claim_that_takes_too_much_memory_is_ended(monkeypatch):
             time.sleep(0.01)
         time.sleep(PATIENCE)
 
-    monkeypatch.setattr(pool, "free_memory", lambda: 2 * 10**8)
+    monkeypatch.setattr(pool, "shared_free_memory", lambda: 2 * 10**8)
     findings = check(doing("hoards", hoard), doing("next", id), workers=1)
     assert "out of memory" in findings["hoards"].details["error"]
     assert findings["next"].verdict == "proved"

@@ -2,9 +2,35 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from time import monotonic
+from threading import Event, Thread
+from time import process_time
+from typing import Any
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.language import Definition
+
+LEAST_WAIT = 0.002  # seconds between the watcher's looks at the clock
+
+
+def check_within(solver: Any, seconds: float) -> Any:
+    """A z3 solver's `check()`, which gives `unknown` after so many seconds of CPU time.
+
+    z3's own `timeout` is on the wall clock, so with it the answer would depend on the load.
+    """
+    deadline, done = process_time() + seconds, Event()  # a clock that both threads can read
+
+    def watch() -> None:
+        while not done.wait(max(deadline - process_time(), LEAST_WAIT)):
+            if process_time() >= deadline:
+                solver.interrupt()  # and again, in case the check had not begun
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return solver.check()
+    finally:
+        done.set()
+        watcher.join()
 
 
 class OutOfTime(Exception):
@@ -28,7 +54,7 @@ class Session:
     facts: dict = field(default_factory=dict)
 
     def seconds_left(self) -> float:
-        if (left := self.deadline - monotonic()) <= 0:
+        if (left := self.deadline - cpu_time()) <= 0:
             raise OutOfTime
         return left
 
@@ -53,9 +79,9 @@ class Session:
             solver = nlsat.solver()
         # z3 doesn't count its arithmetic on large polynomials, so time backs up the count.
         seconds = min(self.seconds_left(), 0.5 + resources / 400_000)
-        solver.set(rlimit=resources, timeout=1 + int(1000 * seconds))
+        solver.set(rlimit=resources)
         solver.add(z3.parse_smt2_string(script))
-        result = solver.check()
+        result = check_within(solver, seconds)
         if result != z3.sat:
             return Answer(result == z3.unsat)
         found, model = solver.model(), {}
