@@ -12,8 +12,9 @@ from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
 from lzproofs.files.output import write_text
+from lzproofs.report import errata
 from lzproofs.report.diagrams import anchor
-from lzproofs.verify.result import Verdict, assignments
+from lzproofs.verify.result import assignments
 
 PAGE, SUMMARY = "index.html", "README.md"
 SIGNATURE = "Written by lzproofs report"  # in both, so that no other file is ever replaced
@@ -49,11 +50,10 @@ def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
 
 
 def _claims(entries: list[dict[str, Any]]) -> dict[str, Any]:
-    false = [claim for claim in entries if Verdict(claim["verdict"]).fails]
     neighbours = [caught for claim in entries for caught in claim["neighbours"].values()]
     return {
         "claims": {claim["id"]: claim for claim in entries},
-        "errata": sorted(false, key=lambda claim: claim.get("flaw") != "error"),
+        "errata": errata.grouped(entries),
         "repairs": {claim["replaces"]: claim for claim in entries if "replaces" in claim},
         "surprises": [claim for claim in entries if not claim["as_expected"] and "expect" in claim],
         "neighbours": neighbours,

@@ -24,8 +24,10 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Flaw(StrEnum):
-    """How much a false claim matters."""
+    """What is amiss in a claim as its source gives it, and how much that matters."""
 
+    TACIT = "tacit"  # it needs a hypothesis that its context gives, or may give
+    ONE_SYMBOL = "one-symbol"  # a lost hat, prime, sign or ≤ explains it, so a copy may be at fault
     SLIP = "slip"  # the intended statement is plain, and it serves the proof
     ERROR = "error"  # the proof needs more than a correction
 

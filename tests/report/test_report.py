@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ import lzproofs
 from lzproofs import InputError
 from lzproofs.report import figures, pages
 from lzproofs.studies.report_data import PARTS, parts, plan
+from lzproofs.verify import Claim, Exhaustive, Flaw, at_most, grid
 from lzproofs.verify.files.finding import catalogue
 
 HOSTILE = '=<img src=x onerror="alert(1)">$\\N&amp;|_'
@@ -100,6 +102,51 @@ def test_claim_files_alone_give_a_report(cli, claim_file, tmp_path):
     page = (tmp_path / pages.PAGE).read_text()
     assert "x = 0" in page
     assert "The growth of U" not in page
+
+
+def test_errata_are_grouped_by_flaw_and_a_verdict_comes_with_its_range(tmp_path):
+    def stated(id, flaw, holds):
+        def check():
+            return Exhaustive(lambda n: at_most(n, 3 * holds), grid(n=range(3)), range="n < 3")
+
+        return Claim(id, check, flaw=flaw)
+
+    claims = [stated(f"false-{flaw}", flaw, False) for flaw in (*Flaw, None)]
+    claims += [stated("corrected", "slip", True), stated("plain", None, True)]
+    lzproofs.write_report(*claims, out=tmp_path)
+    errata, every = (tmp_path / pages.SUMMARY).read_text().split("## Every claim")
+    groups = {
+        part.splitlines()[0]: re.findall(r"^\| (false-\S+|corrected|plain) ", part, re.MULTILINE)
+        for part in errata.split("### ")[1:]
+    }
+    assert groups == {
+        "Real errors": ["false-error"],
+        "Slips": ["false-slip"],
+        "Possibly right in the original": ["false-one-symbol"],
+        "Not errata": ["false-tacit"],
+        "False or ill-posed": ["false-None"],
+        "Read with a correction": ["corrected"],
+    }
+    assert r"[plain](index.html#claim-plain) | verified |  | n \< 3 |" in every
+    assert "transcription" not in errata  # these claims are not ours
+
+
+@pytest.mark.parametrize("inherited", ["supported", "refuted"])
+def test_the_headline_has_its_hypotheses_and_rate_or_is_withheld(tmp_path, inherited):
+    found = {"verdict": "supported", "inherited_repaired": inherited, "as_expected": True}
+    entry = found | {"neighbours": {}, "ranges": [], "findings": "", "proof": ""}
+    ids = ("u-per-phrase", "light-pairs", "u-rate", "regret-rate")
+    data = {
+        "about": {"version": "0", "command": "lzproofs report", "own_claims": False},
+        "claims": {"claims": [entry | {"id": id} for id in ids], "summary": ""},
+    }
+    pages.write_pages(data, [], tmp_path)
+    needed = ["told T", "S ≥ ¼", "finite order", "weakly communicating", "S ≥ sp + ρ/2", "are ours"]
+    for name in (pages.PAGE, pages.SUMMARY):
+        text = (tmp_path / name).read_text()
+        assert "machine transcriptions" in text
+        for words in (*needed, "O(T·√(log log T/log T))"):
+            assert (words in text) == (inherited == "supported")
 
 
 def test_one_figure_can_be_remade(cli, tmp_path):

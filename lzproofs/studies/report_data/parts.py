@@ -1,7 +1,7 @@
 """Each part of a report's data: a function of the plan, the store of runs, and a progress bar."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from lzproofs.studies.report_data.plan import Plan, Series
 from lzproofs.theory import bounds, learning, uniform_play
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tailed_stream import tailed_u
-from lzproofs.verify import check
+from lzproofs.verify import Result, Verdict, check
 
 Data = dict[str, Any]
 
@@ -41,6 +41,9 @@ def claims(plan: Plan, store: Path, progress: Progress) -> Data:
             entry.pop(bulky, None)
         entry["neighbours"] = {each["name"]: each["caught"] for each in entry.get("neighbours", ())}
         entry["findings"] = repr(result)
+        entry["ranges"] = (
+            [] if result.verdict is Verdict.PROVED else [*dict.fromkeys(_ranges(result))]
+        )
         entry["proof"] = result.proof_text()
         del entry["seconds"]
     return {
@@ -50,6 +53,16 @@ def claims(plan: Plan, store: Path, progress: Progress) -> Data:
         "printed": sorted(graph.printed.edges),
         "repaired": sorted(graph.repaired.edges),
     }
+
+
+def _ranges(result: Result) -> Iterator[str]:
+    """The cases on which a verdict short of a proof rests."""
+    if result.parts:
+        for part in result.parts:
+            if part.verdict.strength >= result.verdict.strength:
+                yield from _ranges(part)
+    elif result.evidence and result.verdict.holds:
+        yield result.evidence.range
 
 
 def growth(plan: Plan, store: Path, progress: Progress) -> Data:
