@@ -2,12 +2,15 @@
 
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
 from lzproofs import __version__
-from lzproofs.errors import InputError
+from lzproofs.errors import InputError, InputNote
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -42,13 +45,31 @@ for position, (command, summary) in enumerate(COMMANDS.items()):
 def execute(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        return app(arguments, exit_on_error=False, print_error=False) or 0
+        with _notes_printed():
+            return app(arguments, exit_on_error=False, print_error=False) or 0
     except (InputError, CycloptsError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return INTERRUPTED
+
+
+@contextmanager
+def _notes_printed() -> Iterator[None]:
+    """Each note on the input goes to standard error once, without Python's file and line."""
+    usual, told = warnings.showwarning, set()
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if category is not InputNote:
+            usual(message, category, *where, **more)
+        elif str(message) not in told:
+            told.add(str(message))
+            print(f"note: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=InputNote):
+        warnings.showwarning = show
+        yield
 
 
 def main() -> None:
