@@ -72,9 +72,13 @@ class Agent:
     sees: Literal["history", "state", "model"] = "history"
     max_lanes: int = 1  # runs to interleave on a core, for an agent that waits on memory
 
+    @property
+    def setting_names(self) -> list[str]:
+        return list(inspect.signature(self.settle).parameters)[1:]
+
     def settings(self, task: Task, given: Mapping[str, Any]) -> Settings:
         """The given settings, checked, with the defaults filled in."""
-        known = list(inspect.signature(self.settle).parameters)[1:]
+        known = self.setting_names
         for name in given:
             if name not in known:
                 has = f"it has {', '.join(known)}" if known else "it has none"

@@ -7,12 +7,12 @@ import pytest
 from flint import arb, ctx
 
 import lzproofs
-from lzproofs.agents import load_agent
 from lzproofs.errors import InputError
 from lzproofs.studies import run_conjectures
 from lzproofs.studies.run_conjectures import conjecture_on_runs, measuring, worlds
 from lzproofs.studies.run_conjectures.family import Case
 from lzproofs.studies.run_conjectures.means import least_mean
+from lzproofs.studies.run_conjectures.reading import read
 
 
 @pytest.fixture
@@ -76,6 +76,34 @@ def test_the_range_searched_is_the_familys(test):
     assert found.evidence.range.endswith("floor = 0")
 
 
+@pytest.mark.parametrize("line", ["T := 100", "steps := 10^2", "t ≔ n; n := 100"])
+def test_defining_the_length_fixes_it(test, line):
+    found = test("phrases <= T and phrases <= 100", line, cases=20)
+    assert (found.verdict, "T = 100," in found.evidence.range) == ("supported", True)
+    assert test("phrases <= T/10", line).counterexample["T"] == "100"
+
+
+def test_defining_a_size_or_a_setting_fixes_it(test, replay):
+    found = test("U <= 1", "k := 1", "A := 3", "H := 7", "ties := first", "floor := 1/10")
+    shown, _ = replay(found.counterexample)
+    world = lzproofs.load_environment(found.counterexample["environment"])
+    assert (world.order, len(world.actions), world.floor) == (1, 3, pytest.approx(0.1))
+    assert (shown["settings"]["horizon"], shown["settings"]["ties"]) == (7, "first")
+
+
+def test_a_setting_of_the_agent_is_applied_and_replayed(test, replay):
+    found = test("reward <= exploration", "agent = active-lz", "exploration = 2.5")
+    shown, [last] = replay(found.counterexample)
+    assert (shown["settings"]["exploration"], last["reward"] > 2.5) == (2.5, True)
+
+
+@pytest.mark.parametrize("where", ["floor >= 0.6", "actions*responses < 4", "states = 1; k = 2"])
+def test_an_alphabet_of_one_is_tried_if_no_other_is_allowed(test, where):
+    assert test("U <= T", where, cases=10).verdict == "supported"
+    world = lzproofs.load_environment(test("phrases < 5", where).counterexample["environment"])
+    assert min(len(world.actions), len(world.responses)) == 1
+
+
 def test_a_hypothesis_can_make_a_claim_true(test):
     assert test("U <= 4*phrases", "T <= 2000").verdict == "refuted"
     assert test("U <= 4*phrases", "T <= 2000", "ε ≥ 0.4", cases=60).verdict == "supported"
@@ -91,7 +119,8 @@ def test_a_tie_is_decided_exactly(test, claim):
     [
         ("U <= T/log(T)", []),
         ("U <= phrases/floor", []),
-        ("U <= T", ["floor > 0.6"]),
+        ("U <= T", ["0.6 <= floor < 1"]),
+        ("U <= T", ["floor > 0.6", "responses >= 2"]),
         ("U <= T", ["T > 10", "T < 5"]),
         ("U <= T", ["phrases > T"]),
         ("U <= T", ["floor >= 0.4", "responses = 3"]),
@@ -139,7 +168,7 @@ def test_the_ball_holds_the_true_U_and_the_floor_is_as_stated(kind, tmp_path):
         visits[counts[context, action]] += len(context) >= 1
         counts[context] += 1
         context = (*context, action, response) if counts[context] > 1 else ()
-    job = measuring.job_of(case, load_agent("lz-q"))
+    job = measuring.job_of(case, read("U <= T"))
     [last] = measuring.last_steps(job, [0], float("inf"))
     ball = measuring.outcomes_of(last, measuring.givens_of(case, job, set(), False))["U"]
     with ctx.workprec(200):
@@ -156,6 +185,11 @@ def test_the_ball_holds_the_true_U_and_the_floor_is_as_stated(kind, tmp_path):
         ("mean(mean(U)) <= T", [], "inside another"),
         ("U = O(T)", ["T -> oo"], "lzproofs growth"),
         ("U <= T", ["agent = nobody"], "unknown agent"),
+        ("U <= T", ["keep = 2"], "keep is not used, and is no setting of lz-q; it has horizon"),
+        ("U <= T", ["exploration := 2"], "no setting of lz-q"),
+        ("U <= T", ["agent = active-lz", "exploration = -1"], "must lie between"),
+        ("U <= T", ["phrases := 3"], "cannot be defined; write 'phrases == 3'"),
+        ("U <= K*phrases", ["K := 3"], "write 'order == 3'"),
     ],
 )
 def test_bad_input_is_named(claim, where, cause):

@@ -1,6 +1,5 @@
 """A study as the user writes it, checked whole and crossed into setups."""
 
-import inspect
 import itertools
 import math
 import os
@@ -156,7 +155,7 @@ def _agents(agents: Any) -> Iterator[tuple[Any, Grid]]:
 
 def _settings_of(entrant: Entrant) -> list[str]:
     agent = entrant.agent
-    names = list(inspect.signature(agent.settle).parameters)[1:]
+    names = agent.setting_names
     return [*names, "order"] if agent.sees == "state" else names
 
 

@@ -11,7 +11,7 @@ from lzproofs.studies.run_conjectures.reading import Conjecture, read
 from lzproofs.studies.run_conjectures.search import Search
 from lzproofs.studies.run_conjectures.trials import Judge
 from lzproofs.verify.claims import time_limit
-from lzproofs.verify.result import Result
+from lzproofs.verify.result import Result, Verdict
 
 __all__ = ["conjecture_on_runs"]
 
@@ -38,15 +38,19 @@ def _decide(conjecture: Conjecture, deadline: float, cases: int) -> Result:
     judge, family = Judge(conjecture, deadline), Family(conjecture)
     search = Search(judge, family)
     undefined = search.try_edges()
-    if not search.admitted and (empty := verdicts.emptiness(conjecture, family)):
-        return empty
+    if not search.admitted and verdicts.is_empty(conjecture, family):
+        # An alphabet of one symbol is tried only if nothing larger is allowed.
+        search = Search(judge, family := Family(conjecture, singletons=True))
+        undefined = search.try_edges()
+        if not search.admitted and verdicts.is_empty(conjecture, family):
+            return Result(Verdict.ILL_POSED, "no run meets the hypotheses")
     found = undefined or search.run(cases)
     return verdicts.failure(judge, found) if found else verdicts.survival(search)
 
 
 def _warm_up(conjecture: Conjecture) -> None:
     """Compile the loop, and refuse a quantity that the agent doesn't have."""
-    job = measuring.job_of(Case(), conjecture.agent)
+    job = measuring.job_of(Case(), conjecture)
     [last] = measuring.last_steps(job, [0], float("inf"))
     point = measuring.outcomes_of(last, measuring.givens_of(Case(), job, set(), exactly=False))
     lacks = conjecture.names - point.keys()

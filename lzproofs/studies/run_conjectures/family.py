@@ -4,7 +4,6 @@ Bounds that the `where` lines put on one quantity shape the draws. They only ste
 still tested against every hypothesis.
 """
 
-import inspect
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +15,7 @@ from typing import Any
 from lzproofs.agents.q_learning import TIE_RULES
 from lzproofs.agents.setup import MAX_SETTING
 from lzproofs.studies.run_conjectures import worlds
-from lzproofs.studies.run_conjectures.reading import COUNTS, Conjecture
+from lzproofs.studies.run_conjectures.reading import COUNTS, SETTINGS, Conjecture
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import fraction, midpoint
@@ -28,7 +27,6 @@ USUAL_ENTRIES, MAX_ENTRIES = 3**6, 2**17  # of a transition table
 DESIGN = ("order", "actions", "responses", "floor", "kind", "pays", "pattern")  # an environment
 ALPHABETS = ("actions", "responses")
 SIZES = ("order", *ALPHABETS)
-SETTINGS = {"H": "horizon", "bonus": "bonus", "delta": "delta", "ties": "ties"}
 
 # What each knob is usually given, simplest first. None leaves a setting to the agent.
 USUAL: dict[str, list[Any]] = {
@@ -84,13 +82,17 @@ class Case:
 
 
 class Family:
-    def __init__(self, conjecture: Conjecture) -> None:
+    def __init__(self, conjecture: Conjecture, singletons: bool = False) -> None:
+        """With `singletons`, an alphabet may have one symbol."""
         statement = conjecture.statement
         self.random = Random(0)
         self.bounds = {knob: _bounds(knob, statement.hypotheses) for knob in ("T", *USUAL)}
+        for knob in ALPHABETS:
+            low, high = self.bounds[knob]
+            self.bounds[knob] = low if singletons or high < 2 else max(low, 2), high
         named = {knob: _named_values(knob, statement) for knob in self.bounds}
         self.choices = {knob: self._choices(knob, named[knob]) for knob in USUAL}
-        has = inspect.signature(conjecture.agent.settle).parameters
+        has = conjecture.agent.setting_names
         for knob in SETTINGS:
             if SETTINGS[knob] not in has or knob in conjecture.defaults:
                 self.choices[knob] = [getattr(Case, knob)]
@@ -107,7 +109,7 @@ class Family:
 
     def _choices(self, knob: str, named: list[Any]) -> list[Any]:
         low, high = self.bounds[knob]
-        values = [*USUAL[knob], *named, *named]
+        values = [*[1] * 4 * (knob in ALPHABETS), *USUAL[knob], *named, *named]
         if knob not in COUNTS and high < 10**6:
             values += [low + (high - low) * Fraction(part, 4) for part in (1, 2, 3)] * bool(named)
         return [value for value in values if value is None or low <= value <= high]
@@ -195,8 +197,7 @@ def _bounds(knob: str, hypotheses: tuple[t.Formula, ...]) -> tuple[Any, Any]:
                 below = Fraction(math.ceil(value) - 1 if relation == "<" else math.floor(value))
             low = max(low, above) if relation in (">", ">=", "==") else low
             high = min(high, below) if relation in ("<", "<=", "==") else high
-    # An alphabet of one symbol is tried only if nothing larger is allowed.
-    return (max(low, 2) if knob in ALPHABETS and high > 1 else low), high
+    return low, high
 
 
 def _named_values(knob: str, statement: t.Statement) -> list[Any]:

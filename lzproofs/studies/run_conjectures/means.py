@@ -39,7 +39,7 @@ class Retest:
 
 def retest(judge: Judge, case: Case, number: int, until: float) -> Retest | None:
     """Double the seeds until the claim is contradicted, or no longer looks false."""
-    job = measuring.job_of(case, judge.conjecture.agent)
+    job = measuring.job_of(case, judge.conjecture)
     givens = measuring.givens_of(case, job, judge.names, exactly=True)
     ranges = measuring.ranges_of(givens)
     samples: Samples = {name: [] for name in judge.conjecture.means}

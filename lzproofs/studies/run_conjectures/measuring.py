@@ -7,13 +7,13 @@ from typing import Any
 
 from flint import arb
 
-from lzproofs.agents import Agent
 from lzproofs.machine import cpu_time
 from lzproofs.simulation.batch import STRETCH, Batch, Job
 from lzproofs.simulation.footprint import bytes_per_run
 from lzproofs.simulation.results import Checkpoint, Run
 from lzproofs.simulation.runs import LONG_RUN, prepare
-from lzproofs.studies.run_conjectures.family import SETTINGS, Case
+from lzproofs.studies.run_conjectures.family import Case
+from lzproofs.studies.run_conjectures.reading import SETTINGS, Conjecture
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.verify.evaluation import Unsettled
 
@@ -33,8 +33,9 @@ def knobs_of(case: Case) -> Point:
     return known | {"states": states}
 
 
-def job_of(case: Case, agent: Agent) -> Job:
-    job = prepare(case.specimen.environment, agent, case.T, None, [case.T], case.settings)
+def job_of(case: Case, conjecture: Conjecture) -> Job:
+    settings = conjecture.settings | case.settings
+    job = prepare(case.specimen.environment, conjecture.agent, case.T, None, [case.T], settings)
     # Compiling for each alphabet would take longer than the search has.
     job = replace(job, dynamics=job.world.dynamics, task=replace(job.task, specialise=False))
     if case.T >= LONG_RUN:

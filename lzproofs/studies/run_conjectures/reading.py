@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 from lzproofs.agents import Agent, load_agent
@@ -46,12 +45,16 @@ COUNTS = {
     "pairs",
     "invalid_steps",
 }
+# The search chooses these, so `T := 100` fixes one. The rest are found from a run or its world.
+CHOSEN = {"T", "order", "actions", "responses", "states", "floor", "H", "bonus", "delta", "ties"}
+SETTINGS = {"H": "horizon", "bonus": "bonus", "delta": "delta", "ties": "ties"}
 MEANS = ("mean", "E")
 DEFAULT_AGENT = "lz-q"
 
 _MEANINGS = {alias: name for name, others in NAMES.items() for alias in (name, *others.split())}
-_AGENT = re.compile(r"""\s*agent\s*(?:==?|:)\s*["']?(.+?)["']?\s*""")
-_DEFAULT = re.compile(r"""\s*(H|horizon|bonus)\s*==?\s*["']?(?:default|theory)["']?\s*""")
+_AGENT = re.compile(r"""\s*agent\s*(?::=|==?|:)\s*["']?(.+?)["']?\s*""")
+_DEFAULT = re.compile(r"""\s*(H|horizon|bonus)\s*(?::=|==?)\s*["']?(?:default|theory)["']?\s*""")
+_ASSIGNMENT = re.compile(r"\s*([^\W\d]\w*)\s*(:=|≔|≜|==?(?![=>]))\s*(.+?)\s*")
 _QUOTED_RULE = re.compile(rf"""["']({"|".join(TIE_RULES)})["']""")
 
 
@@ -62,11 +65,9 @@ class Conjecture:
     statement: t.Statement
     means: dict[str, t.Expr]
     agent_name: str  # as `run` takes it
+    agent: Agent
+    settings: dict[str, str]  # those of the agent's that the search doesn't vary, as typed
     defaults: set[str]  # the settings that are left to the agent
-
-    @cached_property
-    def agent(self) -> Agent:
-        return load_agent(self.agent_name)
 
     @property
     def names(self) -> set[str]:
@@ -87,6 +88,8 @@ def read(claim: str, where: str | Iterable[str] = ()) -> Conjecture:
         raise InputError("a conjecture speaks of one agent")
     defaults = {_MEANINGS[match[1]] for line in lines if (match := _DEFAULT.fullmatch(line))}
     formulas = [line for line in lines if not (_AGENT.fullmatch(line) or _DEFAULT.fullmatch(line))]
+    agent = load_agent(agent_name := agents.pop() if agents else DEFAULT_AGENT)
+    settings, formulas = _assigned(claim, formulas, agent)
     claim, *lines = map(_respelled, [claim, *formulas])
     try:
         statement = t.parse(claim, _declarations(claim, lines) + lines)
@@ -127,8 +130,44 @@ def read(claim: str, where: str | Iterable[str] = ()) -> Conjecture:
         tuple(hypotheses),  # type: ignore[arg-type]
         definitions=tuple(definitions),
     )
-    agent = agents.pop() if agents else DEFAULT_AGENT
-    return Conjecture(statement, {name: inner for inner, name in means.items()}, agent, defaults)
+    inners = {name: inner for inner, name in means.items()}
+    return Conjecture(statement, inners, agent_name, agent, settings, defaults)
+
+
+def _assigned(claim: str, lines: list[str], agent: Agent) -> tuple[dict[str, str], list[str]]:
+    """The agent's settings among the lines `name = value`, and the lines that are left to parse."""
+    own = set(agent.setting_names) - {*SETTINGS.values(), "span"}
+    settings: dict[str, str] = {}
+    formulas = []
+    for place, line in enumerate(lines):
+        if not (match := _ASSIGNMENT.fullmatch(line)):
+            formulas.append(line)
+            continue
+        name, sign, value = match.groups()
+        meaning, defines = _MEANINGS.get(spelled_out(name)), not sign.startswith("=")
+        others = " ".join([claim, *lines[:place], *lines[place + 1 :]])
+        used = spelled_out(name) in map(spelled_out, re.findall(r"[^\W\d]\w*", others))
+        if name in own:
+            if name in NAMES:
+                raise InputError(f"{name} is both a quantity of a run and a setting of the agent")
+            if settings.setdefault(name, text := value.strip("\"'")) != text:
+                raise InputError(f"the setting {name} is given two values")
+            formulas += [f"{name} := {value}"] * used
+        elif meaning and not defines:
+            formulas.append(line)
+        elif meaning in CHOSEN and not (name == "K" and used):  # K is as often a constant
+            formulas.append(f"{name} == ({value})")
+        elif meaning and (name in NAMES or meaning in CHOSEN or not used):
+            advice = (
+                f"write '{meaning} == {value}' for the runs where it is so, or use another name"
+            )
+            raise InputError(f"{name} is a quantity of a run, so it cannot be defined; {advice}")
+        elif not used:
+            has = ", ".join(agent.setting_names) or "none"
+            raise InputError(f"{name} is not used, and is no setting of {agent.name}; it has {has}")
+        else:
+            formulas.append(line)
+    return settings, formulas
 
 
 def _respelled(line: str) -> str:

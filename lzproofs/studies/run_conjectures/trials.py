@@ -58,7 +58,7 @@ class Judge:
         try:
             if case.entries > MAX_ENTRIES or self.unmet(measuring.knobs_of(case), strictly=False):
                 return None
-            job = measuring.job_of(case, self.conjecture.agent)
+            job = measuring.job_of(case, self.conjecture)
             givens = measuring.givens_of(case, job, self.names, exactly=False)
             if self.names - OUTCOMES - givens.keys():  # as δ, when the bonus is given
                 return None

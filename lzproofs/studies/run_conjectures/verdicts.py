@@ -21,7 +21,8 @@ FILE = "counterexample.json"
 PROVER_SECONDS = 3
 # What is true of every run, for showing that no run meets the hypotheses.
 FACTS = """T >= 1; order >= 0; states >= 1; 0 <= ties <= 1;
-    ε >= 0; ε*responses <= 1; 0 <= gain <= 1; span >= 0; S >= span; S >= 1/4; H >= 1; bonus >= 0;
+    order >= 1 implies states >= actions*responses; responses == 1 implies ε == 1; ε >= 0;
+    ε*responses <= 1; 0 <= gain <= 1; span >= 0; S >= span; S >= 1/4; H >= 1; bonus >= 0;
     0 < delta < 1; 1 <= phrases <= pairs; pairs <= T; pairs <= 2*phrases - 1; invalid_steps >= 0;
     0 <= U <= T - invalid_steps; 0 <= reward <= T; regret == T*gain - reward"""
 
@@ -76,17 +77,15 @@ def survival(search: Search) -> Result:
     return Result(Verdict.SUPPORTED, reason, evidence=evidence, details=details)
 
 
-def emptiness(conjecture: Conjecture, family: Family) -> Result | None:
-    """`ill-posed`, if it can be proved that no run meets the hypotheses."""
+def is_empty(conjecture: Conjecture, family: Family) -> bool:
+    """Whether it can be proved that no run with the family's alphabets meets the hypotheses."""
     from lzproofs.verify.provers import prove
 
     statement = conjecture.statement
     sizes = [f"{knob} >= {family.bounds[knob][0]}" for knob in ALPHABETS]
     facts = read("0 < 1", [FACTS, *sizes]).statement.hypotheses
     claims = replace(statement, claim=t.FALSE, hypotheses=(*facts, *statement.hypotheses))
-    if prove(claims, seconds=PROVER_SECONDS, effort=0).proof:
-        return Result(Verdict.ILL_POSED, "no run meets the hypotheses")
-    return None
+    return bool(prove(claims, seconds=PROVER_SECONDS, effort=0).proof)
 
 
 def _example(conjecture: Conjecture, trial: Trial) -> dict[str, Any]:
@@ -97,6 +96,8 @@ def _example(conjecture: Conjecture, trial: Trial) -> dict[str, Any]:
     if conjecture.agent_name != DEFAULT_AGENT:
         options["agent"] = conjecture.agent_name
     arguments = [text for name, value in options.items() for text in (f"--{name}", str(value))]
+    for name, value in conjecture.settings.items():
+        arguments += ["--set", f"{name}={value}"]
     replay = {"environment": case.specimen.environment.to_json(), "options": arguments}
     return _values(conjecture, trial) | replay
 
