@@ -51,8 +51,8 @@ def kernel(function: F) -> F:
     a digest of every file that the kernel can reach, and of whether bounds are checked.
     """
     sources = [_source(file) for file in sorted(_reachable_files(function, set()))]
-    enclosed = [getattr(value, "__qualname__", None) for value in _enclosed(function)]
-    digest = hashlib.sha256(repr((numba.config.BOUNDSCHECK, enclosed)).encode() + b"".join(sources))
+    names = [getattr(value, "__qualname__", None) for value in enclosed(function)]
+    digest = hashlib.sha256(repr((numba.config.BOUNDSCHECK, names)).encode() + b"".join(sources))
     function.__qualname__ += f"_{digest.hexdigest()[:12]}"
     _compilable.add(function)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
@@ -62,10 +62,21 @@ def kernel(function: F) -> F:
     return compiled
 
 
+def is_compilable(function: Callable[..., Any]) -> bool:
+    return function in _compilable
+
+
+@cache
+def digest_of_sources(function: Callable[..., Any]) -> str:
+    """Of a function's file, and of the files of all the compiled code that it can reach."""
+    sources = sorted(map(_source, _reachable_files(function, set())))
+    return hashlib.sha256(b"".join(sources)).hexdigest()
+
+
 def _reachable_files(function: Any, seen: set[Any]) -> set[str]:
     seen.add(function)
     files = {inspect.getfile(function)}
-    values = [*function.__globals__.values(), *_enclosed(function)]
+    values = [*function.__globals__.values(), *enclosed(function)]
     for module in [value for value in values if isinstance(value, ModuleType)]:
         if module.__name__.startswith("lzproofs."):
             values += vars(module).values()
@@ -76,7 +87,7 @@ def _reachable_files(function: Any, seen: set[Any]) -> set[str]:
     return files
 
 
-def _enclosed(function: Any) -> list[Any]:
+def enclosed(function: Any) -> list[Any]:
     return [cell.cell_contents for cell in function.__closure__ or ()]
 
 

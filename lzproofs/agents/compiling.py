@@ -1,5 +1,6 @@
 """Compiling an agent into a kernel, and the compiler's complaints about it as one line."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,23 +15,31 @@ from lzproofs.jit import kernel
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)')
 _CAUSE = re.compile(r"Failed in nopython mode pipeline \(.*\)\s*(.+)")
-_HINT = "check that act and learn have @inline and all their arguments, and that act returns an int"
+_HINT = "check that act and learn have all their arguments, and that act returns an int"
 _OURS = Path(__file__).parents[1]
 
 
-def kernel_of(*parts: Callable[..., Any]) -> Callable[[Any], Any]:
-    """`kernel`, cached under the modules of the agent's functions.
+def kernel_for(classes: tuple[str, ...]) -> Callable[[Any], Any]:
+    """`kernel`, cached apart for each kind of memory, as `classes_in` names it.
 
-    Each version of a user's file is a module of its own. Numba cannot read a cache entry that
-    names a module which isn't loaded, so two versions must not share one.
+    Numba cannot read a cache file that names a class which isn't loaded, so two users' agents
+    must not share one.
     """
 
     def compile_named(function: Any) -> Any:
-        modules = dict.fromkeys(part.__module__.rpartition(".")[2] for part in parts)
-        function.__qualname__ = "_".join([function.__name__, *modules])
+        digest = hashlib.sha256(repr(classes).encode()).hexdigest()
+        function.__qualname__ = f"{function.__name__}_{digest[:8]}"
         return kernel(function)
 
     return compile_named
+
+
+def classes_in(memory: Any) -> tuple[str, ...]:
+    """The full names of the tuples that a memory is made of."""
+    if not isinstance(memory, tuple):
+        return ()
+    inner = (name for part in memory for name in classes_in(part))
+    return (f"{type(memory).__module__}.{type(memory).__qualname__}", *dict.fromkeys(inner))
 
 
 @contextmanager

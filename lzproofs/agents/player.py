@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from lzproofs.agents import Agent, Task, draws, load_agent, setup
-from lzproofs.agents.compiling import compiling, kernel_of
+from lzproofs.agents.compiling import classes_in, compiling, kernel_for
 from lzproofs.agents.contract import STILL_PLANNING
+from lzproofs.agents.snapshots import snapshot
 from lzproofs.agents.tree_measures import measures, tree_of
 from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
@@ -69,8 +70,10 @@ class Player:
             self._room, self.memory = -1, self.agent.start(self.task, **self.settings)
         self._draws = draw_stream(draws.keys(self.task.seed)[0])
         self._action: int | None = None
-        functions: tuple[Any, Any] = (self.agent.act, self.agent.learn)
-        self._act, self._learn = _compiled(*functions) if compiled and not exact else functions
+        self._act, self._learn = self.agent.act, self.agent.learn
+        if compiled and not exact:
+            functions = snapshot(self._act), snapshot(self._learn)
+            self._act, self._learn = _compiled(*functions, classes_in(self.memory))
 
     def act(self, state: int | None = None) -> int:
         """Choose an action. `state` is needed only to move the agent, as after a reset."""
@@ -181,12 +184,14 @@ def _moved(old: Any, new: Any) -> Any:
 
 
 @cache
-def _compiled(act: Callable[..., int], learn: Callable[..., None]) -> tuple[Any, Any]:
-    @kernel_of(act)
+def _compiled(
+    act: Callable[..., int], learn: Callable[..., None], classes: tuple[str, ...]
+) -> tuple[Any, Any]:
+    @kernel_for(classes)
     def compiled_act(memory: Any, state: int, draw: float) -> int:
         return act(memory, state, draw)
 
-    @kernel_of(learn)
+    @kernel_for(classes)
     def compiled_learn(
         memory: Any, state: int, action: int, response: int, reward: float, next_state: int
     ) -> None:

@@ -50,10 +50,13 @@ def growth(
         except InputError as error:
             passed_over[label] = str(error)
     if not found:
-        raise InputError(next(iter(passed_over.values())))
+        label, cause = next(iter(passed_over.items()))
+        raise InputError(f"{label}: " * bool(label) + cause)
     if json:
         series = [{"series": label} | each.to_json() for label, each in found.items()]
         print_json({"growth": series, "passed_over": passed_over})
         return
-    for label, each in (found | passed_over).items():
+    for label, each in found.items():
         print(f"{label}: " * bool(label) + str(each))
+    for label, cause in passed_over.items():
+        print(f"{label}: left out: {cause}")

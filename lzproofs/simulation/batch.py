@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lzproofs.agents import Agent, Task, draws
-from lzproofs.agents.compiling import compiling
+from lzproofs.agents.compiling import classes_in, compiling
+from lzproofs.agents.snapshots import snapshot
 from lzproofs.agents.tree_measures import measures, tree_of
 from lzproofs.environments import World
 from lzproofs.environments.dynamics import Dynamics
@@ -57,6 +58,8 @@ class Batch:
             tasks = (replace(job.task, seed=run.seed) for run in self.runs)
             self.memories = tuple(job.agent.start(task, **job.settings) for task in tasks)
             with compiling(job.agent):
+                act, learn = snapshot(job.agent.act), snapshot(job.agent.learn)
+                self._loop = loop.loop_for(act, learn, classes_in(self.memories[0]))
                 self._step(0, NO_OUTCOMES)
 
     def finish(self) -> None:
@@ -91,8 +94,7 @@ class Batch:
         return True
 
     def _step(self, until: int, outcomes: np.ndarray) -> None:
-        advance = loop.loop_for(self.job.agent.act, self.job.agent.learn)
-        advance(self.memories, self.job.dynamics, self.lanes, self.controls, until, outcomes)
+        self._loop(self.memories, self.job.dynamics, self.lanes, self.controls, until, outcomes)
 
     def _checkpoint(self, t: int, memory: Any, reward: float) -> Checkpoint:
         regret = t * self.job.world.gain - reward

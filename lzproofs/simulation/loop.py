@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.agents.compiling import kernel_of
+from lzproofs.agents.compiling import kernel_for
 from lzproofs.agents.contract import BAD_ACTION, STILL_PLANNING
 from lzproofs.agents.draws import uniform
 from lzproofs.environments.dynamics import Dynamics, respond
@@ -28,8 +28,10 @@ CONTROL = np.dtype([(name, np.int64) for name in ("t", "stop", "views", "respons
 
 
 @cache
-def loop_for(act: Callable[..., int], learn: Callable[..., None]) -> Callable[..., None]:
-    @kernel_of(act, learn)
+def loop_for(
+    act: Callable[..., int], learn: Callable[..., None], classes: tuple[str, ...]
+) -> Callable[..., None]:
+    @kernel_for(classes)
     def advance(
         memories: tuple[Any, ...],
         dynamics: Dynamics,

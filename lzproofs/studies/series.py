@@ -16,6 +16,7 @@ USUAL_START, LEAST_START = 1000, 100  # shorter runs say nothing of a rate in lo
 MAX_CELLS = 10**7
 LENGTH_NAMES = ("t", "steps")
 LABELS = ("environment", "agent", "variant")
+_NO_VALUE = "(none)"
 
 Columns = dict[str, Any]
 
@@ -49,6 +50,8 @@ def as_series(data: Any, value: str, start: Any = None) -> Series:
         raise InputError("the data needs a column T of run lengths")
     if value.lower() not in columns:
         raise unknown_name("column", value, columns)
+    if all(each is None for each in columns[value.lower()]):
+        raise InputError(f"no run has a value of {value}")
     try:
         times, values = (np.asarray(columns[name], float) for name in (length, value.lower()))
     except (TypeError, ValueError, OverflowError):
@@ -109,16 +112,21 @@ def _columns(data: Any) -> Columns:
 
 
 class _SweepTable(Table):
-    """An agent with no parsing tree leaves U empty, so rows without the value are passed over."""
+    """An agent with no parsing tree leaves U empty, which is no fault in the file."""
 
     def cells(self, row: Sequence[str], line: int) -> list[str]:
-        value = row[self.columns[0] : self.columns[0] + 1]
-        return super().cells(row, line) if "".join(value).strip() else []
+        row, place = list(row), self.columns[0]
+        if "".join(row).strip() and not "".join(row[place : place + 1]).strip():
+            row += [""] * (place + 1 - len(row))
+            row[place] = _NO_VALUE
+        return super().cells(row, line)
 
 
 def read_series(path: Path, value: str) -> dict[str, Columns]:
     """Each series of a CSV file, or of the table in a sweep's folder."""
-    path, value = path / "results.csv" if path.is_dir() else path, value.strip().lower()
+    from lzproofs.simulation.sweep.running import table_in
+
+    path, value = table_in(path) if path.is_dir() else path, value.strip().lower()
     names = [name for name in (*LENGTH_NAMES, "seed", *LABELS) if _has(path, [value, name])]
     if not set(names) & set(LENGTH_NAMES):
         names.append("t")  # so that the reader names what is missing
@@ -130,8 +138,9 @@ def read_series(path: Path, value: str) -> dict[str, Columns]:
     for place, name in enumerate(table.names):
         columns[name] = [cells[place] for _, cells in rows]
         if name in (*LENGTH_NAMES, value):
-            numbers = table.numbers({cells[place]: line for line, cells in reversed(rows)})
-            columns[name] = [numbers[text] for text in columns[name]]
+            lines = {cells[place]: line for line, cells in reversed(rows)}
+            lines.pop(_NO_VALUE, None)
+            columns[name] = list(map(table.numbers(lines).get, columns[name]))
     return split(columns)
 
 

@@ -15,7 +15,7 @@ from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
 from lzproofs.simulation import runs as runs_module
 from lzproofs.simulation.batch import Batch
-from lzproofs.simulation.sweep import load_sweep, local, run_study
+from lzproofs.simulation.sweep import load_sweep, local, run_study, store
 from lzproofs.simulation.sweep.study import load_study
 
 STUDY = {
@@ -32,6 +32,7 @@ import os, time
 from dataclasses import replace
 from pathlib import Path
 from lzproofs.agents import lz_q
+from names import NAME
 
 def start(task, **settings):
     if str(task.seed) == os.environ.get("FAIL_AT"):
@@ -43,13 +44,14 @@ def start(task, **settings):
             time.sleep(0.02)
     return lz_q.start(task, **settings)
 
-AGENT = replace(lz_q.AGENT, name="mine", start=start)
+AGENT = replace(lz_q.AGENT, name=NAME, start=start)
 """
 
 
 @pytest.fixture
 def mine(tmp_path):
     (tmp_path / "mine.py").write_text(AGENT)
+    (tmp_path / "names.py").write_text('NAME = "mine"')
     path = tmp_path / "study.toml"
     path.write_text('environments = "rps"\nagents = "mine.py"\nseeds = 5\nsteps = [50, 20000]\n')
     return path
@@ -131,6 +133,8 @@ def test_only_what_changed_is_run_again(tmp_path, mine):
     assert [run_study(mine, out).ran for _ in range(2)] == [10, 0]
     (tmp_path / "mine.py").write_text(AGENT + "\nCHANGED = True\n")
     assert run_study(mine, out).ran == 10
+    (tmp_path / "names.py").write_text('NAME = "mine"  # edited')
+    assert run_study(mine, out).ran == 10
 
 
 @pytest.mark.parametrize(
@@ -151,10 +155,33 @@ def test_a_damaged_record_is_run_again(tmp_path, damage):
     assert table(tmp_path) == before
 
 
-def test_a_stored_sample_of_format_1_opens():
-    [cell] = load_sweep(Path(__file__).parents[1] / "cases" / "sweep-format-1").cells
-    assert (cell.environment, cell.agent, cell.steps, cell.gain) == ("rps", "lz-q", 20, 0.625)
-    assert cell[0] == lzproofs.run("rps", steps=20, bonus=1)[0]
+def test_a_sweep_stored_by_the_first_release_opens_whole(tmp_path):
+    stored = Path(__file__).parents[1] / "cases" / "sweep-format-1"
+    opened = load_sweep(stored)
+    assert opened.to_csv().splitlines() == table(stored).decode().splitlines()
+    assert opened.cells[0].runs == lzproofs.run("rps", steps=1000, seeds=2).runs
+    shutil.copytree(stored, tmp_path / "copy")
+    assert run_study(stored / "study.toml", tmp_path / "copy").rows() == opened.rows()
+    for path in [stored / "results.csv", *records(stored)]:
+        assert (tmp_path / "copy" / path.relative_to(stored)).read_bytes() == path.read_bytes()
+
+
+def test_runs_from_before_and_after_an_edit_are_kept_apart(tmp_path):
+    study = SMALL | {"environments": tmp_path / "e.json"}
+    for seed, lengths in (1, [50, 100]), (2, [100, 200]):
+        load_environment(f"random:seed={seed}").save(tmp_path / "e.json")
+        last = run_study(study | {"steps": lengths}, tmp_path)
+    cells = load_sweep(tmp_path).cells
+    first, second = "defaults (revision 1)", "defaults (revision 2)"
+    labels = [(cell.variant, cell.steps) for cell in cells]
+    assert labels == [(first, 50), (first, 100), (second, 100), (second, 200)]
+    assert [cell.runs for cell in cells[2:]] == [cell.runs for cell in last.cells]
+
+    for path in records(tmp_path):  # as the first release wrote them
+        record = json.loads(path.read_text())
+        del record["revision"], record["checksum"]
+        path.write_text(store._sealed(json.dumps(record)[:-1]))
+    assert len({cell.variant for cell in load_sweep(tmp_path).cells}) == 4
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -241,6 +268,7 @@ def test_dask_gives_the_same_table_though_a_worker_is_lost(tmp_path, mine, monke
         wait_for(lambda: gate.exists() and gate.read_text())
         (tmp_path / "e.json").unlink()  # the workers must do without our files
         (tmp_path / "mine.py").unlink()
+        (tmp_path / "names.py").unlink()
         pid = int(gate.read_text())
         [lost] = [nanny for nanny in cluster.workers.values() if nanny.pid == pid]
         lost.process.process._process.kill()

@@ -94,6 +94,15 @@ def test_runs_and_sweeps_are_series(tmp_path, cli):
     assert (shown["series"], shown["exponent"]) == ("rps, lz-q, defaults", last.exponent)
 
 
+def test_an_agent_without_the_value_is_named_and_the_sweeps_own_table_is_read(tmp_path, cli):
+    (tmp_path / "results.csv").write_text("a file of the user's")
+    study = {"environments": "rps", "agents": ["lz-q", "uniform"], "steps": 10**4}
+    run_study(study, tmp_path)
+    assert "uniform, defaults: left out: no run has a value of U" in cli("growth", tmp_path).out
+    found = cli("growth", tmp_path, "--json").json
+    assert (len(found["growth"]), list(found["passed_over"])) == (1, ["rps, uniform, defaults"])
+
+
 def test_a_spreadsheets_file_is_read(tmp_path, cli):
     rows = "".join(f"{T / 2};{T}\r\n".replace(".", ",") for T in (1001, 10**4, 10**5, 10**6))
     (tmp_path / "u.csv").write_text(f"\ufeffMy runs\r\nRegret;T\r\n\r\n{rows}", encoding="utf-8")

@@ -56,7 +56,8 @@ def play_on(client: Any, work: Work, deliver: Deliver, tick: Callable[[int], Non
             world, entrant = setup.job.world, setup.entrant
             if id(world) not in worlds:  # each is sent once
                 worlds[id(world)] = client.submit(_held, world, pure=False)
-            job = entrant.label, entrant.code, tuple(setup.given.items()), setup.steps, setup.key
+            code = entrant.code, entrant.imported
+            job = entrant.label, code, tuple(setup.given.items()), setup.steps, setup.key
             lanes = setup.job.agent.max_lanes if setup.job.task.specialise else 1
             most = max(lanes, min(MAX_SEEDS_PER_TASK, STEPS_PER_PIECE // setup.steps))
             count = min(most, math.ceil(len(seeds) / threads))
@@ -83,7 +84,7 @@ def _held(world: World) -> World:
 
 
 def _play(
-    world: World, seeds: Sequence[int], agent: str, code: str, given: Any, steps: int, key: str
+    world: World, seeds: Sequence[int], agent: str, code: Any, given: Any, steps: int, key: str
 ) -> dict[int, Run | str]:
     """On a worker: each seed's run, or why it failed."""
     from distributed import get_worker
@@ -91,11 +92,16 @@ def _play(
 
     worker = get_worker()
     folder, task = Path(worker.local_directory), thread_state.key
-    if code:
-        write_text(folder / (agent := f"agent-{digest(code.encode())}.py"), code)
+    source, imported = code
+    if source:
+        folder /= digest(repr(code).encode())
+        for name, text in [(agent := "the-agent.py", source), *imported]:
+            write_text(folder / name, text)
     setup = Setup.prepared(world.name, world, Entrant.find(agent, folder), dict(given), steps)
     if setup.key != key:
-        raise InputError("the worker's lzproofs differs from this one; install the same on both")
+        raise InputError(
+            "the worker's lzproofs, or a value that the agent reads, differs from ours"
+        )
 
     def end_if_cancelled(steps: int) -> None:
         if getattr(worker.state.tasks.get(task), "state", "cancelled") == "cancelled":

@@ -11,9 +11,9 @@ from lzproofs.simulation.results import Run
 from lzproofs.simulation.runs import MEMORY_SHARE, Progress
 from lzproofs.simulation.sweep import cluster
 from lzproofs.simulation.sweep.local import Pool
-from lzproofs.simulation.sweep.results import Cell, Failure, Sweep
+from lzproofs.simulation.sweep.results import LABELS, Cell, Failure, Sweep
 from lzproofs.simulation.sweep.setups import Setup
-from lzproofs.simulation.sweep.store import Store, run_of
+from lzproofs.simulation.sweep.store import Record, Store, run_of
 from lzproofs.simulation.sweep.study import Study, load_study
 
 TABLE = "results.csv"
@@ -90,15 +90,43 @@ def _gathered(plan: Study, outcomes: Outcomes, reused: set[tuple[str, int]], fol
     return Sweep(folder, cells, failures, ran)
 
 
+def table_in(folder: Path) -> Path:
+    """The table of the last study that was swept into a folder."""
+    ours = Store(folder).place_of(TABLE)
+    return ours if ours.exists() else folder / TABLE
+
+
 def load_sweep(folder: str | os.PathLike[str]) -> Sweep:
-    """All the runs that a folder holds, from any study or version, without running any."""
-    cells: dict[str, Cell] = {}
+    """All the runs that a folder holds, from any study or version, without running any.
+
+    Where an edit lies between runs of one label, each `variant` says which revision it is.
+    """
+    by_key: dict[str, list[Record]] = {}
     for record in Store(Path(folder)).records():
-        if record["key"] not in cells:
-            names = "environment", "agent", "steps", "settings", "gain", "span", "variant"
-            cells[record["key"]] = Cell(runs=[], **{name: record[name] for name in names})
-        cells[record["key"]].runs.append(run_of(record))
-    for cell in cells.values():
-        cell.runs.sort(key=lambda run: run.seed)
-    ordered = sorted(cells.values(), key=lambda c: (c.environment, c.agent, c.variant, c.steps))
-    return Sweep(Path(folder), ordered)
+        by_key.setdefault(record["key"], []).append(record)
+    by_label: dict[tuple[str, ...], list[Record]] = {}
+    for first, *_ in by_key.values():
+        by_label.setdefault(tuple(first[name] for name in LABELS), []).append(first)
+    cells = []
+    for (*_, variant), firsts in by_label.items():
+        revisions = _revisions(firsts)
+        for first, revision in zip(firsts, revisions, strict=True):
+            names = "environment", "agent", "steps", "settings", "gain", "span"
+            runs = sorted(map(run_of, by_key[first["key"]]), key=lambda run: run.seed)
+            label = variant if max(revisions) == 1 else f"{variant} (revision {revision})"
+            cells.append(Cell(runs=runs, variant=label, **{name: first[name] for name in names}))
+    cells.sort(key=lambda cell: (cell.environment, cell.agent, cell.variant, cell.steps))
+    return Sweep(Path(folder), cells)
+
+
+def _revisions(records: list[Record]) -> list[int]:
+    """Number the setups of one label from 1, alike only if no edit shows between them.
+
+    A record of version 0.1.0 names no revision. If two of those have the same length, there was an
+    edit, and nothing says which lengths go together, so each stands alone.
+    """
+    lengths = [record["steps"] for record in records if "revision" not in record]
+    told_by = ["key"] if len(set(lengths)) < len(lengths) else ["version", "gain", "span"]
+    marks = [each.get("revision") or tuple(map(each.get, told_by)) for each in records]
+    numbers = {mark: number for number, mark in enumerate(dict.fromkeys(marks), 1)}
+    return [numbers[mark] for mark in marks]

@@ -10,20 +10,23 @@ from typing import Any
 
 from lzproofs import __version__
 from lzproofs.agents import Agent, load_agent
+from lzproofs.agents.files import read_agent
+from lzproofs.agents.snapshots import description
 from lzproofs.environments import World
 from lzproofs.errors import InputError
-from lzproofs.files.documents import read_text
 from lzproofs.simulation.batch import Job
 from lzproofs.simulation.runs import prepare
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """An agent of a study. The code of a user's file travels with it."""
+    """An agent of a study. The code of a user's files travels with it."""
 
     label: str
     agent: Agent
+    digest: str  # of its code, and of the constants that the code reads
     code: str = ""
+    imported: tuple[tuple[str, str], ...] = ()  # the path and the code of each other file
 
     @classmethod
     def find(cls, name: Any, folder: Path) -> "Entrant":
@@ -34,19 +37,11 @@ class Entrant:
             )
         if not (label := str(name).strip()).lower().endswith(".py"):
             agent = load_agent(label)
-            return cls(agent.name, agent)
-        path = folder / Path(label).expanduser()
-        return cls(label, load_agent(path), read_text(path))
-
-    @cached_property
-    def digest(self) -> str:
-        """Of the user's file, and of the other files that define the agent's functions."""
-        agent, sources = self.agent, {self.code}
-        for function in (agent.start, agent.act, agent.learn, agent.settle):
-            file = getattr(function, "__globals__", {}).get("__file__")
-            if file and not function.__module__.startswith("lzproofs_agent_"):
-                sources.add(read_text(Path(file)))
-        return digest(json.dumps([agent.name, *sorted(sources)]).encode())
+            return cls(agent.name, agent, digest(description(vars(agent)).encode()))
+        file = read_agent(folder / Path(label).expanduser())
+        imported = tuple(file.imported.items())
+        whole = json.dumps([file.source, imported, file.description])
+        return cls(label, file.agent, digest(whole.encode()), file.source, imported)
 
 
 @dataclass(frozen=True)
@@ -81,9 +76,15 @@ class Setup:
         return dict(json.loads(json.dumps(self.job.settings | order, default=_plain)))
 
     @cached_property
+    def revision(self) -> str:
+        """What an edit of the environment, of the agent or of lzproofs changes."""
+        parts = [__version__, self.job.world.fingerprint, self.entrant.digest]
+        return digest(json.dumps(parts).encode())
+
+    @cached_property
     def key(self) -> str:
-        parts = [self.job.world.fingerprint, self.entrant.digest, self.settings, self.steps]
-        return digest(json.dumps([__version__, *parts], sort_keys=True).encode())
+        parts = [self.revision, self.settings, self.steps]
+        return digest(json.dumps(parts, sort_keys=True).encode())
 
 
 def digest(content: bytes) -> str:

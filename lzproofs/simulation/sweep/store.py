@@ -37,6 +37,7 @@ class Store:
             "format": FORMAT,
             "version": __version__,
             "key": setup.key,
+            "revision": setup.revision,
             "environment": setup.environment,
             "agent": setup.entrant.label,
             "variant": setup.variant,
@@ -54,11 +55,10 @@ class Store:
         return run_of(record) if record else None
 
     def records(self) -> Iterator[Record]:
-        """Every sound record, whichever study it came from."""
+        """Every sound record, whichever study it came from, the oldest first."""
         with reading(self._runs):
-            paths = sorted(
-                path for path in self._runs.iterdir() if RECORD_NAME.fullmatch(path.name)
-            )
+            paths = [path for path in self._runs.iterdir() if RECORD_NAME.fullmatch(path.name)]
+            paths.sort(key=lambda path: (path.lstat().st_mtime_ns, path))
         return filter(None, map(_read, paths))
 
     def publish(self, name: str, content: bytes) -> Path:
@@ -67,11 +67,7 @@ class Store:
         A receipt is kept for all that we write. A file of the user's by that name stays, and ours
         takes the next name. One of ours that the user has edited is kept under another name.
         """
-        path = next(
-            path
-            for path in _numbered(self.folder / name)
-            if not path.exists() or ((self._receipts / path.name).is_dir() and path.is_file())
-        )
+        path = self.place_of(name)
         write_text(self._receipt(path, content), "")
         with replacing(path) as scratch:
             scratch.write_bytes(content)
@@ -79,6 +75,14 @@ class Store:
                 spare = _numbered(path.with_stem(f"{path.stem}-edited"))
                 path.rename(next(other for other in spare if not other.exists()))
         return path
+
+    def place_of(self, name: str) -> Path:
+        """Where our file of this name is, or would go."""
+        return next(
+            path
+            for path in _numbered(self.folder / name)
+            if not path.exists() or ((self._receipts / path.name).is_dir() and path.is_file())
+        )
 
     def withdraw(self, name: str) -> None:
         """Remove a plot of an earlier study, if it is still as we wrote it."""
