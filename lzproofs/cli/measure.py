@@ -18,7 +18,7 @@ def measure(
     order
         k: a step counts towards U once its context holds this many pairs.
     case
-        ignore or keep. It is needed only if labels differ in nothing but letter case.
+        ignore or keep. It is needed only if labels differ as rock and Rock do, or 1 and 1.0.
     """
     from lzproofs.simulation import streams
 

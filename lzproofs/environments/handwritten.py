@@ -7,8 +7,9 @@ import numpy as np
 
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.files.documents import fields
-from lzproofs.files.numbers import distribution, exact_number
-from lzproofs.files.tables import label
+from lzproofs.files.labels import label, spelling
+from lzproofs.files.numbers import exact_number
+from lzproofs.files.probabilities import distributions
 
 ANY = "*"
 PARTS = ("transition", "reward")
@@ -34,6 +35,8 @@ def expand(
     for part in PARTS:
         setters = [where for where, rule in rules.items() if part in rule]
         rows = [_row(rules[where][part], part, where, responses) for where in setters]
+        if part == "transition":
+            rows = distributions(rows, setters.__getitem__)
         chosen = np.full((len(actions), len(responses)) * order + (len(actions),), UNSET)
         for number, where in enumerate(setters):
             chosen[scopes[where]] = number
@@ -72,13 +75,13 @@ def _is_pair(value: Any) -> bool:
 
 
 def _match(name: Any, names: Sequence[str], kind: str, where: str) -> int | slice:
-    """A symbol's index, or all of them for `*`. Letter case matters only where it must."""
+    """A symbol's index, or all of them for `*`. Its spelling matters only where it must."""
     text = label(str(name))
     if text in names:
         return names.index(text)
     if text == ANY:
         return slice(None)
-    alike = [place for place, known in enumerate(names) if known.casefold() == text.casefold()]
+    alike = [place for place, known in enumerate(names) if spelling(known) == spelling(text)]
     if len(alike) != 1:
         raise InputError(f"{where}: {unknown_name(kind, text, names)}")
     return alike[0]
@@ -95,15 +98,22 @@ def _row(given: Any, part: str, where: str, responses: Sequence[str]) -> list[An
         else:
             given = {given: 1}  # a response that is certain
     if isinstance(given, dict):
-        by_name, given = given, [given.get(ANY, 0)] * len(responses)
-        for name, number in by_name.items():
-            if isinstance(place := _match(name, responses, "response", where), int):
-                given[place] = number
+        given = _by_name(given, what, where, responses)
     if len(given) != len(responses):
         raise InputError(f"{what} has {len(given)} entries, for {len(responses)} responses")
-    row = [exact_number(number, what) for number in given]
     if part == "transition":
-        return distribution(row, where)
+        return given  # as typed, since its digits tell what rounding can explain
+    row = [exact_number(number, what) for number in given]
     if not 0 <= min(row) <= max(row) <= 1:
         raise InputError(f"{what} must lie in [0, 1], not {min(row) if min(row) < 0 else max(row)}")
     return row
+
+
+def _by_name(table: dict[Any, Any], what: str, where: str, responses: Sequence[str]) -> list[Any]:
+    names: dict[int | str, Any] = {}
+    for name in table:
+        place = _match(name, responses, "response", where)
+        if (first := names.setdefault(place if isinstance(place, int) else ANY, name)) != name:
+            raise InputError(f"{what} names one response twice, as {first!r} and {name!r}")
+    rest = table[names[ANY]] if ANY in names else 0
+    return [table[names[place]] if place in names else rest for place in range(len(responses))]

@@ -13,6 +13,7 @@ from lzproofs.environments.environment import Environment
 from lzproofs.environments.world import MDPWorld, World
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.files.documents import fields, read_arrays, read_document, reading
+from lzproofs.files.labels import case_rule
 from lzproofs.mdp import MDP, Solution
 from lzproofs.mdp.files import mdp_from_npz
 
@@ -27,18 +28,18 @@ def load_environment(source: Any) -> World:
     return MDPWorld(found, name) if isinstance(found, MDP) else found
 
 
-def load_model(source: Any) -> MDP:
+def load_model(source: Any, case: str | None = None) -> MDP:
     """The MDP of anything that `load_environment` takes, or of a Gymnasium toy-text environment."""
-    found = _load(source)
+    found = _load(source, case_rule(case))
     return found if isinstance(found, MDP) else found.mdp
 
 
-def solve(model: Any, method: str = "auto", **options: Any) -> Solution:
+def solve(model: Any, method: str = "auto", *, case: str | None = None, **options: Any) -> Solution:
     """The optimal gain, bias and policy of a model. The options are `lzproofs.mdp.solve`'s."""
-    return mdps.solve(load_model(model), method=method, **options)
+    return mdps.solve(load_model(model, case), method=method, **options)
 
 
-def _load(source: Any) -> World | MDP:
+def _load(source: Any, case: str | None = None) -> World | MDP:
     if isinstance(source, World | MDP):
         return source
     if isinstance(source, dict):
@@ -52,7 +53,7 @@ def _load(source: Any) -> World | MDP:
         return _built_in(name, source)
     if re.fullmatch(r"[\w-]*(:.*=.*)?", str(source)) and not os.path.isfile(source):
         raise unknown_name("environment", name, BUILT_IN)
-    return _from_file(Path(source))
+    return _from_file(Path(source), case)
 
 
 def _built_in(name: str, text: str) -> Environment | MDP:
@@ -75,10 +76,10 @@ def _built_in(name: str, text: str) -> Environment | MDP:
     return found
 
 
-def _from_file(path: Path) -> Environment | MDP:
+def _from_file(path: Path, case: str | None) -> Environment | MDP:
     suffix = path.suffix.lower()
     if suffix not in (".json", ".toml", ".npz"):
-        return mdps.read_mdp(path)
+        return mdps.read_mdp(path, case)
     if suffix == ".npz":
         arrays = read_arrays(path)
         document = {key: array if array.ndim else array.item() for key, array in arrays.items()}

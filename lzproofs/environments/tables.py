@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from lzproofs.errors import InputError
+from lzproofs.files.labels import label, note_twins, twins
 from lzproofs.files.numbers import ROW_TOLERANCE, exact_number, real_number, whole_number
-from lzproofs.files.tables import label
+from lzproofs.files.probabilities import check_rows
 from lzproofs.machine import require_memory
 
 MAX_ENTRIES = 2**26  # of the transition table
@@ -50,6 +51,7 @@ def _alphabet(given: Any, what: str) -> list[str]:
     [(commonest, times)] = Counter(names).most_common(1)
     if times > 1:
         raise InputError(f"{what}: the name {commonest!r} is listed {times} times")
+    note_twins(f"the {what}", twins(names))
     return names
 
 
@@ -127,9 +129,10 @@ def _double(text: str) -> float:
 def probabilities(given: np.ndarray, place: Place) -> np.ndarray:
     values = _doubles(given, "probability", place)
     totals = values @ np.ones(values.shape[2])
-    if (off := abs(totals - 1) > float(ROW_TOLERANCE) + 1e-14).any():
-        row = tuple(np.argwhere(off)[0].tolist())
-        raise InputError(f"{place(*row)}: the probabilities sum to {totals[row]:.10g}, not 1")
+    _, actions, responses = values.shape
+    first = np.arange(0, values.size + 1, responses)
+    rows = values.ravel(), totals.ravel(), first, given.ravel()
+    check_rows(*rows, lambda row: place(*divmod(row, actions)))
     if given.dtype == object and any(entry for entry in map(_fraction, given[values < 1e-300])):
         raise InputError("a probability is below 1e-300, the least that can be told from 0")
     return _frozen(values / totals[..., None])

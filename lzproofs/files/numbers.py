@@ -1,14 +1,13 @@
 """Numbers as people type them, read exactly."""
 
 import re
-from collections.abc import Iterable
 from fractions import Fraction
 from numbers import Rational
 
 from lzproofs.errors import InputError
 
 MAX_DIGITS = 1000  # in a number's text, and in the size of its exponent
-ROW_TOLERANCE = Fraction(1, 10**5)  # a row of probabilities this near to 1 is rescaled
+ROW_TOLERANCE = Fraction(1, 10**5)  # the furthest from 1 that rounding may take a row's sum
 
 _EXPONENT = re.compile(r"[eE]([+-]?[\d_]+)")
 
@@ -49,15 +48,3 @@ def whole_number(value: object, what: str, least: int = 0, most: int | None = No
     if most is not None and number > most:
         raise InputError(f"{what} must be at most {most:,}, not {value}")
     return int(number)
-
-
-def distribution(weights: Iterable[Fraction], what: str) -> list[Fraction]:
-    """A row of probabilities, rescaled to sum to exactly 1."""
-    row = list(weights)
-    if negative := [weight for weight in row if weight < 0]:
-        raise InputError(f"{what}: a probability is negative ({negative[0]})")
-    total = sum(row, Fraction(0))
-    if abs(total - 1) > ROW_TOLERANCE:
-        shown = real_number(total, what)
-        raise InputError(f"{what}: the probabilities sum to {shown:.10g}, not 1")
-    return row if total == 1 else [weight / total for weight in row]

@@ -2,23 +2,24 @@
 
 import csv
 import re
-import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
-from lzproofs.errors import InputError
+from lzproofs.errors import InputError, note
 from lzproofs.files.documents import ENCODING, reading
+from lzproofs.files.labels import label
 from lzproofs.files.numbers import exact_number
+from lzproofs.files.totals import mentions_totals, totals_lines
 
 SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 100
+UNCLOSED = "a quote opens here and is not closed, so it would swallow the rows below"
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -34,12 +35,10 @@ class Table:
     names: tuple[str, ...]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line number and its wanted cells. Empty rows are passed over."""
-        with self._reader() as reader:
-            for row in reader:
-                line = self.header_line + reader.line_num
-                if cells := self.cells(row, line):
-                    yield line, cells
+        """Each row's line number and its wanted cells. Empty rows and totals are passed over."""
+        for line, row in self._records(self._totals()):
+            if cells := self.cells(row, line):
+                yield line, cells
 
     def coded_rows(self) -> tuple[list[tuple[str, ...]], Sequence[int]]:
         """The distinct rows, and each row's place among them: for long tables that repeat."""
@@ -47,24 +46,65 @@ class Table:
         as_typed: dict[object, int] = {}  # so that only a new spelling is cleaned and checked
         codes = array("I")
         wanted, width, append = itemgetter(*self.columns), self.width, codes.append
-        with self._reader() as reader:
-            for row in reader:
-                if len(row) == width and (code := as_typed.get(wanted(row))) is not None:
-                    append(code)
-                elif cells := self.cells(row, self.header_line + reader.line_num):
-                    as_typed[wanted(row)] = code = places.setdefault(tuple(cells), len(places))
-                    append(code)
+        for line, row in self._records(self._totals()):
+            if len(row) == width and (code := as_typed.get(wanted(row))) is not None:
+                append(code)
+            elif cells := self.cells(row, line):
+                as_typed[wanted(row)] = code = places.setdefault(tuple(cells), len(places))
+                append(code)
         return list(places), codes
 
-    @contextmanager
-    def _reader(self) -> Iterator[Any]:
+    def _totals(self) -> set[int]:
         with reading(self.path), self.path.open(encoding=ENCODING, newline="") as file:
-            lines = islice(file, self.header_line, None)
+            for _ in range(self.header_line):
+                file.readline()
+            if not mentions_totals(file):
+                return set()
+            lines = totals_lines(
+                lambda: (each for each in self._records(set()) if "".join(each[1]).strip()),
+                self.columns,
+            )
+        if lines:
+            more = f", like {len(lines) - 1:,} more" * (len(lines) > 1)
+            note(f"{self.path}, line {min(lines)}: this row of totals was left out{more}")
+        return lines
+
+    def _records(self, left_out: set[int]) -> Iterator[tuple[int, list[str]]]:
+        """Each row below the header as it was typed, with the line on which it starts."""
+        ended = False
+
+        def end() -> Iterator[str]:
+            nonlocal ended
+            yield "\n"  # so that even a quote left open on the last line runs over two
+            ended = True
+
+        with reading(self.path), self.path.open(encoding=ENCODING, newline="") as file:
+            lines = chain(islice(file, self.header_line, None), end())
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+            line = above = self.header_line
             try:
-                yield reader
+                for row in reader:
+                    start, line = line + 1, above + reader.line_num
+                    if line > start and (ended or self._swallows_rows(row)):
+                        raise self.error(start, UNCLOSED)
+                    if start not in left_out:
+                        yield start, row
             except csv.Error as error:
-                raise self.error(self.header_line + reader.line_num, str(error)) from None
+                runs_on = above + reader.line_num > line + 1
+                raise self.error(line + 1, UNCLOSED if runs_on else str(error)) from None
+
+    def _swallows_rows(self, row: list[str]) -> bool:
+        """A note may run over several lines, but so does all that lies between two stray quotes."""
+        for column, cell in enumerate(row):
+            if len(lines := cell.splitlines()) > 1 and self.separator in cell:
+                unlike_prose = cell.count(self.separator) - cell.count(self.separator + " ")
+                if (
+                    column in self.columns
+                    or unlike_prose >= max(self.columns)
+                    or any(line.count(self.separator) == self.width - 1 for line in lines[1:])
+                ):
+                    return True
+        return False
 
     def cells(self, row: Sequence[str], line: int) -> list[str]:
         """The wanted cells of one row; none if the row is empty or repeats the header."""
@@ -76,8 +116,11 @@ class Table:
         cells = [label(row[column]) if column < len(row) else "" for column in self.columns]
         if "" in cells:
             raise self.error(line, f"the {self.names[cells.index('')]} is missing")
-        if cells[0].casefold() == self.names[0] and tuple(map(_column_name, cells)) == self.names:
-            return []
+        if _column_name(cells[0]) in self.names:
+            if (headings := tuple(map(_column_name, cells))) == self.names:
+                return []
+            if set(headings) == set(self.names):
+                raise self.error(line, "the header is repeated with its columns in another order")
         return cells
 
     def numbers(self, first_lines: dict[str, int]) -> dict[str, Fraction]:
@@ -121,11 +164,7 @@ def open_table(path: Path, names: Sequence[str]) -> Table:
     )
 
 
-def label(text: str) -> str:
-    """A label without outer spaces, its accents encoded in one way."""
-    return text.strip() if text.isascii() else unicodedata.normalize("NFC", text.strip())
-
-
+@lru_cache(maxsize=2**12)
 def _column_name(text: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.strip())
     return re.sub(r"[\s_-]+", "_", words).casefold()

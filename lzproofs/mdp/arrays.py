@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lzproofs.errors import InputError
-from lzproofs.files.numbers import ROW_TOLERANCE, exact_number
+from lzproofs.files.numbers import exact_number
+from lzproofs.files.probabilities import check_rows
 from lzproofs.mdp.loops import offsets, owners, segments
 from lzproofs.mdp.model import MAX_REWARD, MDP, MIN_PROBABILITY, require_size
 from lzproofs.mdp.rationals import decimals, objects
@@ -76,18 +77,19 @@ def _build(
     state, action, weights = state[order], action[order], table.value[moves]
     reward = reward[moves if by_move else order]
 
+    def place(pair: int) -> str:
+        return f"state {state[pair]}, action {action[pair]}"
+
     def refuse(faulty: np.ndarray, cause: str, of_moves: bool = False) -> None:
         if faulty.any():
             pair = (owners(first) if of_moves else range(len(order)))[faulty.argmax()]
-            cause = cause.format(total=totals[pair])
-            raise InputError(f"state {state[pair]}, action {action[pair]}: {cause}")
+            raise InputError(f"{place(pair)}: {cause}")
 
     probability, rounded_reward = _rounded(weights), _rounded(reward)
     totals = np.bincount(owners(first), probability, len(order))
     refuse((np.diff(state) == 0) & (np.diff(action) == 0), "this pair is listed twice")
     refuse(~(probability >= 0), "a probability is negative or not a number", of_moves=True)
-    far = ~(abs(totals - 1) <= ROW_TOLERANCE * (1 + 1e-9))
-    refuse(far, "the probabilities sum to {total:.10g}, not 1")
+    check_rows(probability, totals, first, weights, place)
     too_small = f"a probability must be 0 or at least {MIN_PROBABILITY:g}"
     refuse(probability == 0, too_small, of_moves=True)
     too_large = f"a reward must be a number whose size is at most {MAX_REWARD:g}"

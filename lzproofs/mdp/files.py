@@ -15,10 +15,13 @@ from lzproofs.mdp.transitions import assemble
 COLUMNS = ("state", "action", "next_state", "probability", "reward")
 
 
-def read_mdp(path: str | PathLike[str]) -> MDP:
+def read_mdp(path: str | PathLike[str], case: str | None = None) -> MDP:
+    """`case` says whether to "ignore" differences in how a label is spelt, or to "keep" them."""
     path = Path(path)
     with reading(path):
-        return mdp_from_npz(read_arrays(path)) if path.suffix.lower() == ".npz" else _read_csv(path)
+        if path.suffix.lower() == ".npz":
+            return mdp_from_npz(read_arrays(path))
+        return _read_csv(path, case)
 
 
 def mdp_from_npz(arrays: Mapping[str, np.ndarray]) -> MDP:
@@ -30,8 +33,8 @@ def mdp_from_npz(arrays: Mapping[str, np.ndarray]) -> MDP:
     return MDP.from_arrays(**{name.upper(): array for name, array in arrays.items()})
 
 
-def _read_csv(path: Path) -> MDP:
+def _read_csv(path: Path, case: str | None) -> MDP:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
     table = open_table(path, COLUMNS)
-    return assemble(table.rows(), "line", table.numbers)
+    return assemble(table.rows(), "line", table.numbers, case)

@@ -100,22 +100,26 @@ class MDP:
         )
 
     @staticmethod
-    def from_transitions(transitions: Iterable[Sequence[Any]]) -> "MDP":
-        """From rows of (state, action, next state, probability, reward), with free labels."""
+    def from_transitions(transitions: Iterable[Sequence[Any]], case: str | None = None) -> "MDP":
+        """From rows of (state, action, next state, probability, reward), with free labels.
+
+        `case` says whether to "ignore" differences in how a label is spelt, or to "keep" them.
+        """
         from lzproofs.mdp.transitions import from_transitions
 
-        return from_transitions(transitions)
+        return from_transitions(transitions, case)
 
     @staticmethod
-    def from_gymnasium(environment: Any, terminal: str = "restart") -> "MDP":
+    def from_gymnasium(environment: Any, terminal: str = "restart", start: Any = None) -> "MDP":
         """From a toy-text environment, or its table `P`.
 
         A step that ends an episode pays its reward and then, by `terminal`, either restarts from
-        the initial distribution or is absorbed in a state that pays 0 for ever.
+        the initial distribution or is absorbed in a state that pays 0 for ever. `start`
+        gives that distribution, by state. An environment that may not follow its table is refused.
         """
-        from lzproofs.mdp.transitions import from_gymnasium
+        from lzproofs.mdp.toy_text import from_gymnasium
 
-        return from_gymnasium(environment, terminal)
+        return from_gymnasium(environment, terminal, start)
 
     @staticmethod
     def from_arrays(P: Any, R: Any) -> "MDP":

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.errors import InputError, unknown_name
-from lzproofs.files.numbers import ROW_TOLERANCE, distribution, exact_number
+from lzproofs.errors import InputError
+from lzproofs.files import labels as spellings
+from lzproofs.files.numbers import ROW_TOLERANCE, exact_number
+from lzproofs.files.probabilities import check_rows, require_near_one, rescaled
 from lzproofs.mdp.loops import offsets, owners
 from lzproofs.mdp.model import MAX_REWARD, MDP, MIN_PROBABILITY
 from lzproofs.mdp.rationals import doubles, objects
@@ -19,15 +21,20 @@ from lzproofs.mdp.rationals import doubles, objects
 Transition = tuple[int, Sequence[Any]]
 # The exact value of each number, given with where it first stands.
 Reader = Callable[[dict[Any, int]], Mapping[Any, Fraction]]
-TERMINAL_RULES = ("restart", "absorb")
 
 
-def assemble(transitions: Iterable[Transition], place: str, read: Reader) -> MDP:
+def assemble(transitions: Iterable[Transition], place: str, read: Reader, case: str | None) -> MDP:
     """Check the transitions, each named by `place` and its number, and build their MDP.
 
-    States and actions are numbered in the order in which they first head a transition.
+    States and actions are numbered in the order in which they first head a transition. `case`
+    says whether to "ignore" differences in how a label is spelt, or to "keep" them.
     """
-    table, labels, states, actions, numbers = _coded(transitions, read)
+    table, labels, actions, typed, numbers = _coded(transitions, read)
+    if (case := spellings.case_rule(case)) == "ignore":
+        labels, actions = _merged(table, [1, 3], labels), _merged(table, [2], actions)
+    elif case is None:
+        _check_spellings(table, labels, actions)
+    labels, states = _heads_first(table, labels)
     table = table[np.lexsort((table[:, 2], table[:, 1]))]
     where, state, action, successor, weight, reward = table.T
     first_move = np.flatnonzero(np.diff(state * len(actions) + action, prepend=-1, append=-1))
@@ -42,16 +49,21 @@ def assemble(transitions: Iterable[Transition], place: str, read: Reader) -> MDP
             f"to {labels[successor[move]]!r}"
         )
 
-    # Doubles pass the rows that are plainly right, and exact arithmetic judges the others.
+    def row_name(row: int) -> str:
+        move = starts[row]
+        names = f"state {labels[state[move]]!r}, action {actions[action[move]]!r}"
+        return f"{names} ({place} {where[move]})"
+
     sign = np.array([(number.numerator > 0) - (number.numerator < 0) for number in numbers])
     huge = np.array([abs(n.numerator) > int(MAX_REWARD) * n.denominator for n in numbers])
     rounded = doubles(np.where(huge, int(MAX_REWARD), numbers))
     totals = np.add.reduceat(rounded[weight], starts)
-    doubtful = abs(totals - 1) > float(ROW_TOLERANCE) - 1e-7
-    doubtful[pair[sign[weight] < 0]] = True
-    for start, stop in zip(starts[doubtful], first_move[1:][doubtful], strict=True):
-        names = f"state {labels[state[start]]!r}, action {actions[action[start]]!r}"
-        distribution(numbers[weight[start:stop]], f"{names} ({place} {where[start]})")
+    for move in np.flatnonzero(sign[weight] < 0)[:1]:
+        cause = f"a probability is negative ({typed[weight[move]]})"
+        raise InputError(f"{row_name(pair[move])}: {cause}")
+    for row in np.flatnonzero(abs(totals - 1) > float(ROW_TOLERANCE) - 1e-7).tolist():
+        require_near_one(numbers[weight[starts[row] : first_move[row + 1]]], row_name(row))
+    check_rows(rounded[weight], totals, first_move, typed[weight], row_name)
     totals[abs(totals - 1) < 2.0**-50] = 1  # mere rounding
     probability, possible = rounded[weight] / totals[pair], sign[weight] > 0
 
@@ -68,7 +80,7 @@ def assemble(transitions: Iterable[Transition], place: str, read: Reader) -> MDP
     weights, rewards = numbers[weight], numbers[reward]
 
     def exact() -> tuple[np.ndarray, np.ndarray]:
-        rows = (distribution(weights[start:stop], "") for start, stop in pairwise(first_move))
+        rows = (rescaled(weights[start:stop]) for start, stop in pairwise(first_move))
         return objects(chance for row in rows for chance in row), rewards
 
     return MDP(
@@ -86,9 +98,9 @@ def assemble(transitions: Iterable[Transition], place: str, read: Reader) -> MDP
 
 def _coded(
     transitions: Iterable[Transition], read: Reader
-) -> tuple[np.ndarray, list[str], int, list[str], np.ndarray]:
-    """A row of six integers for each transition, and what they stand for: the states' labels, of
-    which the first so many have actions, the actions' labels, and the numbers."""
+) -> tuple[np.ndarray, list[str], list[str], np.ndarray, np.ndarray]:
+    """A row of six integers for each transition, and what they stand for: the states' labels, the
+    actions' labels, and the numbers, as typed and as fractions."""
     codes: list[dict[Any, int]] = [defaultdict(count().__next__) for _ in range(3)]
     labels, actions, numbers = codes
     flat = array("q")
@@ -106,71 +118,73 @@ def _coded(
     if not flat:
         raise InputError("there are no transitions")
     table = np.frombuffer(flat, np.int64).reshape(-1, 6)
+    first_row = np.unique(table[:, 4:], return_index=True)[1] // 2
+    value = read(dict(zip(numbers, table[first_row, 0].tolist(), strict=True)))
+    exact = objects(value[key] for key in numbers)
+    return table, list(labels), list(actions), objects(numbers), exact
 
+
+def _merged(table: np.ndarray, columns: list[int], names: list[str]) -> list[str]:
+    """Give all spellings of a label one code in those columns."""
+    codes: dict[str, int] = defaultdict(count().__next__)
+    merged = np.array([codes[name] for name in spellings.usual_spellings(names)])
+    table[:, columns] = merged[table[:, columns]]
+    return list(codes)
+
+
+def _check_spellings(table: np.ndarray, labels: list[str], actions: list[str]) -> None:
+    """Refuse a state that may have been split in two.
+
+    States that both offer some action, as `AA` and `Aa` may, cannot be one. Two spellings of an
+    action change no gain, since an action is chosen afresh in each state.
+    """
+    apart = spellings.padded_twins(labels)
+    if twins := spellings.twins(labels):
+        offered = defaultdict(set)
+        for state, action in np.unique(table[:, 1:3], axis=0).tolist():
+            offered[labels[state]].add(actions[action])
+        split = [(one, other) for one, other in twins if not offered[one] & offered[other]]
+        spellings.refuse_twins("the states", split)
+    spellings.note_twins("the states", twins + apart)
+    spellings.note_twins("the actions", spellings.twins(actions) + spellings.padded_twins(actions))
+
+
+def _heads_first(table: np.ndarray, labels: list[str]) -> tuple[list[str], int]:
+    """Number the states as they first head a transition, and say how many ever do."""
     heading = np.full(len(labels), len(table))
     heads, first_row = np.unique(table[:, 1], return_index=True)
     heading[heads] = first_row
     order = heading.argsort(kind="stable")
     table[:, [1, 3]] = order.argsort()[table[:, [1, 3]]]
-
-    first_row = np.unique(table[:, 4:], return_index=True)[1] // 2
-    value = read(dict(zip(numbers, table[first_row, 0].tolist(), strict=True)))
-    names = objects(labels)[order].tolist()
-    return table, names, len(heads), list(actions), objects(value[key] for key in numbers)
+    return objects(labels)[order].tolist(), len(heads)
 
 
-def from_transitions(transitions: Iterable[Sequence[Any]]) -> MDP:
-    checked = []
+def from_transitions(transitions: Iterable[Sequence[Any]], case: str | None = None) -> MDP:
+    checked, numbers = [], {}
+    state_name, action_name = _namer(), _namer()
     for number, row in enumerate(transitions, 1):
         if not hasattr(row, "__len__") or len(row) != 5:
             raise InputError(
                 f"transition {number} must be (state, action, next state, probability, reward)"
             )
         state, action, successor, weight, reward = row
-        weight = exact_number(weight, f"the probability of transition {number}")
+        chance = exact_number(weight, f"the probability of transition {number}")
+        weight = weight if isinstance(weight, Fraction) else str(weight)  # keeps its digits
         reward = exact_number(reward, f"the reward of transition {number}")
-        checked.append((number, (str(state), str(action), str(successor), weight, reward)))
-    return assemble(checked, "transition", lambda numbers: {number: number for number in numbers})
+        numbers[weight], numbers[reward] = chance, reward
+        names = state_name(state), action_name(action), state_name(successor)
+        checked.append((number, (*names, weight, reward)))
+    return assemble(checked, "transition", lambda _: numbers, case)
 
 
-def from_gymnasium(environment: Any, terminal: str) -> MDP:
-    if terminal not in TERMINAL_RULES:
-        raise unknown_name("rule for terminal states", terminal, TERMINAL_RULES)
-    inner = getattr(environment, "unwrapped", environment)
-    table = getattr(inner, "P", inner)
-    if not isinstance(table, Mapping) or not all(isinstance(t, Mapping) for t in table.values()):
-        raise InputError("expected a toy-text environment, or its table P[state][action]")
-    after_end: dict[Any, Fraction] = {"end": Fraction(1)}
-    if terminal == "restart":
-        weights = getattr(inner, "initial_state_distrib", [1])  # a bare table starts at its top
-        starts = zip(table, weights, strict=False)
-        after_end = {state: exact_number(p, "a starting probability") for state, p in starts if p}
-    transitions: list[Sequence[Any]] = [
-        (state, action, *move)
-        for state, choices in table.items()
-        for action, outcomes in choices.items()
-        for move in _merged(outcomes, after_end, f"state {state}, action {action}")
-    ]
-    if terminal == "absorb":
-        actions = dict.fromkeys(action for choices in table.values() for action in choices)
-        transitions += [("end", action, "end", 1, 0) for action in actions]
-    return from_transitions(transitions)
+def _namer() -> Callable[[Any], str]:
+    """Values that Python holds equal, such as 1 and 1.0, get one name."""
+    names: dict[Any, str] = {}
 
+    def name(value: Any) -> str:
+        try:
+            return names.setdefault(value, str(value))
+        except TypeError:  # a list, say
+            return str(value)
 
-def _merged(
-    outcomes: Iterable[Any], after_end: dict[Any, Fraction], what: str
-) -> list[tuple[Any, Fraction, Fraction]]:
-    """One move for each next state, with its mean reward; a table may list a state twice."""
-    mass: dict[Any, Fraction] = defaultdict(Fraction)
-    income: dict[Any, Fraction] = defaultdict(Fraction)
-    for outcome in outcomes:
-        if not hasattr(outcome, "__len__") or len(outcome) != 4:
-            raise InputError(f"{what}: expected (probability, next state, reward, terminated)")
-        weight = exact_number(outcome[0], f"{what}: a probability")
-        reward = exact_number(outcome[2], f"{what}: a reward")
-        if weight < 0:
-            raise InputError(f"{what}: a probability is negative ({outcome[0]})")
-        for state, share in (after_end if outcome[3] else {outcome[1]: Fraction(1)}).items():
-            mass[state] += weight * share
-            income[state] += weight * share * reward
-    return [(state, weight, income[state] / (weight or 1)) for state, weight in mass.items()]
+    return name

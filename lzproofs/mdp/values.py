@@ -1,12 +1,12 @@
 """The values of a given policy, and discounted values, with the solver's certificates."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from lzproofs.errors import InputError, unknown_name
-from lzproofs.files.numbers import distribution, exact_number
+from lzproofs.files.numbers import exact_number
+from lzproofs.files.probabilities import distributions
 from lzproofs.mdp.certificates import ROUND_UP, advantages
 from lzproofs.mdp.chains import Chain
 from lzproofs.mdp.derived import following, restarting
@@ -76,11 +76,7 @@ def _weights(mdp: MDP, policy: Any) -> np.ndarray:
     if table.shape == (mdp.n_states,):
         weights = (_indices(mdp, table)[mdp.owner] == mdp.action).astype(float)
     elif table.shape == (mdp.n_states, mdp.n_actions):
-        rows = [
-            _mixture(row, f"the policy in state {s!r}")
-            for s, row in zip(mdp.states, table, strict=True)
-        ]
-        weights = np.array(rows, object)[mdp.owner, mdp.action]
+        weights = _mixtures(mdp, table)[mdp.owner, mdp.action]
     else:
         raise InputError(
             f"a policy needs an action for each of the {mdp.n_states:,} states, "
@@ -102,8 +98,13 @@ def _indices(mdp: MDP, actions: np.ndarray) -> np.ndarray:
         raise unknown_name("action", error.args[0], mdp.actions) from None
 
 
-def _mixture(row: np.ndarray, what: str) -> list[Fraction]:
-    weights = distribution((exact_number(weight, what) for weight in row), what)
-    if any(0 < weight < MIN_PROBABILITY for weight in weights):
-        raise InputError(f"{what}: a probability must be 0 or at least {MIN_PROBABILITY:g}")
-    return weights
+def _mixtures(mdp: MDP, table: np.ndarray) -> np.ndarray:
+    def place(state: int) -> str:
+        return f"the policy in state {mdp.states[state]!r}"
+
+    rows = distributions(table.tolist(), place)
+    for state, row in enumerate(rows):
+        if any(0 < weight < MIN_PROBABILITY for weight in row):
+            least = f"{MIN_PROBABILITY:g}"
+            raise InputError(f"{place(state)}: a probability must be 0 or at least {least}")
+    return np.array(rows, object)

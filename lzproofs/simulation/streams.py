@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from decimal import Decimal
+from operator import mul
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from lzproofs.agents import Task, setup
 from lzproofs.agents import tree as trees
 from lzproofs.agents.tree_measures import measures
 from lzproofs.errors import InputError
+from lzproofs.files import labels
 from lzproofs.files.numbers import whole_number
 from lzproofs.files.tables import open_table
 from lzproofs.hints import borrowed, index, size
@@ -27,19 +30,22 @@ def measure(
 ) -> Measurement:
     """Parse a CSV file with the columns `action` and `response`, or a sequence of such pairs.
 
-    Steps count towards U once their context holds `order` pairs. If a file has labels that differ
-    only in letter case, `case` must say whether to "ignore" that or to "keep" them apart.
+    Steps count towards U once their context holds `order` pairs. If labels differ only in letter
+    case, spacing or a number's form, `case` must say whether to "ignore" that or to "keep" them.
     """
-    case = case and setup.one_of(case, "rule for letter case", ("ignore", "keep"))
+    case = labels.case_rule(case)
     order = whole_number(order, "the order", 0, setup.MAX_STEPS)
     if isinstance(stream, str | os.PathLike):
         name = str(stream)
         pairs, codes = open_table(Path(stream), ("action", "response")).coded_rows()
     else:
-        name, case = "the stream", case or "keep"
+        name = "the stream"
         pairs, codes = _coded(stream)
     if not len(codes):
         raise InputError(f"{name} has no steps")
+    if _ends_in_totals(pairs, np.asarray(codes)):
+        last = ", ".join(map(str, pairs[-1]))
+        raise InputError(f"{name}: the last row ({last}) looks like totals, not a step; delete it")
     (actions, action_codes), (responses, response_codes) = (
         _alphabet([pair[side] for pair in pairs], f"{name}: the {what}", case)
         for side, what in enumerate(("actions", "responses"))
@@ -74,21 +80,39 @@ def _coded(stream: Any) -> tuple[list[tuple[Any, ...]], Any]:
     return list(places), codes
 
 
+def _ends_in_totals(pairs: list[tuple[Any, ...]], codes: np.ndarray) -> bool:
+    """Whatever its heading, or with none: two new numbers that count or add up their columns."""
+    if len(codes) < 3 or len(pairs) < 2 or codes[:-1].max() == len(pairs) - 1:
+        return False
+    return all(_is_total([str(pair[side]) for pair in pairs], codes[:-1]) for side in (0, 1))
+
+
+def _is_total(symbols: list[str], steps: np.ndarray) -> bool:
+    *earlier, last = symbols
+    if last in earlier or not isinstance(total := labels.spelling(last), Decimal):
+        return False
+    values = [labels.spelling(symbol) for symbol in earlier]
+    numbers = [value for value in values if isinstance(value, Decimal)]
+    if len(numbers) < len(values):
+        return not numbers and total == len(steps)
+    added = sum(map(mul, numbers, np.bincount(steps).tolist()))
+    return total in (len(steps), added) and total > max(numbers) + 1  # else it's the next label
+
+
 def _alphabet(symbols: list[Any], what: str, case: str | None) -> tuple[list[str], np.ndarray]:
+    named = {symbol: str(symbol) for symbol in dict.fromkeys(symbols)}  # 1 and 1.0 are one key
+    names = list(dict.fromkeys(named.values()))
+    if case is None:
+        labels.refuse_twins(what, labels.twins(names))
     if case != "keep":
-        spellings: dict[str, Any] = {}
-        usual = [spellings.setdefault(str(symbol).casefold(), symbol) for symbol in symbols]
-        for first, other in zip(usual, symbols, strict=True):
-            if case is None and first != other:
-                raise InputError(
-                    f"{what} {first!r} and {other!r} differ only in letter case; "
-                    "give --case ignore if they are one, or --case keep if they are two"
-                )
-        symbols = usual
-    places = {symbol: place for place, symbol in enumerate(dict.fromkeys(symbols))}
+        labels.note_twins(what, labels.padded_twins(names))
+    usual = dict(
+        zip(names, labels.usual_spellings(names) if case == "ignore" else names, strict=True)
+    )
+    places = {name: place for place, name in enumerate(dict.fromkeys(usual.values()))}
     if len(places) > MAX_LABELS:
         raise InputError(f"{what} have {len(places):,} labels; the limit is {MAX_LABELS:,}")
-    return list(map(str, places)), np.array([places[symbol] for symbol in symbols], np.uint16)
+    return list(places), np.array([places[usual[named[s]]] for s in symbols], np.uint16)
 
 
 @kernel

@@ -13,7 +13,8 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from lzproofs.errors import InputError
-from lzproofs.files.numbers import distribution, exact_number, whole_number
+from lzproofs.files.numbers import whole_number
+from lzproofs.files.probabilities import distribution
 from lzproofs.theory.tree import Context, Pair, Rule, Tree
 
 U_CONSTANT = Fraction(219, 100)  # at least Σ 1/((l − 1)√l) over l ≥ 2
@@ -91,7 +92,7 @@ def next_phrases(
         yield (context, action), Fraction(1)
         return
     what = f"the responses' law in {place}"
-    weights = [exact_number(weight, what) for weight in player.response_law(tree, context, action)]
+    weights = list(player.response_law(tree, context, action))
     for response, chance in enumerate(distribution(weights, what)):
         if chance:
             for last, rest in next_phrases(player, tree, (*context, (action, response))):

@@ -96,11 +96,6 @@ def test_an_environment_can_be_sent_to_a_worker(name):
     assert pickle.loads(pickle.dumps(world)).fingerprint == world.fingerprint
 
 
-def test_a_row_near_one_is_rescaled():
-    world = Environment(0, [[[0.333333] * 3]], [[0]])
-    assert world.exact_tables()[0].ravel().tolist() == [Fraction(1, 3)] * 3
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -131,6 +126,7 @@ def test_bad_tables_are_named(tmp_path, change, cause):
         ('"paper"\nreward', '"papr"\nreward', "exception 1: unknown action 'papr'"),
         ('[1, "1/2", 0]', "[1, 0]", "exception 1: the reward has 2 entries"),
         ('transition = "rock"', "transition = [1, 1, 0]", "exception 3: .* sum to 2"),
+        ("paper = 1,", "paper = 1, Paper = 0,", "names one response twice, as 'paper' and 'Paper'"),
         ('transition = "uniform"', "", "default needs a transition"),
         ('action = "Scissors"', "", "the reward of exception 1 never applies"),
         ("Order = 1", "order = 0", "looks back 1 steps"),

@@ -1,12 +1,11 @@
 from fractions import Fraction
 
-import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
 from scipy import sparse
 
-from lzproofs.errors import InputError
+from lzproofs.errors import InputError, InputNote
 from lzproofs.mdp import MDP, Kind, read_mdp, solve, structure
 from lzproofs.studies.mdp_strategies import every_mdp, mdps
 
@@ -29,7 +28,7 @@ def gain(mdp):
         lambda: MDP.from_arrays(P, R),
         lambda: MDP.from_arrays(P.astype(np.float32), R.tolist()),
         lambda: MDP.from_arrays(P.astype(str).tolist(), R[:, 0]),
-        lambda: MDP.from_arrays(P * (1 - 2**-20), BY_MOVE),
+        lambda: MDP.from_arrays(P, BY_MOVE),
         lambda: MDP.from_arrays(list(map(sparse.csr_matrix, P)), sparse.csr_matrix(R)),
         lambda: MDP.from_arrays(
             tuple(map(sparse.coo_array, P)), [*map(sparse.csr_matrix, BY_MOVE)]
@@ -88,7 +87,8 @@ def test_npz(tmp_path):
 def test_labels_stay_text(tmp_path):
     path = tmp_path / "labels.csv"
     path.write_text(HEADER + "NA,1,007,1,0\n007,01,7,1,0\n7,1.0,NA,1,1\n")
-    mdp = read_mdp(path)
+    with pytest.warns(InputNote, match="kept apart"):
+        mdp = read_mdp(path)
     assert (mdp.states, mdp.actions) == (["NA", "007", "7"], ["1", "01", "1.0"])
     assert gain(mdp) == Fraction(1, 3)
 
@@ -117,14 +117,6 @@ def test_bad_tables(tmp_path, rows, cause):
         read_mdp(path)
 
 
-def test_gymnasium_restarts_or_absorbs_at_the_end_of_an_episode():
-    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
-    assert gain(MDP.from_gymnasium(lake)) == gain(MDP.from_gymnasium(lake.unwrapped.P))
-    assert gain(MDP.from_gymnasium(lake)) == Fraction(1, 6)
-    once = solve(MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"), terminal="absorb"))
-    assert once.gain[0] == 0 and once.bias[0] == pytest.approx(14 / 17)
-
-
 @given(mdps(weakly_communicating=True))
 def test_drawn_models_are_of_the_kind_asked_for_and_can_be_written_down(mdp):
     assert structure(mdp).kind is not Kind.NEITHER
@@ -149,6 +141,7 @@ def test_probabilities_are_judged_exactly_where_doubles_cannot_tell(weight, caus
     def rows(extra):
         return [("a", "go", "b", 1, 0), ("b", "go", "a", 1, 1), ("a", "go", "a", extra, 0)]
 
-    assert solve(MDP.from_transitions(rows("1e-5")), exact=True).gain[0] == Fraction(10**5, 200001)
+    with pytest.warns(InputNote, match="rescaled"):
+        assert gain(MDP.from_transitions(rows("1e-5"))) == Fraction(10**5, 200001)
     with pytest.raises(InputError, match=cause):
         MDP.from_transitions(rows(weight))

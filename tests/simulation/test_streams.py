@@ -6,6 +6,7 @@ import pytest
 
 import lzproofs
 from lzproofs import InputError
+from lzproofs.errors import InputNote
 
 
 @pytest.mark.parametrize("name", ["rps", "random:order=1,actions=9,responses=11"])
@@ -27,7 +28,8 @@ def test_a_constant_stream_by_hand():
 def test_labels_stay_text(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("My games\n\nResponse;Move no;ACTION\nNA;1;007\n;;\nnull;2; 7\nNA;3;7\n")
-    result = lzproofs.measure(path, 0)
+    with pytest.warns(InputNote, match="'007' and '7'"):
+        result = lzproofs.measure(path, 0)
     assert (result.actions, result.responses, result.last.t) == (["007", "7"], ["NA", "null"], 3)
 
 
