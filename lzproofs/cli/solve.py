@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 ROWS_SHOWN = 50
 LABELS_SHOWN = 10
+ALL_DIGITS = 17  # of a double
 
 
 def solve(
@@ -29,46 +30,59 @@ def solve(
     ] = None,
     structure: Annotated[bool, Parameter(help="Add the class and the end components.")] = False,
     diameter: Annotated[bool, Parameter(help="Add the diameter.")] = False,
+    case: Annotated[
+        str | None,
+        Parameter(help="ignore or keep, if labels differ as poor and Poor do, or 1 and 1.0."),
+    ] = None,
     json: JsonFlag = False,
 ) -> int:
     """Solve an average-reward MDP: the optimal gain, a bias and a policy, with a proven error."""
     from lzproofs import mdp
     from lzproofs.environments import load_model
-    from lzproofs.mdp.results import error_text, json_number, shown
+    from lzproofs.mdp.results import DIGITS, error_text, json_number, printed_error, shown
+    from lzproofs.mdp.solver import TOLERANCE, checked_tolerance
 
-    problem = load_model(model)
+    problem = load_model(model, case)
     discounted = (
         None if horizon is None else mdp.discounted_values(problem, horizon, exact, tolerance)
     )
     distance = mdp.diameter(problem, exact) if diameter else None
+    distance_error = TOLERANCE * distance if distance and not exact and distance < math.inf else 0.0
     solution = mdp.solve(problem, method, exact, tolerance)
     extras = _structure(problem) if structure else {}
 
     if json:
         if distance is not None:
             extras["diameter"] = None if distance == math.inf else json_number(distance)
+            extras["diameter_error"] = distance_error
         if discounted:
             extras["discounted"] = {
                 "values": [json_number(value) for value in discounted.values],
                 "policy": [problem.actions[action] for action in discounted.policy],
-                "error": discounted.error,
+                "error": printed_error(discounted.values, discounted.error),
             }
         print_json(solution.to_json() | extras)
         return 0
 
+    # Show every digit where dropping some would cost more than the tolerance.
+    bounded = [(solution.gain, solution.error)]
+    bounded += [(discounted.values, discounted.error)] if discounted else []
+    loss = max(printed_error(values, error, DIGITS) or 0 for values, error in bounded)
+    digits = DIGITS if loss <= checked_tolerance(tolerance) else ALL_DIGITS
     columns = solution.columns(ROWS_SHOWN)
     if discounted:
         columns["discounted value"] = discounted.values[:ROWS_SHOWN].tolist()
         columns["discounted action"] = [problem.actions[a] for a in discounted.policy[:ROWS_SHOWN]]
-    rows = ([shown(cell) for cell in row] for row in zip(*columns.values(), strict=True))
+    rows = ([shown(cell, digits) for cell in row] for row in zip(*columns.values(), strict=True))
     print_table(list(columns), rows, numeric=["gain", "bias", "discounted value"])
     if problem.n_states > ROWS_SHOWN:
         print(f"... and {problem.n_states - ROWS_SHOWN:,} more states, which --json gives")
-    print(f"\n{solution.summary()}")
+    print("", *solution.summary(digits), sep="\n")
     if discounted:
-        print(f"discounted values: {error_text(discounted.error)}")
+        error = printed_error(discounted.values, discounted.error, digits)
+        print(f"discounted values: {error_text(error)}")
     if distance is not None:
-        print(f"diameter {shown(distance)}")
+        print(f"diameter {shown(distance)}, {error_text(distance_error)}")
     if structure:
         _print_structure(extras)
     return 0
