@@ -78,10 +78,10 @@ def check(
 
 
 def _print_details(findings: "Findings", proof: bool) -> None:
-    """In full: each of a few claims; of many, those that fail, surprise or are left open."""
+    """In full: formulas, each of a few claims, and those that fail, surprise or are left open."""
     for id, result in findings.items():
         brief = result.verdict.holds and not findings.status_of(id) and not proof
-        if brief and not _is_open(findings, id) and len(findings) > FEW_CLAIMS:
+        if brief and not (result.reading or _is_open(findings, id)) and len(findings) > FEW_CLAIMS:
             continue
         claim = findings.claims[id]
         print(*filter(None, [id, claim.source and f"[{claim.source}]", claim.title]), sep="  ")

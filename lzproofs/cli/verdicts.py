@@ -22,7 +22,8 @@ SmtlibFolder = Annotated[
 
 def print_result(result: "Result", *, proof: bool) -> None:
     for line in repr(result).splitlines():
-        print(line if len(line) <= MAX_LINE else f"{line[:MAX_LINE]} ... (--json has it all)")
+        whole = len(line) <= MAX_LINE or line.endswith(tuple(result.reading.values()))
+        print(line if whole else f"{line[:MAX_LINE]} ... (--json has it all)")
     if proof and result.proof():
         print("  proof:")
         print(indent(result.proof_text(), "    "))

@@ -14,7 +14,7 @@ from math_core import LatexError, LatexToMathML
 from lzproofs.files.output import write_text
 from lzproofs.report import errata
 from lzproofs.report.diagrams import anchor
-from lzproofs.verify.result import assignments
+from lzproofs.verify.result import assignments, one_line
 
 PAGE, SUMMARY = "index.html", "README.md"
 SIGNATURE = "Written by lzproofs report"  # in both, so that no other file is ever replaced
@@ -33,7 +33,7 @@ def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
         keep_trailing_newline=True,
     )
     templates.filters |= {"math": typeset, "anchor": anchor, "md": markdown_text, "power": power}
-    templates.filters |= {"witness": witness}
+    templates.filters |= {"one_line": one_line, "witness": witness}
     font = files("lzproofs.report").joinpath("fonts/latinmodern-math-subset.woff2").read_bytes()
     context = {
         "data": data,

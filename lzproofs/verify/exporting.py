@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from lzproofs.files.output import write_text
+from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.result import Result, latex_text
 
 _PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\begin{document}\n\\sloppy"
@@ -14,10 +15,18 @@ _PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\begin{do
 def save_latex(results: Mapping[str, Result], path: str | Path) -> None:
     """A document with each claim's verdict and proof."""
     sections = [
-        f"\\section*{{{latex_text(id)}: {result.verdict}}}\n{result.proof_latex()}"
+        f"\\section*{{{latex_text(id)}: {result.verdict}}}\n{_reading(result)}"
+        + result.proof_latex()
         for id, result in results.items()
     ]
     write_text(Path(path), "\n\n".join([_PREAMBLE, *sections, "\\end{document}\n"]))
+
+
+def _reading(result: Result) -> str:
+    """In ASCII, since LaTeX stops at a Greek letter in text."""
+    lines = (f"{key.title()}: {line}".replace("·", ".") for key, line in result.reading.items())
+    spelled = ("".join(map(spelled_out, line)).encode("ascii", "replace") for line in lines)
+    return "".join(f"\\par\\noindent\\texttt{{{latex_text(each.decode())}}}\n" for each in spelled)
 
 
 def save_smtlib(results: Mapping[str, Result], folder: str | Path) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from lzproofs.errors import unknown_name
 from lzproofs.verify.claims import Claim
 from lzproofs.verify.methods.combining import objects
-from lzproofs.verify.result import Result, Verdict
+from lzproofs.verify.result import Result, Verdict, one_line
 
 if TYPE_CHECKING:
     from lzproofs.verify.graph import ClaimGraph
@@ -108,7 +108,10 @@ class Findings(Mapping[str, Result]):
 
     def __repr__(self) -> str:
         width = max(map(len, self), default=0)
-        rows = [f"{id:{width}}  {result.verdict}" for id, result in self.items()]
+        rows = [
+            f"{id:{width}}  {result.verdict}  {one_line(result.reading)}".rstrip()
+            for id, result in self.items()
+        ]
         return "\n".join([*rows, self.summary()])
 
     def _repr_html_(self) -> str:

@@ -95,6 +95,8 @@ class Result:
     parts: "tuple[Result, ...]" = ()  # the results that were combined into this one
     details: dict[str, Any] = field(default_factory=dict)  # further findings, as JSON values
     seconds: float = 0.0
+    # The claim as it was read: "claim", then such lines as "variables" and "hypotheses".
+    reading: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         """The fields that say something; `verdict` and `seconds` are always there."""
@@ -113,7 +115,11 @@ class Result:
         return dict(_json_value(document), seconds=round(self.seconds, 4))
 
     def findings(self) -> list[tuple[str, str]]:
-        """What was found, as (heading, line) pairs."""
+        """What was asked and what was found, as (heading, line) pairs."""
+        asked = [("read as" if key == "claim" else key, line) for key, line in self.reading.items()]
+        return asked + self._found()
+
+    def _found(self) -> list[tuple[str, str]]:
         if self.parts:  # they show the rest themselves
             lines = [("reason", self.reason), ("conflict", self.details.get("conflict", ""))]
             told = {part.reason for part in self.parts}
@@ -168,6 +174,11 @@ class Result:
             )
         listed = "".join(f"<li>{item}</li>" for item in items)
         return f"{label}<b>{self.verdict}</b><ul>{listed}</ul>"
+
+
+def one_line(reading: dict[str, str]) -> str:
+    """A result's `reading`, for a table."""
+    return " | ".join(line if key == "claim" else f"{key}: {line}" for key, line in reading.items())
 
 
 def assignments(values: dict[str, Any]) -> str:

@@ -127,5 +127,5 @@ def test_a_claim_left_open_is_shown_among_many(cli, tmp_path, monkeypatch):
     findings.results["c5"] = stuck
     monkeypatch.setattr(verify, "check", lambda *_, **__: findings)
     out = cli("check", path).out
-    assert "5 >= 0" in out and "open subgoal: 5 > 4" in out and "4 >= 0" not in out
+    assert "open subgoal: 5 > 4" in out and "read as: 4 >= 0" in out
     assert "neither proved nor refuted: c5" in out

@@ -101,6 +101,7 @@ def test_claim_files_alone_give_a_report(cli, claim_file, tmp_path):
     assert cli("report", claim_file, "--out", tmp_path).status == 1  # a claim is refuted
     page = (tmp_path / pages.PAGE).read_text()
     assert "x = 0" in page
+    assert "Read as <code>" in page and "(read as " in (tmp_path / pages.SUMMARY).read_text()
     assert "The growth of U" not in page
 
 

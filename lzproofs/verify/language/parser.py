@@ -68,6 +68,7 @@ class _Builder:
         self.clauses: dict[str, list[Clause]] = {}
         self.lines: dict[str, list[str]] = {}
         self.functions = dict(_derived())
+        self.written: list[tuple[t.Call, Expr]] = []
         declarations = [line for line in lines if self._declare(line)]
         self.lines["declaration"], self.declared = declarations, set(self.variables)
         for line in lines:
@@ -135,6 +136,7 @@ class _Builder:
     def statement(self, claim: str) -> Statement:
         hypotheses = [each for reader in self._readers("declaration") for each in _bounds(reader)]
         hypotheses += map(clauses.quantified, self._readers("hypothesis"))
+        given = tuple(hypotheses)
         limits = [clauses.limit(reader) for reader in self._readers("limit")]
         if len(limits) > 1:
             raise InputError("only one variable may tend to a limit")
@@ -163,6 +165,8 @@ class _Builder:
             sequences=tuple(self.sequences.values()),
             hints=tuple(map(self._hint, self._readers("hint"))),
             written=written,
+            written_hypotheses=t.conjuncts(t.And(given)),
+            written_definitions=tuple(self.written),
         )
 
     def _definitions(self) -> tuple[Definition, ...]:
@@ -185,6 +189,7 @@ class _Builder:
         recursive = []
         for name in order:
             parameters, body = joined[name]
+            self.written.append((t.Call(name, tuple(map(t.Var, parameters))), body))
             if name in calls[name]:
                 body = self._plain(_apart(body, {*parameters, *self.variables}))
                 recursive.append(well_founded(name, (parameters, body)))

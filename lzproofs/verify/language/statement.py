@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lzproofs.verify.language.tree import Expr, Formula, Node, Variable
+from lzproofs.verify.language.tree import Call, Expr, Formula, Node, Variable
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Statement:
     """For all values of the variables and sequences that meet the hypotheses, `claim` holds.
 
     In `claim` and `hypotheses`, definitions that aren't recursive are written out, and only the
-    primitive functions remain. `written` is the claim as it was typed, for display.
+    primitive functions remain. The `written` fields keep them as they were typed, for display.
     """
 
     claim: Formula
@@ -70,6 +70,8 @@ class Statement:
     sequences: tuple[Sequence, ...] = ()
     hints: tuple[Hint, ...] = ()
     written: Formula | None = None
+    written_hypotheses: tuple[Formula, ...] = ()
+    written_definitions: tuple[tuple[Call, Expr], ...] = ()
 
     @property
     def integers(self) -> frozenset[str]:

@@ -46,7 +46,7 @@ class _Combined(Check):
         return self._whole(parts)
 
     def _whole(self, parts: Sequence[Result]) -> Result:
-        return replace(self.combine(parts), steps=(), parts=tuple(parts))
+        return replace(self.combine(parts), steps=(), reading={}, parts=tuple(parts))
 
 
 class AllOf(_Combined):

@@ -1,7 +1,7 @@
 """A formula in the claim language, as a check and as a whole claim."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -10,7 +10,7 @@ from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.claims import Claim, as_tuple
 from lzproofs.verify.language import parse, to_latex
 from lzproofs.verify.methods.base import Budget, Check
-from lzproofs.verify.result import Result
+from lzproofs.verify.result import Result, Verdict
 
 
 @dataclass
@@ -32,6 +32,18 @@ class Formula(Check):
         names = [variable.name for variable in self.statement.variables]
         if self.best is not None and self.best not in names:
             raise unknown_name("constant (declare it, as in 'C: real')", self.best, names)
+
+    def outcome(self, budget: Budget) -> Result:
+        """Every result carries the claim as it was read, even one that stands after a timeout."""
+        from lzproofs.verify.formula.restatement import restated
+
+        reading = restated(self.statement, self.best)
+
+        def report(result: Result) -> None:
+            budget.report(replace(result, reading=reading))
+
+        report(Result(Verdict.UNKNOWN, "not finished"))
+        return replace(super().outcome(replace(budget, report=report)), reading=reading)
 
     def run(self, budget: Budget) -> Result:
         from lzproofs.verify.formula import best_constant, decide

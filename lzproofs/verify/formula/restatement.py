@@ -1,0 +1,111 @@
+"""A claim said back as it was read, to stand beside its verdict. Nothing here decides anything."""
+
+from collections.abc import Iterable
+
+from lzproofs.verify.formula.reading import is_count, with_definitions_applied
+from lzproofs.verify.language import Limit, Statement, to_text
+from lzproofs.verify.language import tree as t
+
+ORDERS = {
+    "O": "{f} <= {C}*{g} for some constant {C}",
+    "o": "{f} <= {c}*{g} for every {c} > 0",
+    "Omega": "{f} >= {c}*{g} for some constant {c} > 0",
+    "omega": "{f} >= {C}*{g} for every {C}",
+    "Theta": "{c}*{g} <= {f} <= {C}*{g} for some constants {c}, {C} > 0",
+}
+
+
+def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
+    """The lines of `Result.reading`. `best` names a constant whose best value is sought."""
+    limit, written = statement.limit, statement.written or statement.claim
+    names = {*_unknowns(statement), *(call.name for call, _ in statement.written_definitions)}
+
+    def text(node: t.Node) -> str:
+        return to_text(_bracketed(node, names))
+
+    apart = (best, limit and limit.variable)
+    kinds = [(each.name, each.integer) for each in statement.variables if each.name not in apart]
+    kinds += [(f"{s.name}({', '.join('·' * s.arity)})", s.integer) for s in statement.sequences]
+    hypotheses = statement.written_hypotheses or statement.hypotheses
+    lines = {
+        "claim": text(written),
+        "variables": _typed(kinds),
+        "hypotheses": "; ".join(map(text, hypotheses)),
+        "definitions": "; ".join(
+            f"{text(call)} := {text(body)}" for call, body in statement.written_definitions
+        ),
+        "sought": f"the best constant {best}" if best else "",
+    }
+    if limit:
+        applied = with_definitions_applied(statement, limit.variable)
+        orders = [node for node in t.walk(written) if isinstance(node, t.Order)]
+        constants = {letter: t.fresh_name(letter, names) for letter in "cC"}
+        meanings = [
+            ORDERS[each.kind].format(
+                f=f"|{text(each.left)}|", g=f"|{text(each.right)}|", **constants
+            )
+            for each in orders
+        ]
+        lines["limit"] = _approach(applied, limit)
+        lines["meaning"] = f"{_eventually(limit)}, {'; '.join(meanings) or 'the claim holds'}"
+        constant = any(each.kind in ("O", "Omega", "Theta") for each in orders)
+        lines["dependence"] = _dependence(statement, applied, limit, constant)
+    return {heading: line for heading, line in lines.items() if line}
+
+
+def _unknowns(statement: Statement) -> list[str]:
+    return [each.name for each in statement.variables] + [each.name for each in statement.sequences]
+
+
+def _bracketed(node: t.Node, names: set[str]) -> t.Node:
+    """With brackets wherever a reader might group it otherwise. A nameless call prints as them."""
+    if node == t.E and "E" in names:
+        return t.op("exp", 1)
+
+    def inner(child: t.Node) -> t.Node:
+        shown = _bracketed(child, names)
+        match node, child:
+            case (t.Op("*" | "/", (first, _)), t.Op("/")) | (t.Op("neg", (first,)), t.Op("^")) if (
+                child == first
+            ):
+                return t.Call("", (shown,))  # type: ignore[arg-type]
+            case (t.Or() | t.Implies(), t.And() | t.Or() | t.Implies()) | (t.Not(), _):
+                return t.Call("", (shown,))  # type: ignore[arg-type]
+        return shown
+
+    return t.rebuild(node, inner)
+
+
+def _typed(kinds: Iterable[tuple[str, bool]]) -> str:
+    groups: dict[str, list[str]] = {}
+    for name, integer in kinds:
+        groups.setdefault("int" if integer else "real", []).append(name)
+    return "; ".join(f"{', '.join(names)}: {kind}" for kind, names in groups.items())
+
+
+def _approach(statement: Statement, limit: Limit) -> str:
+    whole = (
+        limit.variable in statement.integers if limit.declared else is_count(statement.claim, limit)
+    )
+    side = {1: " from above", -1: " from below", 0: ""}[limit.side]
+    through = "the integers" if whole else "the reals"
+    return f"{limit.variable} -> {to_text(limit.target)}{side}, through {through}"
+
+
+def _eventually(limit: Limit) -> str:
+    if limit.target == t.INFINITY:
+        return f"for all large enough {limit.variable}"
+    return f"for all {limit.variable} near enough to {to_text(limit.target)}"
+
+
+def _dependence(statement: Statement, applied: Statement, limit: Limit, constant: bool) -> str:
+    """What is held fixed as the variable moves, since the hidden quantities may depend on it."""
+    fixed = _unknowns(applied)
+    moving = [each.name for each in statement.variables if each.name not in fixed]
+    fixed.remove(limit.variable)
+    hidden = "the constant and the threshold" if constant else "the threshold"
+    if fixed:
+        line = f"{hidden} may depend on {', '.join(fixed)} (fixed as {limit.variable} moves)"
+    else:
+        line = f"{hidden} may depend on no variable"
+    return line + (f"; moving with {limit.variable}: {', '.join(moving)}" if moving else "")
