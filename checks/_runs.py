@@ -23,8 +23,11 @@ Test = Callable[[Quantities], Outcome]
 HALF = Fraction(1, 2)
 DELTA = Fraction(1, 100)
 BONUS = r"b_\tau = 4S\sqrt{H\iota/\tau},\ \iota = \ln(2T/\delta)"
+THESIS_BONUS = BONUS + r",\ S = \mathrm{sp}"
+# This condition is ours. The thesis's rewards don't depend on the response, so there ρ = 0.
 THEORY_BONUS = (
-    BONUS + r",\ S \ge \mathrm{sp} + \text{half the spread of one state and action's rewards}"
+    BONUS + r",\ S \ge \mathrm{sp} + \rho/2,"
+    r"\ \rho = \text{the widest spread of one state and action's rewards}"
 )
 OPTIMISTIC = ("lemma-5-optimism",)  # so that Δ_V and Δ′_V are at least 0
 
@@ -118,7 +121,8 @@ def shortest_failure(
     return Exhaustive(
         lambda run: test(run.quantities(exact=True)),
         ({"run": replace(run, fault=fault)} for run in cases),
-        range="up to 12 steps with H = 2, for 16 seeds",
+        range=f"up to 12 steps with H = 2 and 16 seeds, in {len(environments)} environment"
+        + "s" * (len(environments) > 1),
         describe=lambda run: run.to_json(),
         label=f"shortest runs, with the fault {fault}" if fault else "shortest runs",
     )

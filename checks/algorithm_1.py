@@ -19,6 +19,7 @@ from ._runs import (
     warm_up,
 )
 
+LINE_16 = "Wu (2023), Algorithm 1, line 16, against the proof of Lemma 5"
 UPDATE = (
     r"Q_{t+1}(c_t, a_t) = (1 - \alpha_\tau) Q_t(c_t, a_t)"
     r" + \alpha_\tau \left[r_t + \gamma \hat V_t(c'_t) + b_\tau\right]"
@@ -35,19 +36,32 @@ def one_update(x: Quantities) -> Outcome:
 
 @claim(
     "line-16",
-    source="Wu (2023), Algorithm 1, line 16, against the proof of Lemma 5",
+    source=LINE_16,
     statement=UPDATE,
-    hypotheses=[r"\text{as printed, the target of step } t' \text{ is } "
-                r"r(a_t, x_t) + \gamma \hat V_t(c_{t'}) + b_\tau"],
+    hypotheses=[r"\text{as printed, step } t' \text{ is paid the last reward, } r(a_t, x_t)"],
     expect="refuted",
     flaw="slip",
-    note="Two misprints. Either, taken literally, cripples the learning of a delayed reward; "
-    "line 15 and section 2.2 show what is meant.",
-)  # fmt: skip
-def printed_update() -> Iterator[Check]:
-    """Line 16 as printed makes the update that the analysis expands."""
-    for fault in ("last-reward", "own-value"):
-        yield shortest_failure(one_update, [NOTHING, FIRST_PAYS], fault, span=0)
+    note="The reward is indexed by t where t′ is meant, twice, so it would take two lost primes "
+    "to explain. Taken literally, it cripples the learning of a delayed reward.",
+)
+def printed_reward() -> Check:
+    """With its reward as printed, line 16 makes the update that the analysis expands."""
+    return shortest_failure(one_update, [NOTHING, FIRST_PAYS], "last-reward", span=0)
+
+
+@claim(
+    "line-16.next-value",
+    source=LINE_16,
+    statement=UPDATE,
+    hypotheses=[r"\text{as printed, the target of step } t' \text{ has } \hat V_t(c_{t'})"],
+    expect="refuted",
+    flaw="one-symbol",
+    note="One prime is missing from c′, which line 15 has just defined for this use; section 2.2 "
+    "says the same. line-16-repaired has it.",
+)
+def printed_next_value() -> Check:
+    """With its next value as printed, line 16 makes the update that the analysis expands."""
+    return shortest_failure(one_update, [NOTHING, FIRST_PAYS], "own-value", span=0)
 
 
 @claim(
@@ -73,8 +87,9 @@ def update(fault: str | None = None, thorough: bool = False) -> list[Check]:
     statement=GREEDY,
     hypotheses=[r"\text{as printed, line 18 assigns } V \text{, so } \hat V \text{ stays } H"],
     expect="refuted",
-    flaw="slip",
-    note="The hats are missing. Taken literally, the agent is greedy for the next reward alone.",
+    flaw="one-symbol",
+    note="V and Q lack their hats, which section 2.2 and the analysis have. Taken literally, the "
+    "agent is greedy for the next reward alone.",
 )
 def printed_value() -> Check:
     """With line 18 as printed, V̂ is the Q̂ of the chosen action."""

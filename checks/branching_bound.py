@@ -9,15 +9,16 @@ from typing import Any
 
 from lzproofs.theory.adversary import Adversary, worst_case
 from lzproofs.theory.branching import U_CONSTANT, f_repaired, f_tilde, u_repaired
-from lzproofs.theory.game import Enclosure
 from lzproofs.theory.tree import Rule
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
-from ._u_bound import FLOORS
+from ._u_bound import FLOORS, NO_FLOOR, mean_u_at_most, obeyed
 
 SOURCE = "Wu (2023), section 3.3.1"
 BOUND = r"\mathbb E f(l) \le \tilde f(u', \varepsilon, l)"
-OBLIVIOUS = [r"g_1, g_2 \text{ fixed in advance}", r"g_2 \ge \varepsilon"]
+FLOOR = r"g_2 \ge \varepsilon"
+OBLIVIOUS = [r"g_1, g_2 \text{ fixed in advance}", FLOOR]
+SLOPE = r"K = \max\left(\frac{1}{1 + e}, \frac{|A|}{1 + (2|A| - 1)e}\right)"
 # The thesis takes ε < 1/|X|. The simplest fractions come first.
 OPEN_FLOORS = list(
     dict.fromkeys(Fraction(a, b) for b in range(3, 9) for a in range(1, (b + 1) // 2))
@@ -33,15 +34,17 @@ def against_best_play(
     floors: Sequence[Fraction] = FLOORS,
     least_level: int = 1,
     alphabets: Sequence[int] = (2,),
+    floored: bool = True,
 ) -> Check:
     def holds(phrases: int, level: int, floor: Fraction, actions: int) -> Outcome:
-        best = worst_case(phrases, floor, level, rule=rule, adversary=adversary, actions=actions)
+        least = obeyed(floor, floored)
+        best = worst_case(phrases, least, level, rule=rule, adversary=adversary, actions=actions)
         return at_most(best.value, bound(phrases, floor, level, actions))
 
     def with_command(**case: Any) -> dict[str, str]:
         fields = {name: str(value) for name, value in case.items()}
-        options = fields | {"rule": rule, "adversary": adversary}
-        words = (f"--{name} {value}" for name, value in options.items())
+        play = {"floor": obeyed(case["floor"], floored), "rule": rule, "adversary": adversary}
+        words = (f"--{name} {value}" for name, value in (fields | play).items())
         return fields | {"command": f"lzproofs worst-case {' '.join(words)}"}
 
     cases = (
@@ -70,11 +73,12 @@ def printed(phrases: int, floor: Fraction, level: int, actions: int) -> Fraction
     source=SOURCE,
     statement=BOUND,
     hypotheses=[*OBLIVIOUS, r"\text{phrases end as in line 10}"],
-    depends=["eq-3.34", "subtree-visits", "superadditivity", "eq-3.39", "eq-3.42"],
+    depends=["eq-3.34.as-printed", "subtree-visits", "superadditivity", "eq-3.39", "eq-3.42"],
     expect="refuted",
     flaw="error",
     note="A larger constant repairs it, and f̃ itself stands once ε(l − 1) ≥ 1, so the order of "
-    "E U′ is unharmed. The printed max is read as min.",
+    "E U′ is unharmed. The thesis first states the bound within a max, which we read as min, and "
+    "then sets out to prove it in this form.",
 )
 def branching_bound() -> Check:
     """In the mean, at most f̃(u′, ε, l) pairs get l visits in u′ phrases."""
@@ -102,60 +106,64 @@ def higher_levels() -> Check:
     hypotheses=[*OBLIVIOUS, r"\text{phrases end at a new (context, action) pair}"],
     depends=["eq-3.34", "superadditivity-repaired", "eq-3.39", "eq-3.42"],
     expect="verified",
-    neighbours={"phrases end as in line 10": {"rule": "context"}},
+    neighbours={"phrases end as in line 10": {"rule": "context"}, **NO_FLOOR},
     timeout=60,
 )
-def pair_rule(rule: Rule = "pair", thorough: bool = False) -> Check:
-    """The bound f̃ holds if a phrase ends at a new pair, not a new context."""
-    return against_best_play(printed, 7 if thorough else 6, rule=rule)
+def pair_rule(rule: Rule = "pair", floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, f̃ bounds oblivious play if a phrase ends at a new pair, not a new context."""
+    return against_best_play(printed, 7 if thorough else 6, rule=rule, floored=floored)
 
 
 @claim(
     "branching-bound-pair-rule.adaptive",
     source="lzproofs, docs/bounding-u.md, open questions",
     statement=BOUND,
-    hypotheses=[r"\text{adaptive play}", r"\text{phrases end at a new (context, action) pair}"],
+    hypotheses=[
+        r"\text{adaptive play}",
+        FLOOR,
+        r"\text{phrases end at a new (context, action) pair}",
+    ],
     expect="verified",
     note="Evidence on an open question: no proof covers every size.",
-    neighbours={"phrases end as in line 10": {"rule": "context"}},
+    neighbours={"phrases end as in line 10": {"rule": "context"}, **NO_FLOOR},
     timeout=600,
 )
-def pair_rule_adaptive(rule: Rule = "pair", thorough: bool = False) -> Check:
-    """Under the pair rule, f̃ bounds adaptive play too."""
-    return against_best_play(printed, 13 if thorough else 9, rule=rule, adversary="adaptive")
+def pair_rule_adaptive(rule: Rule = "pair", floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor and the pair rule, f̃ bounds adaptive play too, at the sizes solved."""
+    most = 13 if thorough else 9
+    return against_best_play(printed, most, rule=rule, adversary="adaptive", floored=floored)
 
 
 @claim(
     "branching-bound-repaired",
     source=SOURCE,
-    statement=r"\mathbb E f(l) \le K (u' - e), \quad e = \varepsilon(l - 1), \quad "
-    r"K = \max\left(\frac{1}{1 + e}, \frac{|A|}{1 + (2|A| - 1)e}\right)",
+    statement=r"\mathbb E f(l) \le K (u' - e), \quad e = \varepsilon(l - 1), \quad " + SLOPE,
     hypotheses=[*OBLIVIOUS, r"\text{phrases end as in line 10}", r"u' \ge l"],
     depends=["eq-3.34", "subtree-visits-repaired", "eq-3.42", "branching-bound-repaired.step"],
     repairs="branching-bound",
     expect="verified",
-    neighbours={"one action fewer in K": {"fewer": 1}},
+    neighbours={"one action fewer in K": {"fewer": 1}, **NO_FLOOR},
     timeout=120,
 )
-def repaired(fewer: int = 0, thorough: bool = False) -> Check:
-    """Under line 10 the bound holds with a larger slope, and is f̃ once ε(l − 1) ≥ 1."""
+def repaired(fewer: int = 0, floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, oblivious play under line 10 obeys the bound with the slope K."""
 
     def bound(phrases: int, floor: Fraction, level: int, actions: int) -> Fraction:
         return Fraction(f_repaired(phrases, floor, level, actions - fewer))
 
-    return against_best_play(bound, 7 if thorough else 6, alphabets=(2, 3))
+    return against_best_play(bound, 7 if thorough else 6, alphabets=(2, 3), floored=floored)
 
 
 @claim(
     "branching-bound-repaired.step",
     source="lzproofs, docs/branching.md",
     statement=r"j + K(n - 1 - 2je) \le K(n - e)",
-    hypotheses=[r"1 \le j \le |A|", r"e \ge 0"],
+    hypotheses=[r"1 \le j \le |A|", r"e \ge 0", SLOPE],
     expect="proved",
     neighbours={"the printed slope": {"slope": "1/(1 + e)"}},
 )
 def repaired_step(slope: str = "max(1/(1 + e), A/(1 + (2*A - 1)*e))") -> Check:
-    """The inductive step closes at a context where j actions reach the level."""
+    """Algebra: the slope K satisfies the last inequality of the inductive step."""
     return Formula(
         "j + K*(n - 1 - 2*j*e) <= K*(n - e)",
         where=["A, n: int >= 1", "j: int in [1, A]", "e: real >= 0", f"K := {slope}"],
@@ -169,29 +177,23 @@ def repaired_step(slope: str = "max(1/(1 + e), A/(1 + (2*A - 1)*e))") -> Check:
     hypotheses=[*OBLIVIOUS, r"\text{phrases end as in line 10}"],
     depends=["u-level-sum", "branching-bound", "f-tilde-upper", "branching-conclusion.sum"],
     expect="verified",
-    neighbours={"no term in 1/ε": {"as_if_floor": 100}},
+    neighbours={"no term in 1/ε": {"as_if_floor": 100}, **NO_FLOOR},
     timeout=120,
 )
-def conclusion(as_if_floor: int | None = None, thorough: bool = False) -> Iterator[Check]:
-    """The thesis's conclusion survives the repair, with an explicit constant."""
+def conclusion(
+    as_if_floor: int | None = None, floored: bool = True, thorough: bool = False
+) -> Iterator[Check]:
+    """With a floor, oblivious play has E U′ ≤ (2 + 2.19/ε)u′, as the thesis's order requires."""
 
-    def on_best_play(phrases: int, floor: Fraction) -> Outcome:
-        best = worst_case(phrases, floor, adversary="oblivious").value
-        assert isinstance(best, Enclosure)
-        return at_most(best.high, u_repaired(phrases, as_if_floor or floor))
+    def bound(phrases: int, floor: Fraction) -> Fraction:
+        return Fraction(u_repaired(phrases, as_if_floor or floor))
 
-    most = 7 if thorough else 6
-    yield Exhaustive(
-        on_best_play,
-        grid(phrases=range(1, most + 1), floor=FLOORS),
-        range=f"all oblivious play of up to {most} phrases, alphabets of 2, four floors",
-        label="against the best play",
-    )
+    yield mean_u_at_most(bound, "oblivious", 7 if thorough else 6, floored, thorough)
 
     def from_the_repair(phrases: int, floor: Fraction, actions: int) -> Outcome:
-        levels = range(2, phrases + 1)
-        higher = sum(ball(f_repaired(phrases, floor, l, actions)) / ball(l).sqrt() for l in levels)
-        return at_most(2 * phrases - 1 + higher, u_repaired(phrases, as_if_floor or floor))
+        levels, least = range(2, phrases + 1), obeyed(floor, floored)
+        higher = sum(ball(f_repaired(phrases, least, l, actions)) / ball(l).sqrt() for l in levels)
+        return at_most(2 * phrases - 1 + higher, bound(phrases, floor))
 
     yield Exhaustive(
         from_the_repair,
@@ -209,7 +211,7 @@ def conclusion(as_if_floor: int | None = None, thorough: bool = False) -> Iterat
     neighbours={"2.18": {"constant": Fraction(218, 100)}},
 )
 def level_series(constant: Fraction = U_CONSTANT) -> Check:
-    """The sum over levels converges, to less than 2.19."""
+    """The series of 1/((l − 1)√l), from l = 2, sums to at most 2.19."""
 
     def enclosed(terms: int) -> Outcome:
         head = sum(1 / (k * ball(k + 1).sqrt()) for k in range(1, terms + 1))

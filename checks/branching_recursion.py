@@ -20,7 +20,9 @@ from ._u_bound import FLOORS, on_every_tree, onward, steps_of, stream_of
     source="Wu (2023), equations (3.25) to (3.31)",
     statement=r"U' = \sum_{t=1}^{T'} n_t^{-1/2} = \sum_{l=1}^{u'|A|} l^{-1/2} f(l)",
     expect="verified",
-    note="Checked term by term: exactly f(l) steps have n_t = l. The i in (3.31) is l.",
+    flaw="one-symbol",
+    note="We read the i of (3.31) as l. It is checked term by term: exactly f(l) steps have "
+    "n_t = l.",
     neighbours={"pairs with more than l visits": {"extra": 1}},
     timeout=60,
 )
@@ -93,22 +95,7 @@ def merging_gains(counts: tuple[int, ...], level: int) -> bool:
     )
 
 
-@claim(
-    "eq-3.34",
-    source="Wu (2023), equations (3.32) to (3.34)",
-    statement=r"V^l_{(c,a)} = 1 + \sum_{x, a'} V^l_{(c,a,x,a')}, \quad "
-    r"\sum_{x, a'} \tilde f(|S^{(x,a')}|) \le \sum_x \tilde f(|S^x|)",
-    hypotheses=[r"|S_{(c,a)}| \ge l", r"V^l \text{ counts the steps with } n_t = l"],
-    depends=["superadditivity"],
-    expect="verified",
-    note="As printed, V counts the steps with n_t ≥ l, and then the recursion fails. The step "
-    "between these two, (3.33), is the induction hypothesis.",
-    neighbours={"V counts n_t ≥ l, as printed": {"as_printed": True}},
-    timeout=60,
-)
-def recursion(as_printed: bool = False, thorough: bool = False) -> Check:
-    """A pair with l visits counts once for itself, and the rest of V lies beneath it."""
-
+def recursion_check(as_printed: bool, thorough: bool) -> Check:
     def recurs(tree: Tree) -> Iterator[Outcome]:
         v: Counter[tuple[Pair, int]] = Counter()
         for pair, n, _ in steps_of(stream_of(tree)):
@@ -129,3 +116,42 @@ def recursion(as_printed: bool = False, thorough: bool = False) -> Check:
         yield exactly(all(merging_gains(each, l) for each in shares.values() for l in levels))
 
     return on_every_tree(recurs, thorough)
+
+
+RECURSION = r"V^l_{(c,a)} = 1 + \sum_{x, a'} V^l_{(c,a,x,a')}"
+REACHED = r"|S_{(c,a)}| \ge l"
+
+
+@claim(
+    "eq-3.34.as-printed",
+    source="Wu (2023), the definition of V, and equation (3.32)",
+    statement=RECURSION,
+    hypotheses=[REACHED, r"V^l \text{ counts the steps with } n_t \ge l"],
+    expect="refuted",
+    flaw="one-symbol",
+    note="The definition of V has ≥ for =. A pair then counts once for each visit from its l-th "
+    "on, where (3.32) and f(l) count it once. Harmless: the argument is the one for n_t = l.",
+    timeout=60,
+)
+def printed_recursion(thorough: bool = False) -> Check:
+    """With V as printed, a pair with l visits counts once for itself."""
+    return recursion_check(True, thorough)
+
+
+@claim(
+    "eq-3.34",
+    source="Wu (2023), equations (3.32) to (3.34), with V repaired",
+    statement=RECURSION + r", \quad \sum_{x, a'} \tilde f(|S^{(x,a')}|) \le \sum_x \tilde f(|S^x|)",
+    hypotheses=[REACHED, r"V^l \text{ counts the steps with } n_t = l"],
+    depends=["superadditivity"],
+    repairs="eq-3.34.as-printed",
+    expect="verified",
+    note="The step between these two, (3.33), is the induction hypothesis.",
+    neighbours={"V counts n_t ≥ l, as printed": {"as_printed": True}},
+    timeout=60,
+)
+def recursion(as_printed: bool = False, thorough: bool = False) -> Check:
+    """If V counts the steps with n_t = l, a pair with l visits counts once, and the rest of V
+    lies beneath it.
+    """
+    return recursion_check(as_printed, thorough)

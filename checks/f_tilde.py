@@ -79,8 +79,9 @@ def superadditivity(strict: bool, thorough: bool) -> Iterator[Check]:
     r" + \tilde f(n_2, \epsilon, l)",
     hypotheses=[r"n_1, n_2 \ge 1", *HYPOTHESES],
     expect="refuted",
-    flaw="slip",
-    note="The sides are equal at l = 1, and when n₁ + n₂ < l. Harmless: the proof needs only ≥.",
+    flaw="one-symbol",
+    note="It has > for ≥. The sides are equal at l = 1, and when n₁ + n₂ < l. Harmless: the proof "
+    "uses only ≥.",
 )
 def strictly_superadditive(thorough: bool = False) -> Iterator[Check]:
     """f̃ is strictly superadditive in n."""
@@ -145,7 +146,7 @@ def upper_bound(divisor: int = 1, thorough: bool = False) -> Iterator[Check]:
     neighbours={"no phrase ends at the pair": {"ended": 0}, "one response": {"fewest": 1}},
 )
 def splitting(ended: int = 1, fewest: int = 2, thorough: bool = False) -> Iterator[Check]:
-    """Splitting n − 1 phrases among the responses costs no more than the correction term."""
+    """Algebra: if the responses share n − 1 phrases, their values of f̃ satisfy (3.39)."""
     yield AllOf(
         Formula(
             "sum(f(s(x)), x, 1, k)"

@@ -62,11 +62,12 @@ def worst_tails(bounds: Sequence[int]) -> Iterator[list[fmpq]]:
     ],
     depends=["lemma-2-one-step"],
     expect="verified",
-    note="The source leaves unsaid that some c_i is positive; if none is, the event is 0 ≥ 0.",
+    flaw="tacit",
+    note="We take some c_i to be positive, as is usual; if none is, the event is 0 ≥ 0.",
     neighbours={"without the factor 2": {"factor": 1}},
 )
 def azuma(factor: int = 2, thorough: bool = False) -> Iterator[Check]:
-    """A martingale with bounded steps rarely climbs far."""
+    """A martingale with bounded steps reaches Azuma's level with probability at most δ."""
     steps = 120 if thorough else 40
     short = [bounds for length in (1, 2, 3) for bounds in product((1, 2, 3), repeat=length)]
     long = [cycle * (steps // len(cycle)) for cycle in [(1,), (4,), (1, 4), (1, 2, 3, 5)]]

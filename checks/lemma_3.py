@@ -39,7 +39,7 @@ def optimum(mdp: MDP) -> tuple[Fraction, Fraction, dict[Any, np.ndarray]]:
     neighbours={"with 9/10 of the span": {"factor": Fraction(9, 10)}},
 )
 def discounted_gain(factor: Fraction | int = 1) -> Iterator[Check]:
-    """The discounted value, per step, is within (1 − γ) spans of the optimal gain."""
+    """Under weak communication, (1 − γ)V* is within (1 − γ) spans of the optimal gain."""
 
     def close(mdp: MDP) -> Iterator[Outcome]:
         gain, span, values = optimum(mdp)
@@ -66,11 +66,12 @@ def spans(compare: Callable[..., Outcome], factor: Fraction | int) -> Iterator[C
     depends=["lemma-3.1"],
     timeout=SECONDS,
     expect="refuted",
-    flaw="slip",
-    note="Harmless: constant rewards make both sides 0, and later steps need only ≤.",
+    flaw="one-symbol",
+    note="It has < for ≤. Harmless: constant rewards make both sides 0, and later steps need only "
+    "≤.",
 )
 def strict_span() -> Iterator[Check]:
-    """The discounted values span strictly less than twice the bias."""
+    """Under weak communication, the discounted values span strictly less than twice the bias."""
     return spans(less, 2)
 
 
@@ -89,5 +90,5 @@ def strict_span() -> Iterator[Check]:
     },
 )
 def span(factor: Fraction | int = 2) -> Iterator[Check]:
-    """The discounted values span at most twice the bias."""
+    """Under weak communication, the discounted values span at most twice the bias."""
     return spans(at_most, factor)

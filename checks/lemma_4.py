@@ -28,7 +28,7 @@ from ._runs import along_runs, rarely, warm_up
     warm_up=warm_up,
 )
 def martingale(factor: Any = 1, as_paid: bool = False, thorough: bool = False) -> Check:
-    """With probability 1 − δ, the martingale term is of order sp·√T."""
+    """With probability 1 − δ, the martingale term is at most 2·sp·(√(2T ln(1/δ)) + 1)."""
 
     def exceeds(x: Quantities) -> bool:
         _, left, right = INEQUALITIES["lemma-4"].sides(x)

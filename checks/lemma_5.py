@@ -15,6 +15,7 @@ from lzproofs.verify import AllOf, Argument, Check, Outcome, at_most, claim, equ
 from ._runs import (
     NOTHING,
     THEORY_BONUS,
+    THESIS_BONUS,
     Test,
     along_runs,
     constant,
@@ -86,7 +87,7 @@ def expansion(fault: str | None = None, thorough: bool = False) -> list[Check]:
     hypotheses=[
         LIKELY,
         r"t_1, \dots, t_\tau \le t \text{ are all the visits to } (c, a)",
-        THEORY_BONUS,
+        THESIS_BONUS,
         r"k \ge 1",
     ],
     depends=INGREDIENTS,
@@ -132,7 +133,7 @@ def printed() -> Check:
 def repaired(
     bonus: Any = None, factor: Any = 1, fault: str | None = None, thorough: bool = False
 ) -> Check:
-    """With probability 1 − δ, after each update Q̂ is optimistic, and not by too much."""
+    """If S ≥ sp + ρ/2, then with probability 1 − δ each update leaves Q̂ within Lemma 5's range."""
 
     def fails(x: Quantities) -> bool:
         noisy = INEQUALITIES["lemma-5-noise"].fails(x, factor)
@@ -154,11 +155,11 @@ def repaired(
     source="Wu (2023), equation (3.12)",
     statement=r"\hat Q_{t+1}(c_t, a_t) - Q^*(s_t, a_t) \le"
     r" \gamma \sum_{i=1}^{\tau} \alpha_\tau^i \Delta'_V(t) + 12 S \sqrt{H\iota/\tau}",
-    hypotheses=[LIKELY, THEORY_BONUS],
+    hypotheses=[LIKELY, THESIS_BONUS],
     depends=["lemma-5", "initial-weight"],
     expect="refuted",
-    flaw="slip",
-    note="Δ′_V(t) stands for Δ′_V(t_i). Harmless: (3.14) has the right index.",
+    flaw="one-symbol",
+    note="One subscript is missing, from Δ′_V(t_i). Harmless: Lemma 5 and (3.14) both have it.",
 )
 def latest_error() -> Check:
     """Lemma 5 holds with the latest visit's error in place of each visit's own."""
@@ -186,6 +187,6 @@ def latest_error() -> Check:
     warm_up=warm_up,
 )
 def summed(factor: Any = 1, fault: str | None = None, thorough: bool = False) -> list[Check]:
-    """With each visit's own error, Lemma 5 sums over the valid steps to a term in U."""
+    """On its event, and with each visit's own error, Lemma 5 sums to a term in U."""
     test = inequalities("lemma-5-error", "eq-3.15", factor=factor)
     return along_runs(test, thorough, QUIET, fault)

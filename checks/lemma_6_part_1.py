@@ -81,13 +81,15 @@ def one_shared_draw(p: Chances) -> list[Any]:
     depends=["lemma-6-log-concave", "eq-A.3"],
     expect="proved",
     timeout=40,
-    note="It needs the Y_i to be independent, which the source doesn't say.",
+    flaw="tacit",
+    note="We take the Y_i to be independent. The lemma doesn't say so, but its proof and its use "
+    "both have that.",
     neighbours={"it halves": {"factor": 2}, "without independence": {"independent": False}},
 )
 def falling_ratio(
     factor: int = 1, independent: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
-    """P(X = j)/P(X ≤ j) falls strictly as j grows."""
+    """For independent trials, P(X = j)/P(X ≤ j) falls strictly as j grows."""
 
     def falls(p: Chances) -> Outcome:
         ratios = reversed_hazards(masses(p) if independent else one_shared_draw(p))

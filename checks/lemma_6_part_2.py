@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import accumulate
+from typing import Any
 
 from flint import fmpq_poly
 
@@ -19,6 +20,7 @@ from lzproofs.verify import (
 )
 
 from ._bernoulli import HYPOTHESES, TRIALS, Chances, masses, numerically
+from ._u_bound import NO_FLOOR
 
 Count = Callable[[int, int], int]  # the k of the bound kε, from m and γ
 
@@ -96,16 +98,21 @@ def monotone_mean(gain: int = 0, thorough: bool = False) -> Iterator[Check]:
     return numerically(rises, thorough, fewest=2)
 
 
-def mean_is_at_least(count: Count, thorough: bool) -> Iterator[Check]:
+def floor_of(p: Chances, floored: bool) -> Any:
+    """The largest ε that the chances allow; or one that all but the largest may fall below."""
+    return min(p) if floored else max(p)
+
+
+def mean_is_at_least(count: Count, thorough: bool, floored: bool = True) -> Iterator[Check]:
     def bounded(p: Chances) -> Iterator[Outcome]:
         for cap in range(1, len(p) + 2):
             k = count(len(p), cap)
-            yield at_least(truncated_mean(masses(p), cap), k * min(p), gamma=cap, k=k)
+            yield at_least(truncated_mean(masses(p), cap), k * floor_of(p, floored), gamma=cap, k=k)
 
     return numerically(bounded, thorough)
 
 
-def for_all_chances(count: Count, thorough: bool) -> Check:
+def for_all_chances(count: Count, thorough: bool, floored: bool) -> Check:
     """E[(X − kε)·[X ≤ γ]] ≥ 0, for every ε and all chances in [ε, 1].
 
     The left side is affine in each chance, so it is least where each is ε or 1. There it is a
@@ -115,7 +122,7 @@ def for_all_chances(count: Count, thorough: bool) -> Check:
 
     def certified(m: int, sure: int) -> Iterator[Outcome]:
         total = moment = fmpq_poly()
-        for cap, mass in enumerate([0] * sure + law([eps] * (m - sure)) + [0]):
+        for cap, mass in enumerate([0] * sure + law([eps if floored else 0] * (m - sure)) + [0]):
             total, moment = total + mass, moment + cap * mass
             excess = moment - count(m, cap) * eps * total
             reverse = fmpq_poly([excess[power] for power in range(m + 1, -1, -1)])
@@ -154,12 +161,14 @@ def undefined_k(thorough: bool = False) -> Iterator[Check]:
     depends=["lemma-6-monotone-mean"],
     repairs="lemma-6.2",
     expect="verified",
-    neighbours={reading: {"count": count} for reading, count in READINGS.items()},
+    neighbours={reading: {"count": count} for reading, count in READINGS.items()} | NO_FLOOR,
 )
-def truncated_mean_bound(count: Count = min, thorough: bool = False) -> Iterator[Check]:
-    """The truncated mean is at least min(m, γ)·ε."""
-    yield for_all_chances(count, thorough)
-    yield from mean_is_at_least(count, thorough)
+def truncated_mean_bound(
+    count: Count = min, floored: bool = True, thorough: bool = False
+) -> Iterator[Check]:
+    """If no chance is below ε, the truncated mean is at least min(m, γ)·ε."""
+    yield for_all_chances(count, thorough, floored)
+    yield from mean_is_at_least(count, thorough, floored)
 
 
 @claim(
@@ -170,15 +179,18 @@ def truncated_mean_bound(count: Count = min, thorough: bool = False) -> Iterator
     depends=["lemma-6.2"],
     expect="verified",
     note="It needs m ≥ l − 1 trials, which the inductive step has, since there |S| ≥ l.",
-    neighbours={"one trial too few": {"short": 1}},
+    neighbours={"one trial too few": {"short": 1}, **NO_FLOOR},
 )
-def light_responses(short: int = 0, thorough: bool = False) -> Iterator[Check]:
-    """Responses seen fewer than l times are still seen ε(l − 1) times on average."""
-    yield for_all_chances(lambda m, cap: cap if cap <= m + short else 0, thorough)
+def light_responses(
+    short: int = 0, floored: bool = True, thorough: bool = False
+) -> Iterator[Check]:
+    """With a floor and l − 1 trials or more, a count below l still averages ε(l − 1) or more."""
+    yield for_all_chances(lambda m, cap: cap if cap <= m + short else 0, thorough, floored)
 
     def nonnegative(p: Chances) -> Iterator[Outcome]:
+        eps = floor_of(p, floored)
         for l in range(1, len(p) + short + 2):
             light = enumerate(masses(p)[:l])
-            yield at_least(sum(mass * (j - min(p) * (l - 1)) for j, mass in light), 0, l=l)
+            yield at_least(sum(mass * (j - eps * (l - 1)) for j, mass in light), 0, l=l)
 
     yield from numerically(nonnegative, thorough)

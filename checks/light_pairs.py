@@ -95,7 +95,7 @@ VALUES = [
     timeout=90,
 )
 def light_pairs(factor: int = 1, thorough: bool = False) -> Iterator[Check]:
-    """A pair whose count is at most 16S²Hι has Q̂ = H exactly."""
+    """With the bonus 4S·sqrt(Hι/τ), a pair whose count is at most 16S²Hι has Q̂ = H exactly."""
     yield Argument(
         *to_prove(OF_COUNTS, COUNTS),
         *to_prove(OF_BONUS, [*BONUS, f"L := {factor}*16*S^2*H*iota"]),

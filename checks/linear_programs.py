@@ -101,10 +101,15 @@ def useless_values(states: int = 2) -> Check:
     depends=["lp-gain", "bellman-solvable-repaired", "greedy-optimal"],
     timeout=SECONDS,
     expect="verified",
+    flaw="tacit",
+    note="We grant weak communication, as in bellman-solvable-repaired, and read the lecture's "
+    "short remark on x₀ as recurrence under an optimal policy.",
     neighbours={"from a state that only some policy returns to": {"optimal_anchor": False}},
 )
 def second_program(optimal_anchor: bool = True) -> Iterator[Check]:
-    """Every policy that is greedy for the second program's V is optimal."""
+    """Under weak communication, if x₀ recurs under an optimal policy, then every policy that is
+    greedy for the second program's V is optimal.
+    """
 
     def gives_optimal_policies(mdp: MDP) -> Iterator[Outcome]:
         best, gains = optimal_gain(mdp)[0], policy_gains(mdp)

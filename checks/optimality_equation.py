@@ -46,17 +46,18 @@ def has_solution(mdp: MDP) -> Outcome:
 
 @claim(
     "bellman-solvable",
-    source=f"{LECTURE}, theorem, part (i)",
+    source=f"{LECTURE}, theorem, part (i), read apart from the course",
     statement=rf"\exists\, \rho \in \mathbb{{R}}, V: \quad {EQUATION}",
     hypotheses=[FINITE],
     timeout=SECONDS,
     expect="refuted",
-    flaw="slip",
-    note="A hypothesis is missing: states that cannot reach each other may differ in gain. "
-    "UCRL2's analysis assumes a finite diameter, which is enough.",
+    flaw="tacit",
+    note="States that cannot reach each other may differ in gain. This lecture states no "
+    "hypothesis against that, but an earlier one, which we have not seen, may. Its regret bounds "
+    "assume a finite diameter, which is enough. We grant lp-bias the same hypothesis.",
 )
 def always_solvable() -> Iterator[Check]:
-    """The optimality equation has a solution in every finite MDP."""
+    """The optimality equation has a solution in every finite MDP, however it is connected."""
     return on_mdps(has_solution)
 
 

@@ -12,7 +12,7 @@ from ._u_bound import PAGE, on_every_tree, steps_of
 @claim(
     "phrase-count",
     source="Wu (2023), section 3.2.1",
-    statement=r"u \le \bar u(T) = O(T/\log T), \text{ attained breadth first}",
+    statement=r"u \le \bar u(T), \text{ attained breadth first}",
     depends=["phrase-count.order"],
     expect="verified",
     neighbours={"one phrase fewer": {"shift": -1}, "one phrase more": {"shift": 1}},
@@ -58,7 +58,7 @@ def phrase_count(shift: int = 0, thorough: bool = False) -> Check:
     neighbours={"half the leading term": {"factor": 1}},
 )
 def order(factor: int = 2) -> Check:
-    """The sharp bound on the number of phrases is O(T/log T)."""
+    """The sharp bound on the number of phrases is at most √T + 2T/log_b T."""
 
     def bounded(steps: int, symbols: int) -> Outcome:
         bound = ball(steps).sqrt() + factor * steps * ball(symbols).log() / ball(steps).log()

@@ -56,8 +56,9 @@ def formula(sign: int, centring: int = 1) -> Iterator[Check]:
     depends=["cesaro-limit"],
     timeout=SECONDS,
     expect="refuted",
-    flaw="slip",
-    note="Harmless: this gives V − 2ρ, and the lecture's next proof has the right sign.",
+    flaw="one-symbol",
+    note="It has − for +, and so gives V − 2ρ. Harmless: the lecture has the right sign where it "
+    "uses the formula.",
 )
 def printed_bias_formula() -> Iterator[Check]:
     """The bias has a closed form, with P̄ subtracted inside the inverse."""
@@ -91,7 +92,7 @@ def bias_formula(centring: int = 1) -> Iterator[Check]:
     neighbours={"with P for its limit": {"one_step": True}},
 )
 def bias_centred(one_step: bool = False) -> Iterator[Check]:
-    """The bias averages to 0 in the long run, as does each partial sum that defines it."""
+    """The bias averages to 0 in the long run, as do the first partial sums that define it."""
 
     def centred(chain: MDP) -> Iterator[Outcome]:
         (P, r), (limit, gain, bias) = dense(chain), limits(chain)

@@ -8,26 +8,26 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from lzproofs.environments import Environment
 from lzproofs.studies.audit import INEQUALITIES, Quantities
+from lzproofs.studies.run_strategies import RunCase
 from lzproofs.theory.tree import Tree
-from lzproofs.verify import AllOf, Argument, Check, Outcome, at_least, at_most, claim
+from lzproofs.verify import AllOf, Argument, Check, Exhaustive, Outcome, at_least, at_most, claim
 
 from ._runs import (
-    FIRST_PAYS,
     HALF,
-    LOTTERY,
     OPTIMISTIC,
     THEORY_BONUS,
     along_runs,
     inequalities,
     rarely,
-    shortest_failure,
     terms_rarely_exceeded,
     warm_up,
 )
 from ._u_bound import on_every_tree
 
 RANGE = r"0 \le \Delta_V(t) \le H,\quad 0 \le \Delta'_V(t) \le H"
+STARTED = r"u \text{ counts the phrases started}"
 IN_LEMMA_5 = r"\text{the event of Lemma 5}"
 
 
@@ -55,29 +55,39 @@ def gap(factor: Any = 1, thorough: bool = False) -> list[Check]:
 @claim(
     "invalid-steps",
     source="Wu (2023), section 3.2.1",
-    statement=rf"{INEQUALITIES['invalid-steps'].statement},\quad "
-    + INEQUALITIES["invalid-loss"].statement,
-    hypotheses=[r"u \text{ counts the phrases started}"],
-    depends=["gap-range"],
+    statement=INEQUALITIES["invalid-steps"].statement,
+    hypotheses=[STARTED],
     expect="verified",
-    note="The thesis writes t ∈ 𝒯 for the set that it counts, and means t ∉ 𝒯.",
+    flaw="one-symbol",
+    note="We read t ∈ 𝒯 as t ∉ 𝒯 in the set that is counted, as the sum beside it has.",
     neighbours={"nine tenths of k·u": {"factor": Fraction(9, 10)}},
     timeout=60,
-    warm_up=warm_up,
 )
-def invalid(factor: Any = 1, thorough: bool = False) -> list[Check]:
-    """At most k·u steps are invalid, and they lose at most kHu."""
+def invalid(factor: Any = 1, thorough: bool = False) -> Check:
+    """At most k·u steps are invalid."""
 
     def few(tree: Tree) -> Iterator[Outcome]:
         for order in range(tree.phrases + 1):  # no context is deeper, so larger orders add nothing
             steps = sum(n for (context, _), n in tree.counts.items() if len(context) < order)
             yield at_most(steps, factor * order * tree.phrases, order=order)
 
-    test = inequalities("invalid-steps", "invalid-loss", factor=factor)
-    small = AllOf(
-        on_every_tree(few, thorough), shortest_failure(test, [FIRST_PAYS]), label="small cases"
-    )
-    return [small, *along_runs(test, thorough)]
+    return on_every_tree(few, thorough)
+
+
+@claim(
+    "invalid-steps.loss",
+    source="Wu (2023), section 3.2.1",
+    statement=INEQUALITIES["invalid-loss"].statement,
+    hypotheses=[STARTED],
+    depends=["invalid-steps", "gap-range"],
+    expect="supported",
+    note="The count of invalid steps is tested on the same runs.",
+    neighbours={"nine tenths of k·u": {"factor": Fraction(9, 10)}},
+    warm_up=warm_up,
+)
+def invalid_loss(factor: Any = 1, thorough: bool = False) -> list[Check]:
+    """The invalid steps lose at most kHu."""
+    return along_runs(inequalities("invalid-steps", "invalid-loss", factor=factor), thorough)
 
 
 @claim(
@@ -112,26 +122,33 @@ def within_range(x: Quantities) -> Iterator[Outcome]:
             yield at_most(errors.max(), x.H, tolerance=x.optimum.tolerance)
 
 
+# The thesis's kind of reward, a function of the state and action: action 0 earns the last response.
+OFTEN_PAID = Environment(1, [[[Fraction(1, 4), Fraction(3, 4)]] * 2] * 4, [[0, 0], [1, 0]] * 2)
+
+
 @claim(
     "delta-v-range",
-    source="Wu (2023), before equation (3.24)",
-    statement=RANGE + r" \text{ by definition}",
-    hypotheses=[
-        r"\text{the definitions alone: any run, any reward } r(a_t, x_t) \text{, any bonus}"
-    ],
+    source="lzproofs, on the sentence of Wu (2023) before equation (3.24)",
+    statement=RANGE,
+    hypotheses=[r"\text{any run and any bonus, outside the event of Lemma 5 too}"],
     expect="refuted",
-    flaw="slip",
-    note="The lower bound is no definition: it is Lemma 5's optimism, which needs luck and the "
-    "bonus (this counterexample has none). Harmless, since the proof is on that event already.",
+    flaw="tacit",
+    note="The thesis's sentence sits within Lemma 5's event, where it holds. This run, with no "
+    "bonus, shows only that the lower bound comes from that event and not from the definitions.",
 )
-def by_definition() -> Check:
-    """The errors of V̂ lie in [0, H] by definition."""
-    return shortest_failure(within_range, [LOTTERY], bonus=0)
+def outside_the_event() -> Check:
+    """The errors of V̂ lie in [0, H] even outside Lemma 5's event."""
+    settings = {"horizon": 2, "bonus": 0}
+    return Exhaustive(
+        lambda run: within_range(run.quantities(exact=True)),
+        ({"run": RunCase(OFTEN_PAID, 70, seed, settings)} for seed in range(64)),
+        range="70 steps in one environment with H = 2 and no bonus, for 64 seeds",
+    )
 
 
 @claim(
     "delta-v-range-repaired",
-    source="Wu (2023), before equation (3.24), repaired",
+    source="Wu (2023), before equation (3.24), in its context",
     statement=RANGE,
     hypotheses=[IN_LEMMA_5, r"t \in \mathcal{T}"],
     depends=["lemma-5-repaired", "gap-range"],
@@ -151,7 +168,7 @@ def by_optimism(given: tuple[str, ...] = OPTIMISTIC, thorough: bool = False) -> 
     statement=INEQUALITIES["eq-3.17-weights"].statement
     + r" \le \sum_{t \in \mathcal{T}} \Delta'_V(t)",
     hypotheses=[IN_LEMMA_5],
-    depends=["lemma-1.3b", "regret-rate.reweighting", "delta-v-range"],
+    depends=["lemma-1.3b", "regret-rate.reweighting", "delta-v-range-repaired"],
     expect="supported",
     neighbours={
         "three quarters of the bound": {"factor": Fraction(3, 4)},
@@ -159,7 +176,7 @@ def by_optimism(given: tuple[str, ...] = OPTIMISTIC, thorough: bool = False) -> 
     warm_up=warm_up,
 )
 def reweighting(factor: Any = 1, thorough: bool = False) -> list[Check]:
-    """Summed over a run, the errors that Q̂ takes over are at most those of the next contexts."""
+    """While Q̂ is optimistic, the errors that it takes over sum to at most the next contexts'."""
     test = inequalities("eq-3.17-weights", "eq-3.17-discount", factor=factor)
     return along_runs(test, thorough, OPTIMISTIC)
 
@@ -169,13 +186,13 @@ def reweighting(factor: Any = 1, thorough: bool = False) -> list[Check]:
     source="Wu (2023), equation (3.23)",
     statement=INEQUALITIES["eq-3.23"].statement,
     hypotheses=[IN_LEMMA_5],
-    depends=["delta-v-range"],
+    depends=["delta-v-range-repaired"],
     expect="supported",
     neighbours={"Hu/2": {"factor": HALF}, "Hu/10": {"factor": Fraction(1, 10)}},
     warm_up=warm_up,
 )
 def cancellation(factor: Any = 1, thorough: bool = False) -> list[Check]:
-    """The errors cancel within each phrase, and leave at most Hu."""
+    """While Q̂ is optimistic, the errors cancel within each phrase, and leave at most Hu."""
 
     def cancels(x: Quantities) -> Iterator[Outcome]:
         yield INEQUALITIES["cancellation"].comparison(x)
@@ -204,7 +221,7 @@ def cancellation(factor: Any = 1, thorough: bool = False) -> list[Check]:
     warm_up=warm_up,
 )
 def reduction(factor: Any = 1, fault: str | None = None, thorough: bool = False) -> Check:
-    """With probability 1 − δ, the valid steps lose at most 12S√(Hι)·U + 3Hu."""
+    """If S ≥ sp + ρ/2, the valid steps lose at most 12S√(Hι)·U + 3Hu, with probability 1 − δ."""
 
     def steps(x: Quantities) -> Iterator[Outcome]:
         yield inequalities("eq-3.20", "eq-3.15", "eq-3.24")(x)
@@ -224,7 +241,7 @@ def reduction(factor: Any = 1, fault: str | None = None, thorough: bool = False)
     hypotheses=[THEORY_BONUS, r"R_T \text{ is in mean rewards}"],
     depends=[
         *("regret-decomposition", "lemma-3.1", "lemma-4"),
-        *("invalid-steps", "phrase-count", "eq-3.24"),
+        *("invalid-steps.loss", "phrase-count", "eq-3.24"),
     ],
     expect="supported",
     note="The thesis's conclusion. The total exceeds T at any feasible T, so each term is tested "
@@ -237,7 +254,9 @@ def reduction(factor: Any = 1, fault: str | None = None, thorough: bool = False)
     warm_up=warm_up,
 )
 def conclusion(cut: str = "", fault: str | None = None, thorough: bool = False) -> Check:
-    """The regret is O(T/H + HT/log T) + O(√(H log T))·U."""
+    """If S ≥ sp + ρ/2, each term of the thesis's regret bound covers its part of the regret, with
+    probability 1 − 2δ.
+    """
 
     sure_steps = inequalities("decomposition", "discounting", "phrase-count", "eq-3.20")
     return AllOf(

@@ -25,7 +25,7 @@ Step = tuple[Fraction, Fraction, Fraction, bool]  # V*(s), Q*(s, a), r(s, a), an
     neighbours={"without the invalid steps": {"invalid": 0}},
 )
 def decomposition(invalid: int = 1) -> Iterator[Check]:
-    """The regret is a discounting term, a martingale, and the gaps at valid and other steps."""
+    """Algebra: the four sums of (3.2) and (3.3) add up to the regret."""
     terms = [
         "J - (1 - gamma)*V{t}",
         "Q{t} - gamma*V{t} - r{t}",

@@ -58,7 +58,9 @@ def _compile() -> None:
     },
 )
 def lower(constant: float = 0.015, share: Fraction = Fraction(1), descent: int = 1) -> Check:
-    """Every algorithm has expected regret at least C′·sqrt(D|X||A|T) on some MDP of diameter D."""
+    """The hard family has the diameter and gain that the bound needs, and on one size of it each
+    of our learning agents has a mean regret of at least C′·sqrt(D|X||A|T).
+    """
 
     def family(states: int, actions: int, bound: int, gap: Fraction) -> Outcome:
         if actions ** (bound - 6) < states**2:

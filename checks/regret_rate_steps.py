@@ -16,7 +16,7 @@ SOURCE = f"{PAGE}, result 7"
     neighbours={"(H − 1)J": {"weight": "(H - 1)"}},
 )
 def discounting(weight: str = "H") -> Check:
-    """The bias, raised by HJ − min v, is not raised further by the discounted Bellman operator."""
+    """Algebra for step 1: c = HJ − min v has J − (1 − γ)y + γc ≤ c, for any y ≥ min v."""
     return Formula(
         "J - y/H + (1 - 1/H)*c <= c",
         where=["H: real >= 1", "J, v: real", "y: real >= v", f"c := {weight}*J - v"],
@@ -33,7 +33,7 @@ def discounting(weight: str = "H") -> Check:
     neighbours={"a bonus with 3 in place of 4": {"factor": 3}},
 )
 def exponent(factor: int = 4) -> Check:
-    """In Hoeffding's inequality, a deviation of one bonus has the exponent 4ι."""
+    """Algebra for step 3: if W ≤ 2H/τ, then 2b²/((2S)²W) is at least 4ι."""
     return Formula(
         f"2*({factor}*S*sqrt(H*iota/t))^2/((2*S)^2*W) >= 4*iota",
         where=["S, H, iota, t: real > 0", "W: real in (0, 2*H/t]"],
@@ -50,7 +50,7 @@ def exponent(factor: int = 4) -> Check:
     neighbours={"an exponent of 3ι": {"power": 3}},
 )
 def union(power: int = 4) -> Check:
-    """The T² events, indexed by first visit and by count, fail with probability at most δ/T²."""
+    """Algebra for step 3: 2T²(δ/2T)⁴ is at most δ/T²."""
     return Formula(
         f"2*T^2*(delta/(2*T))^{power} <= delta/T^2", where=["T: real >= 1", "delta: real in (0, 1)"]
     )
@@ -66,7 +66,7 @@ def union(power: int = 4) -> Check:
     neighbours={"no discount": {"discount": "1"}},
 )
 def reweighting(discount: str = "(1 - 1/H)") -> Check:
-    """The discount pays for the total weight that one target ever gets."""
+    """Algebra for step 5: γ(1 + 1/H) is at most 1."""
     return Formula(f"{discount}*(1 + 1/H) <= 1", where=["H: real >= 1"])
 
 
@@ -80,7 +80,7 @@ def reweighting(discount: str = "(1 - 1/H)") -> Check:
     neighbours={"10 in place of 12": {"constant": 10}},
 )
 def heavy_constant(constant: int = 12) -> Check:
-    """On the heavy steps, the size of the bonus cancels against the number of heavy pairs."""
+    """Algebra for result 7c: if n₁ ≥ 1, then 2S·sqrt(Hι/⌈n₁/2⌉) is at most 1."""
     return Formula(
         f"36*x <= {constant}^2*ceil(floor(x)/2)", where=["x: real >= 1"], label="squared"
     )
@@ -96,7 +96,7 @@ def heavy_constant(constant: int = 12) -> Check:
     neighbours={"the exponent 1/2": {"power": "1/2"}},
 )
 def order_with_floor(power: str = "1/3") -> Check:
-    """With U = O(T/log T), the terms of the regret bound balance at H = (ln T)^(1/3)."""
+    """A limit for result 7b: at H = (ln T)^(1/3), the four terms shown are O(T/(ln T)^(1/3))."""
     return Formula(
         f"T/H + sqrt(T*log(T)) + (H + sqrt(H*log(T)))*T/log(T) = O(T/log(T)^({power}))",
         where=["T -> oo", "H := log(T)^(1/3)"],
@@ -113,7 +113,7 @@ def order_with_floor(power: str = "1/3") -> Check:
     neighbours={"without the ln ln T": {"top": "1"}},
 )
 def order_without_floor(top: str = "log(log(T))") -> Check:
-    """Counting the light steps apart, the terms balance at H = sqrt(ln T/ln ln T)."""
+    """A limit for result 7c: at H = sqrt(ln T/ln ln T), the four terms shown are O(T/H)."""
     return Formula(
         f"T/H + H + H*T/log(T)*(1 + log(H*log(T))) + T/sqrt(log(T)) = O(T*sqrt({top}/log(T)))",
         where=["T -> oo", "H := sqrt(log(T)/log(log(T)))"],

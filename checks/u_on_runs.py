@@ -164,11 +164,13 @@ def without_floor(settings: dict[str, Any]) -> Iterator[tuple[str, RunCase, dict
         *("u-rate-with-floor.exact", "u-rate-with-floor.levels", "u-rate-with-floor.length"),
     ],
     expect="supported",
+    note="The written proof covers any agent, and both its bounds are of order T/log T. Only "
+    "Algorithm 1 is run here.",
     neighbours={"an eighth of the bound": {"factor": 1 / 8}, "no floor": {"floor_holds": False}},
     warm_up=warm_up,
 )
 def rate_with_floor(factor: float = 1, floor_holds: bool = True) -> Check:
-    """If every response has a floor, E U is of order T/log T, whatever the agent does."""
+    """With a floor, Algorithm 1's E U lies between the two bounds of result 3."""
 
     def parts(name: str, case: RunCase, p: float) -> Iterator[Check]:
         world, T = case.environment, case.steps
@@ -202,7 +204,7 @@ def rate_with_floor(factor: float = 1, floor_holds: bool = True) -> Check:
     warm_up=warm_up,
 )
 def likely_rate(factor: float = 1, floor_holds: bool = True) -> Check:
-    """If every response has a floor, U is at most a multiple of u with high probability."""
+    """With a floor, U is at most (2 + 4/p)u + ln(1/δ)/p, with probability 1 − δ."""
     cases = list(with_floor(floor_holds))
 
     def lingers(name: str, case: RunCase, p: float) -> Check:
@@ -231,6 +233,8 @@ def likely_rate(factor: float = 1, floor_holds: bool = True) -> Check:
         *("u-rate.heavy-window", "u-rate.light-count", "u-rate.heavy-order"),
     ],
     expect="supported",
+    note="The written proof covers every environment, and for a fixed S ≥ ¼ gives O(T/log T), "
+    "with no lower bound. The runs are in two environments with no floor.",
     neighbours={
         "ties to the first action": {"ties": "first"},
         "no bonus": {"bonus": 0},
@@ -239,7 +243,9 @@ def likely_rate(factor: float = 1, floor_holds: bool = True) -> Check:
     warm_up=warm_up,
 )
 def rate(factor: float = 1, ties: str = "uniform", bonus: Any = None) -> Check:
-    """In every environment, Algorithm 1 has E U of order T/log T."""
+    """With uniform ties and n₁ ≥ 1, Algorithm 1's light and heavy steps each add to E U at most
+    their term of result 6.
+    """
 
     def parts(name: str, case: RunCase, theory: dict[str, Any]) -> Iterator[Check]:
         T, actions = case.steps, len(case.environment.actions)
@@ -264,14 +270,16 @@ def rate(factor: float = 1, ties: str = "uniform", bonus: Any = None) -> Check:
 @claim(
     "regret-rate",
     source=f"{PAGE}, result 7",
-    statement=r"\begin{aligned} \mathbb E R_T &\le \mathrm{sp}\, T/H + 2\,\mathrm{sp} + \delta H T"
+    statement=r"\begin{aligned} \mathbb E R_T &\le \mathrm{sp}\, T/H + 2\,\mathrm{sp} + \delta H/T"
     r" + H \bar u \left(k + 5 + \frac{1 + \log_2 n_1}{q}\right) + 12\sqrt{T \bar u/q} \\"
     r" &= O\left(T\sqrt{\log\log T/\log T}\right) \end{aligned}",
     hypotheses=[
-        r"\text{a weakly communicating environment of order } k",
+        r"\text{a weakly communicating environment of finite order } k",
+        r"\text{the agent is told } T \text{ and } S",
         THEORY_BONUS,
         *NO_FLOOR,
-        r"\text{for the rate, } H = \sqrt{\log T/\log\log T},\ \delta = 1/T",
+        r"\text{for the rate, } H = \sqrt{\log T/\log\log T},\ S \text{ is fixed, and }"
+        r" \delta \text{ is fixed or } 1/T",
     ],
     depends=[
         *("regret-reduction", "u-rate", "u-rate-with-floor", "u-high-probability"),
@@ -291,7 +299,9 @@ def rate(factor: float = 1, ties: str = "uniform", bonus: Any = None) -> Check:
 def regret(
     cut: str = "", factor: float = 1, fault: str | None = None, thorough: bool = False
 ) -> Check:
-    """Algorithm 1 has sublinear regret."""
+    """With a finite order, weak communication, uniform ties, a known T and S ≥ max(¼, sp + ρ/2),
+    Algorithm 1 keeps to result 7c's bound on the mean regret, term by term.
+    """
 
     def split(x: Quantities) -> Outcome:
         """A light step errs by at most H, so only heavy steps need Lemma 5's bonus term."""

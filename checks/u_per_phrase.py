@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from lzproofs.theory.bounds import BAND_SUM, ROOT_CONSTANT, floor_halving, gain_per_phrase
-from lzproofs.theory.game import Game, next_phrase_gain
+from lzproofs.theory.game import next_phrase_gain
 from lzproofs.theory.tree import Context, Pair, Tree
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, exactly, grid
 
 from ._u_bound import (
     FLOOR,
     FLOORS,
+    NO_FLOOR,
     PAGE,
-    Window,
     chain,
-    most_contexts,
+    large_size,
+    obeyed,
     on_every_tree,
     onward,
     rounded_down,
-    worst_tree,
+    rounded_up,
+    worst_gains,
+    worst_stay,
 )
 
 SOURCE = f"{PAGE}, result 2"
@@ -38,30 +41,33 @@ SOURCE = f"{PAGE}, result 2"
         "u-per-phrase.root-bound",
     ],
     expect="verified",
-    neighbours={"constants a tenth as large": {"share": Fraction(1, 10)}},
+    neighbours={"constants a tenth as large": {"share": Fraction(1, 10)}, **NO_FLOOR},
     timeout=120,
 )
-def per_phrase(share: Fraction = Fraction(1), thorough: bool = False) -> Iterator[Check]:
-    """Whatever the past and the play, the next phrase adds a bounded amount to U in the mean."""
+def per_phrase(
+    share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False
+) -> Iterator[Check]:
+    """With a floor, the next phrase adds at most G(p) to U in the mean, whatever the play."""
 
-    def bounded(tree: Tree, floor: Fraction, responses: int = 2) -> Outcome:
-        bound = rounded_down(gain_per_phrase(floor_halving(floor, responses)))
-        gain = next_phrase_gain(tree, floor, responses=responses)
-        return at_most(gain.high, 2 + share * (bound - 2), tree=tree)
+    def bound(floor: Fraction, responses: int) -> Fraction:
+        return 2 + share * (rounded_down(gain_per_phrase(floor_halving(floor, responses))) - 2)
+
+    most, floors = large_size(thorough), [Fraction(1, 100), *FLOORS]
 
     def on_worst_tree(contexts: int, floor: Fraction) -> Outcome:
-        return bounded(worst_tree(Game.checked(floor, None, "context", 2, 2), contexts)[1], floor)
+        gain = worst_gains(obeyed(floor, floored), most)[contexts]
+        return at_most(rounded_up(gain, contexts + 1), bound(floor, 2))
 
-    most, floors = most_contexts(thorough), [Fraction(1, 100), *FLOORS]
     yield Exhaustive(
         on_worst_tree,
-        grid(contexts=range(1, most + 1), floor=floors),
+        grid(contexts=range(most + 1), floor=floors),
         range=f"all play on every tree of up to {most} contexts, alphabets of 2, five floors",
         label="every tree",
     )
 
     def on_chain(contexts: int, floor: Fraction, responses: int) -> Outcome:
-        return bounded(chain(contexts), floor, responses)
+        gain = next_phrase_gain(chain(contexts), obeyed(floor, floored), responses=responses)
+        return at_most(gain.high, bound(floor, responses))
 
     sizes = [2**power for power in range(10 if thorough else 8)]
     yield Exhaustive(
@@ -124,23 +130,22 @@ def halving(parts: int = 2, thorough: bool = False) -> Check:
     hypotheses=[FLOOR, r"w \ge 1"],
     depends=["u-per-phrase.halving", "u-per-phrase.geometric"],
     expect="verified",
-    neighbours={"a window four times as wide": {"ratio": 8}},
+    neighbours={"a window four times as wide": {"ratio": 8}, **NO_FLOOR},
     timeout=60,
 )
-def window(ratio: int = 2, thorough: bool = False) -> Check:
-    """A phrase spends at most 1/p steps, in the mean, with its count between w and 2w."""
-    most = most_contexts(thorough)
+def window(ratio: int = 2, floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, a phrase spends at most 1/p steps, in the mean, at counts from w to 2w − 1."""
+    most = large_size(thorough)
 
     def brief(least: int, floor: Fraction) -> Outcome:
-        game = Window(floor, None, "context", 2, 2, range(least, ratio * least))
-        steps, tree = max((worst_tree(game, size) for size in range(most + 1)), key=lambda w: w[0])
-        return at_most(steps, 1 / floor_halving(floor, 2), tree=tree)
+        steps = worst_stay(range(least, ratio * least), obeyed(floor, floored), most)
+        return at_most(steps, 1 / floor_halving(floor, 2))
 
     return Exhaustive(
         brief,
-        grid(least=[1, 2, 3, 4], floor=FLOORS if thorough else [Fraction(2, 5)]),
-        range=f"all play on every tree of up to {most} contexts, alphabets of 2, w ≤ 4, "
-        + ("four floors" if thorough else "ε = 2/5"),
+        grid(least=[1, 2, 3, 4, 8, 16], floor=FLOORS),
+        range=f"all play on every tree of up to {most} contexts, alphabets of 2, four floors, "
+        "w in {1, 2, 3, 4, 8, 16}",
     )
 
 
@@ -153,7 +158,7 @@ def window(ratio: int = 2, thorough: bool = False) -> Check:
     neighbours={"1/p − 1": {"less": 1}},
 )
 def geometric(less: int = 0) -> Check:
-    """Steps that each end a stay with probability p number at most 1/p in the mean."""
+    """Algebra: a geometric sum of ratio 1 − p is at most 1/p."""
     return Formula(
         f"sum((1 - p)^i, i, 0, n) <= 1/p - {less}", where=["p: real in (0, 1)", "n: int >= 0"]
     )
@@ -167,7 +172,7 @@ def geometric(less: int = 0) -> Check:
     neighbours={"2.9068": {"constant": 2.9068}},
 )
 def band_sum(constant: float = BAND_SUM) -> Check:
-    """The largest gains of the bands sum to at most 2.9069."""
+    """The series of 1/sqrt(2^j + 1) sums to at most 2.9069."""
 
     def enclosed(terms: int) -> Outcome:
         head = sum(ball(2**j + 1).rsqrt() for j in range(terms))
@@ -187,7 +192,7 @@ def band_sum(constant: float = BAND_SUM) -> Check:
     neighbours={"5.82": {"constant": 5.82}},
 )
 def root_bound(constant: float = ROOT_CONSTANT) -> Check:
-    """Band j holds at most 2^j + 1 steps, which gives the better bound when p is small."""
+    """The series of min(1/p, 2^j + 1)/sqrt(2^j + 1) sums to at most 5.83/√p."""
 
     def bounded(p: Fraction) -> Outcome:
         terms = 2 * p.denominator.bit_length() + 40
@@ -209,7 +214,7 @@ def root_bound(constant: float = ROOT_CONSTANT) -> Check:
     neighbours={"5.82": {"constant": 5.82}},
 )
 def root_constant(constant: float = ROOT_CONSTANT) -> Check:
-    """The two geometric series of the second bound sum to at most 3 + 2√2."""
+    """Algebra: (2 + √2)z + (1 + √2)/z is at most 5.83, for z from 1/√2 to 1."""
     return Formula(
         f"(2 + sqrt(2))*z + (1 + sqrt(2))/z <= {constant}",
         where=["z: real in (0, 1]", "2*z^2 >= 1"],

@@ -55,8 +55,9 @@ class NoHorizonWorks(Check):
     hypotheses=[r"H \ge 1 \text{ may depend on } T"],
     depends=["regret-reduction"],
     expect="refuted",
-    flaw="slip",
-    note="The U term is then √H·T. The target must be o(T/√log T), with a little o.",
+    flaw="one-symbol",
+    note="It has O for o. With a big O, the bound's term in U is √H·T. With a little o, the "
+    "sentence is right.",
 )
 def big_o_suffices() -> Check:
     """If U = O(T/√log T), some horizon makes the regret bound sublinear."""
@@ -76,11 +77,12 @@ def big_o_suffices() -> Check:
     depends=["regret-reduction"],
     repairs="u-rate-suffices",
     expect="proved",
-    note="If g → ∞, so does H. For U = T/log T, H = (log T)^(1/3) gives 3T/(log T)^(1/3).",
+    note="If g → ∞, so does H, and so U = o(T/√log T) makes the bound sublinear. For U = T/log T, "
+    "H = (log T)^(1/3) gives 3T/(log T)^(1/3).",
     neighbours={"constant 2": {"constant": 2}},
 )
 def little_o_suffices(constant: int = 3) -> Iterator[Check]:
-    """If U = o(T/√log T), some horizon makes the regret bound sublinear."""
+    """If U = T/(g·√log T), then H = min(g, √log T) keeps the regret bound within 3T/√H."""
     yield AllOf(
         Formula(
             f"bound(T, H, T/(g*sqrt(log(T)))) <= {constant}*T/sqrt(H)",

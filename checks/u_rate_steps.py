@@ -6,11 +6,22 @@ from flint import arb
 
 from lzproofs.theory import bounds
 from lzproofs.theory.adversary import worst_case
-from lzproofs.theory.game import Enclosure, Game
 from lzproofs.theory.tree import Context, Tree
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
-from ._u_bound import FLOOR, FLOORS, PAGE, Window, chain, most_contexts, rounded_down, worst_tree
+from ._u_bound import (
+    FLOOR,
+    FLOORS,
+    NO_FLOOR,
+    PAGE,
+    chain,
+    large_size,
+    mean_u_at_most,
+    obeyed,
+    rounded_down,
+    small_trees,
+    worst_stay,
+)
 
 
 @claim(
@@ -20,21 +31,17 @@ from ._u_bound import FLOOR, FLOORS, PAGE, Window, chain, most_contexts, rounded
     hypotheses=[FLOOR, r"\text{adaptive play for } u \text{ phrases}"],
     depends=["u-per-phrase"],
     expect="verified",
-    neighbours={"a fifth of the bound": {"share": Fraction(1, 5)}},
+    neighbours={"a fifth of the bound": {"share": Fraction(1, 5)}, **NO_FLOOR},
     timeout=60,
 )
-def mean_u(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
-    """No adaptive adversary makes U exceed G(p) a phrase, in the mean."""
+def mean_u(share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, no adaptive adversary makes U exceed G(p) a phrase, in the mean."""
 
-    def bounded(phrases: int, floor: Fraction) -> Outcome:
-        best = worst_case(phrases, floor).value
-        assert isinstance(best, Enclosure)
-        bound = bounds.mean_u_with_floor(phrases, bounds.floor_halving(floor, 2))
-        return at_most(best.high, share * rounded_down(bound))
+    def bound(phrases: int, floor: Fraction) -> Fraction:
+        halving = bounds.floor_halving(floor, 2)
+        return share * rounded_down(bounds.mean_u_with_floor(phrases, halving))
 
-    most = 10 if thorough else 8
-    cases = grid(phrases=range(1, most + 1), floor=FLOORS)
-    return Exhaustive(bounded, cases, range=f"all play of up to {most} phrases, alphabets of 2")
+    return mean_u_at_most(bound, "adaptive", 10 if thorough else 8, floored, thorough)
 
 
 @claim(
@@ -44,20 +51,24 @@ def mean_u(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
     hypotheses=[FLOOR, r"l \ge 2", r"\text{adaptive play for } u \text{ phrases}"],
     depends=["u-per-phrase.window", "u-rate.heavy-window"],
     expect="verified",
-    neighbours={"a quarter of the bound": {"share": Fraction(1, 4)}},
+    neighbours={"a quarter of the bound": {"share": Fraction(1, 4)}, **NO_FLOOR},
     timeout=60,
 )
-def levels(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
-    """Against adaptive play too, E f(l) is O(u/(εl))."""
+def levels(share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, E f(l) is at most u/(p⌊l/2⌋), against adaptive play too."""
 
     def bounded(phrases: int, level: int, floor: Fraction) -> Outcome:
         bound = bounds.mean_pairs_at_level(phrases, bounds.floor_halving(floor, 2), level)
-        return at_most(worst_case(phrases, floor, level).value, share * bound)
+        return at_most(worst_case(phrases, obeyed(floor, floored), level).value, share * bound)
 
     sizes = range(2, (10 if thorough else 8) + 1)
-    cases = grid(phrases=sizes, level=sizes, floor=FLOORS)
+    # Those sizes pass with no floor too. Many more phrases are cheap only at a high level.
+    far = {"phrases": 24, "level": 20, "floor": Fraction(1, 2)}
     return Exhaustive(
-        bounded, cases, range=f"all play of up to {sizes[-1]} phrases, alphabets of 2"
+        bounded,
+        [*grid(phrases=sizes, level=sizes, floor=FLOORS), far],
+        range=f"all play with alphabets of 2: up to {sizes[-1]} phrases at four floors, and "
+        "{phrases} phrases at l = {level}, ε = {floor}".format(**far),
     )
 
 
@@ -69,20 +80,24 @@ def levels(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
     hypotheses=[FLOOR, r"M \ge 1"],
     depends=["u-per-phrase.window"],
     expect="verified",
-    neighbours={"half of the bound": {"share": Fraction(1, 2)}},
+    neighbours={"half of the bound": {"share": Fraction(1, 2)}, **NO_FLOOR},
     timeout=60,
 )
-def length(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
-    """A phrase's mean length is at most logarithmic in the largest count."""
-    most = most_contexts(thorough)
+def length(share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False) -> Check:
+    """With a floor, a phrase's steps at counts up to M average at most 2 + (1 + log₂ M)/p."""
+    most = large_size(thorough)
 
     def short(largest: int, floor: Fraction) -> Outcome:
-        steps, tree = worst_tree(Window(floor, None, "context", 2, 2, range(largest + 1)), most)
+        steps = worst_stay(range(largest + 1), obeyed(floor, floored), most)
         bound = bounds.steps_per_phrase(largest, bounds.floor_halving(floor, 2))
-        return at_most(steps, share * rounded_down(bound), tree=tree)
+        return at_most(steps, share * rounded_down(bound))
 
-    cases = grid(largest=[1, 2, most], floor=[Fraction(1, 2)])
-    return Exhaustive(short, cases, range=f"all play on every tree of {most} contexts, ε = 1/2")
+    return Exhaustive(
+        short,
+        grid(largest=[1, 2, 8, most], floor=FLOORS),
+        range=f"all play on every tree of up to {most} contexts, alphabets of 2, four floors, "
+        f"M in {{1, 2, 8, {most}}}",
+    )
 
 
 @claim(
@@ -92,14 +107,16 @@ def length(share: Fraction = Fraction(1), thorough: bool = False) -> Check:
     hypotheses=[FLOOR],
     depends=["u-high-probability.geometric", "u-high-probability.log-sum", "u-per-phrase.window"],
     expect="verified",
-    neighbours={"without the 4": {"constant": 0}},
+    neighbours={"without the 4": {"constant": 0}, **NO_FLOOR},
     timeout=60,
 )
-def moment(constant: int = bounds.LOG_MOMENT, thorough: bool = False) -> Check:
-    """A phrase's gain has a bounded exponential moment."""
+def moment(
+    constant: int = bounds.LOG_MOMENT, floored: bool = True, thorough: bool = False
+) -> Check:
+    """With a floor, a phrase's gain Y has E exp(pY) at most exp(2p + 4)."""
 
     def bounded(tree: Tree, floor: Fraction) -> Outcome:
-        p = ball(bounds.floor_halving(floor, 2))
+        p, least = ball(bounds.floor_halving(floor, 2)), obeyed(floor, floored)
 
         def largest(context: Context) -> arb:
             if not tree.visits[context]:
@@ -107,20 +124,19 @@ def moment(constant: int = bounds.LOG_MOMENT, thorough: bool = False) -> Check:
             options = []
             for action in range(2):
                 low, high = (largest((*context, (action, x))) for x in range(2))
-                mean = ball(floor) * (low + high) + ball(1 - 2 * floor) * low.max(high)
+                mean = ball(least) * (low + high) + ball(1 - 2 * least) * low.max(high)
                 options.append((p * ball(tree.counts[context, action] + 1).rsqrt()).exp() * mean)
             return options[0].max(options[1])
 
         return at_most(largest(()), (2 * p + constant).exp())
 
-    sizes = range(1, most_contexts(thorough))
-    game = Game.checked("1/4", None, "context", 2, 2)
-    trees = [*(worst_tree(game, size)[1] for size in sizes), chain(16), chain(128)]
+    most = 7 if thorough else 5
+    trees = [tree for size in range(1, most + 1) for tree in small_trees(size, 2)]
     return Exhaustive(
         bounded,
-        grid(tree=trees, floor=[Fraction(1, 100), *FLOORS]),
-        range=f"all play on the trees of up to {sizes[-1]} contexts with the largest mean gain at "
-        "ε = 1/4, and on chains of 16 and 128; five floors",
+        grid(tree=[*trees, chain(16), chain(128)], floor=[Fraction(1, 100), *FLOORS]),
+        range=f"all play on every tree of up to {most} contexts, and on chains of 16 and 128; "
+        "alphabets of 2, five floors",
     )
 
 
@@ -133,7 +149,7 @@ def moment(constant: int = bounds.LOG_MOMENT, thorough: bool = False) -> Check:
     neighbours={"1 + g": {"bound": "(1 + g)"}},
 )
 def geometric_moment(bound: str = "1/(1 - g)") -> Check:
-    """For a geometric Z of mean 1/p, E exp(pgZ) is at most 1/(1 − g)."""
+    """Algebra: p/(exp(−pg) − 1 + p) is at most 1/(1 − g)."""
     return Formula(
         f"p <= (exp(-p*g) - 1 + p)*{bound}", where=["p: real in (0, 1]", "g: real in (0, 1)"]
     )
@@ -147,7 +163,7 @@ def geometric_moment(bound: str = "1/(1 - g)") -> Check:
     neighbours={"3.99": {"constant": Fraction(399, 100)}},
 )
 def log_sum(constant: Fraction = Fraction(bounds.LOG_MOMENT)) -> Check:
-    """The bands' exponential moments multiply to at most e⁴."""
+    """The series of −ln(1 − 1/sqrt(2^j + 1)) sums to at most 4."""
 
     def enclosed(terms: int) -> Outcome:
         head = -sum((1 - ball(2**j + 1).rsqrt()).log() for j in range(terms))
@@ -166,7 +182,7 @@ def log_sum(constant: Fraction = Fraction(bounds.LOG_MOMENT)) -> Check:
     neighbours={"rounded down": {"rounding": "floor"}},
 )
 def heavy_window(rounding: str = "ceil") -> Check:
-    """On its way to l visits, a pair takes ⌊l/2⌋ steps whose counts lie in one window."""
+    """Algebra: the counts from w = ⌈l/2⌉ to l − 1 number ⌊l/2⌋, and are below 2w."""
     return Formula(
         "l - 1 < 2*w and l - w == floor(l/2)", where=["l: int >= 2", f"w := {rounding}(l/2)"]
     )
@@ -181,7 +197,7 @@ def heavy_window(rounding: str = "ceil") -> Check:
     neighbours={"without x ≥ 1": {"least": 0}},
 )
 def light_count(least: int = 1) -> Check:
-    """Rounding costs little: ⌈n₁/2⌉ is at least 4S²Hι."""
+    """Algebra: if n₁ ≥ 1, then ⌈n₁/2⌉ is at least 4S²Hι."""
     return Formula("ceil(floor(x)/2) >= x/4", where=[f"x: real >= {least}"])
 
 
@@ -194,7 +210,10 @@ def light_count(least: int = 1) -> Check:
     neighbours={"a bonus that doesn't grow with T": {"least_iota": "1"}},
 )
 def heavy_order(least_iota: str = "L") -> Check:
-    """The heavy steps add O(T/log T) to E U. Here L stands for ln T."""
+    """Algebra: putting ū ≤ CT/ln T into result 6's second term leaves a multiple of T/ln T.
+
+    In the formula, L stands for ln T.
+    """
     return Formula(
         "4*T*u/(4*q*S^2*H*iota) <= (T/(S*L))^2*C/q",
         where=[

@@ -45,7 +45,7 @@ def along_tailed_stream(alphabet: int, length: int) -> Iterator[tuple[int, int, 
 @claim(
     "u-worst-case",
     source=SOURCE,
-    statement=r"U \le 2\sqrt{(2u - 1)\,T} = O(T/\sqrt{\log T})",
+    statement=r"U \le 2\sqrt{(2u - 1)\,T}",
     depends=[
         "u-worst-case.root-sum",
         "u-worst-case.cauchy-schwarz",
@@ -53,6 +53,7 @@ def along_tailed_stream(alphabet: int, length: int) -> Iterator[tuple[int, int, 
         "phrase-count",
     ],
     expect="verified",
+    note="With fact C, this gives U = O(T/√log T).",
     neighbours={"a third of the bound": {"share": Fraction(1, 3)}},
     timeout=60,
 )
@@ -89,7 +90,7 @@ def worst_case_bound(share: Fraction = Fraction(1), thorough: bool = False) -> I
     timeout=60,
 )
 def attained(divisor: Fraction = Fraction(3), thorough: bool = False) -> Check:
-    """On a full tree with tails about log T long, U is of order T/√log T."""
+    """On the stream with tails, U is at least (T − 2L²)/(3√L), where L is about log T."""
     length = 20_000 if thorough else 1_500
 
     def large(alphabet: int) -> Iterator[Outcome]:
@@ -109,7 +110,7 @@ def attained(divisor: Fraction = Fraction(3), thorough: bool = False) -> Check:
     timeout=60,
 )
 def pairs(less: int = 1, thorough: bool = False) -> Check:
-    """A phrase visits at most two new pairs, and the first phrase one."""
+    """The first u phrases visit at most 2u − 1 pairs."""
     return on_every_tree(lambda tree: at_most(tree.f(1), 2 * tree.phrases - less), thorough)
 
 
@@ -135,7 +136,7 @@ def root_sum(factor: str = "2") -> Check:
     neighbours={"the new pair isn't counted": {"new": 0}},
 )
 def one_more_pair(new: int = 1) -> Check:
-    """The bound sqrt(pairs·steps) on Σ√n survives the addition of a pair."""
+    """Algebra: the inductive step of Cauchy–Schwarz, for Σ√n ≤ sqrt(pairs·steps)."""
     return Formula(
         f"sqrt(k*T) + sqrt(n) <= sqrt((k + {new})*(T + n))", where=["k, T, n: real >= 0"]
     )

@@ -103,7 +103,7 @@ def _compile() -> None:
     neighbours={"C = 1/1000": {"constant": 1 / 1000}, "for random play": {"agent": "uniform"}},
 )
 def regret(constant: float = 34, agent: str = "ucrl2") -> Check:
-    """With probability 1 − δ, UCRL2's regret is at most C·D·|X|·sqrt(|A|·T·log(T|X||A|/δ)).
+    """With probability 1 − δ, UCRL2's regret is at most 34·D·|X|·sqrt(|A|·T·log(T|X||A|/δ)).
 
     The lecture leaves C open. It is tested at 34 where the bound is below T, which takes two
     states and a long run, and the largest C that any run needed is reported.

@@ -132,7 +132,7 @@ def mean_regret_terms(
     return {
         "discounting": span * steps / horizon,
         "martingale": 2 * span,
-        "failure": delta * horizon * steps,
+        "failure": delta * horizon / steps,
         "invalid steps": order * horizon * phrases,
         "telescoping": 2 * horizon * phrases,
         "phrase ends": horizon * phrases,

@@ -1,13 +1,15 @@
 """The catalogue runs once, with its false neighbours; each test then reads one claim's results."""
 
+import re
 from math import comb
 
+import numpy as np
 import pytest
 from flint import fmpq
 from lzproofs.checks.lemma_2 import worst_tails
 from math_core import LatexToMathML
 
-from lzproofs.verify import ClaimGraph, Verdict, catalogue, check
+from lzproofs.verify import ClaimGraph, Flaw, Verdict, catalogue, check
 from lzproofs.verify.methods.combining import objects
 
 CLAIMS = {claim.id: claim for claim in catalogue()}
@@ -45,6 +47,45 @@ def test_each_check_catches_a_false_neighbour(findings, id):
     }
     checks = independent_checks(findings[id])
     assert not [each.label for position, each in enumerate(checks) if position not in catching]
+
+
+def assumes_a_floor(claim):
+    floor = re.compile(r"(\\ge|at least \}) \\(var)?epsilon")
+    return Verdict(claim.expect).holds and any(map(floor.search, claim.hypotheses))
+
+
+@pytest.mark.parametrize("id", [id for id in CLAIMS if assumes_a_floor(CLAIMS[id])])
+def test_every_check_fails_for_lack_of_a_floor(findings, id):
+    assert all(map(objects, independent_checks(findings.neighbours[id]["no floor"])))
+
+
+@pytest.mark.parametrize("id", ["delta-v-range"])
+def test_the_counterexample_has_the_thesis_s_kind_of_reward(findings, id):
+    rewards = findings[id].counterexample["run"]["environment"]["reward"]
+    assert np.ndim(rewards) == 2  # by state and action, and not by response
+
+
+def test_what_is_charged_to_the_authors():
+    def false(flaw):
+        return {id for id, c in CLAIMS.items() if c.flaw is flaw and Verdict(c.expect).fails}
+
+    assert false(Flaw.ERROR) == {
+        "subtree-visits",
+        "branching-bound",
+        "branching-bound.higher-levels",
+    }
+    assert false(Flaw.TACIT) == {"delta-v-range", "bellman-solvable"}
+    assert false(Flaw.ONE_SYMBOL) == {
+        *("line-16.next-value", "line-18", "lemma-3.2", "superadditivity", "bias-formula"),
+        *("eq-3.12", "eq-3.34.as-printed", "u-rate-suffices"),
+    }
+    assert not [id for id in CLAIMS if false(Flaw.TACIT) & set(CLAIMS[id].depends)]
+
+
+def test_no_title_claims_a_rate_from_finitely_many_cases():
+    finite = [claim for claim in CLAIMS.values() if claim.expect in ("verified", "supported")]
+    rate = re.compile(r"\b[OoΘΩ]\(|of order|sublinear")
+    assert not [claim.id for claim in finite if rate.search(claim.title)]
 
 
 @pytest.mark.parametrize("id", ["lemma-6.2"])

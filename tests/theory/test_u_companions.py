@@ -103,7 +103,7 @@ def test_the_bounds_take_their_stated_values():
     assert bounds.light_count(100, 4, 0.1, delta) == 5
     mean = sum(bounds.mean_regret_terms(actions=2, scale=0.1, **common).values())
     light = 40 * (6 + 2 * (1 + math.log2(5)))
-    assert mean == pytest.approx(12.5 + 1 + 400 * delta + light + 12 * math.sqrt(2000))
+    assert mean == pytest.approx(12.5 + 1 + delta / 25 + light + 12 * math.sqrt(2000))
 
 
 def test_the_bounds_refuse_what_they_do_not_cover():
