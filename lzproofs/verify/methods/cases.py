@@ -3,20 +3,25 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, is_dataclass, replace
-from itertools import product
+from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
-from flint import ctx, fmpz
+import numpy as np
+from flint import arb, ctx, fmpz
 
 from lzproofs.machine import cpu_time
+from lzproofs.verify.methods.balls import Trial
 from lzproofs.verify.methods.base import Budget, Check, broken, describe_error
-from lzproofs.verify.methods.comparisons import Judgement, Outcome, Status, judgements
+from lzproofs.verify.methods.comparisons import Judgement, Outcome, Status, ball, judgements
+from lzproofs.verify.methods.machine_numbers import widened
 from lzproofs.verify.result import Evidence, Result, Verdict, assignments
 
 PRECISIONS = (64, 256, 1024, 4096)  # bits, tried in turn while balls leave a case undecided
+MAX_FORKS = 256  # runs of one case, with different answers to the comparisons left undecided
 SECONDS_BETWEEN_REPORTS = 0.25
 THOROUGH_FACTOR = 10
+DIGITS = 15  # of a ball, unless it has fewer
 
 Case = Mapping[str, Any]
 
@@ -95,7 +100,7 @@ class Property(_OnCases):
 
 def grid(**axes: Iterable[Any]) -> Iterator[Case]:
     """Every combination of the values given, those early on their axes first."""
-    numbered = product(*(enumerate(values) for values in axes.values()))
+    numbered = product(*(enumerate(map(widened, values)) for values in axes.values()))
     for point in sorted(numbered, key=lambda point: sum(position for position, _ in point)):
         yield {name: value for name, (_, value) in zip(axes, point, strict=True)}
 
@@ -120,6 +125,22 @@ def as_json(value: Any) -> Any:
     return str(value)
 
 
+def _written_sides(left: Any, right: Any) -> tuple[str, str]:
+    """A ball is shown with its radius, and with as many of its digits as set the sides apart."""
+    digits = DIGITS
+    if isinstance(left, arb) or isinstance(right, arb):
+        with ctx.workprec(PRECISIONS[-1]), suppress(TypeError):  # one side may be a float
+            a, b = arb(ball(left)), arb(ball(right))
+            if (closeness := abs(a / (a - b)).log_base(10)).is_finite():
+                digits = max(digits, int(float(closeness)) + 4)
+    first, second = (x.str(digits) if isinstance(x, arb) else as_json(x) for x in (left, right))
+    return first, second
+
+
+def _worst(found: list[Judgement]) -> Status | None:
+    return max((judgement.status for judgement in found), default=None)
+
+
 class _Failed(Exception):
     """Tells Hypothesis to shrink this case."""
 
@@ -137,6 +158,7 @@ class _Tally:
         self.reported = cpu_time()
 
     def fails_at(self, case: Case) -> bool:
+        case = widened(dict(case))
         try:
             found = self._judge(case)
         except self.skips:
@@ -172,17 +194,44 @@ class _Tally:
 
     def _judge(self, case: Case) -> list[Judgement]:
         for bits in PRECISIONS:
-            found = []
             with ctx.workprec(bits):
-                try:
-                    for judgement in judgements(self.check.test(**case)):
-                        found.append(judgement)
-                        if judgement.status is Status.FAILS:
-                            return found
-                except AssertionError:
-                    found.append(Judgement(Status.FAILS_IN_FLOATS))
-            if all(judgement.status is not Status.UNDECIDED for judgement in found):
+                found = self._follow_forks(case)
+            if _worst(found) is not Status.UNDECIDED:
                 break
+        return found
+
+    def _follow_forks(self, case: Case) -> list[Judgement]:
+        """What the test finds, if that is so whichever way undecided comparisons of balls go."""
+        pending = [Trial()]
+        outcomes: list[list[Judgement]] = []
+        while pending and len(outcomes) < MAX_FORKS:
+            trial = pending.pop()
+            try:
+                outcomes.append(self._try(case, trial))
+            except Exception:
+                if not trial.answers:
+                    raise
+                return [Judgement(Status.UNDECIDED)]  # the wrong branch may have been taken
+            if len(trial.answers) < len(trial.script):
+                raise ArithmeticError("the test cached an undecided comparison of balls")
+            if _worst(outcomes[-1]) is not _worst(outcomes[0]):
+                return [Judgement(Status.UNDECIDED)]
+            pending += islice(trial.forks(), MAX_FORKS)
+        return [Judgement(Status.UNDECIDED)] if pending else outcomes[0]
+
+    def _try(self, case: Case, trial: Trial) -> list[Judgement]:
+        def overflowed(*_: object) -> None:
+            trial.rounded = True
+
+        found = []
+        with trial.under_way(), np.errstate(over="call", call=overflowed):
+            try:
+                for judgement in judgements(self.check.test(**case)):
+                    found.append(judgement.inexact() if trial.rounded else judgement)
+                    if found[-1].status is Status.FAILS:
+                        break
+            except AssertionError:
+                found.append(Judgement(Status.FAILS_IN_FLOATS))
         return found
 
     def _fail(self, failure: Result) -> None:
@@ -193,13 +242,14 @@ class _Tally:
 
     def _objection(self, case: Case, judgement: Judgement) -> Result:
         written = self._written(case, judgement)
-        sides = judgement.sides and (as_json(judgement.sides[0]), as_json(judgement.sides[1]))
+        sides = judgement.sides and _written_sides(*judgement.sides)
         if judgement.status is Status.FAILS:
             return Result(Verdict.REFUTED, "a case fails in exact arithmetic", written, sides)
         reason = (
-            "a case fails in floating point, which refutes nothing; compare exact numbers"
+            "a case fails in floats or NumPy integers, which refute nothing; compare exact numbers"
             if sides
-            else "a case fails, perhaps by rounding; return at_most(a, b), exactly(...) or the like"
+            else "a case fails, perhaps by rounding or overflow; "
+            "return at_most(a, b), exactly(...) or the like, of exact numbers"
         )
         return Result(Verdict.UNKNOWN, reason, sides=sides, details={"suspect": written})
 

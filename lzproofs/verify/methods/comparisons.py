@@ -1,7 +1,7 @@
 """What a test returns: comparisons that keep both sides.
 
 Keeping the sides gives the margin of each case, and shows whether a failure is exact. Rationals
-and balls decide a comparison, though a ball may be too wide to. Floats never do.
+and balls decide a comparison, though a ball may be too wide to. Machine numbers never do.
 """
 
 import operator
@@ -14,6 +14,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz, fmpz_mat
+
+from lzproofs.verify.methods.balls import Ball, RoundedBall
+from lzproofs.verify.methods.machine_numbers import may_have_wrapped, uses_machine_numbers
 
 _RELATIONS = {
     "<=": operator.le,
@@ -48,6 +51,11 @@ class Judgement:
     sides: tuple[Any, Any] | None = None
     place: dict[str, Any] = field(default_factory=dict)
 
+    def inexact(self) -> "Judgement":
+        """What is left of this if machine numbers had a part in it."""
+        weaker = {Status.HOLDS: Status.HOLDS_IN_FLOATS, Status.FAILS: Status.FAILS_IN_FLOATS}
+        return replace(self, status=weaker.get(self.status, self.status))
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -56,6 +64,7 @@ class Comparison:
     right: Any
     tolerance: float
     place: dict[str, Any]
+    wrapped: bool  # a side is in NumPy integers that may have overflowed
 
     def __bool__(self) -> bool:
         raise TypeError("return or yield each comparison; don't use it in assert, if, and, or all")
@@ -73,7 +82,10 @@ class Comparison:
             indices = [np.unravel_index(np.argmin(slack), left.shape)]  # a NaN counts as least
         for index in indices:
             entry = {"entry": index[0] if len(index) == 1 else index} if index else {}
-            yield replace(self._judge(left[index], right[index]), place=self.place | entry)
+            sides = left[index], right[index]
+            judgement = replace(self._judge(*sides), place=self.place | entry)
+            inexact = self.wrapped or RoundedBall in map(type, sides)
+            yield judgement.inexact() if inexact else judgement
 
     def _judge(self, left: Any, right: Any) -> Judgement:
         a, b = _exact(left), _exact(right)
@@ -104,30 +116,31 @@ Outcome: TypeAlias = "Comparison | Judgement | bool | Iterable[Outcome] | None"
 
 def at_most(left: Any, right: Any, /, *, tolerance: float = 0.0, **place: Any) -> Comparison:
     """left ≤ right. `tolerance` applies to floats alone; `place` joins a counterexample."""
-    return Comparison(left, "<=", right, tolerance, place)
+    return _compared(left, "<=", right, tolerance, place)
 
 
 def less(left: Any, right: Any, /, *, tolerance: float = 0.0, **place: Any) -> Comparison:
-    return Comparison(left, "<", right, tolerance, place)
+    return _compared(left, "<", right, tolerance, place)
 
 
 def at_least(left: Any, right: Any, /, *, tolerance: float = 0.0, **place: Any) -> Comparison:
-    return Comparison(left, ">=", right, tolerance, place)
+    return _compared(left, ">=", right, tolerance, place)
 
 
 def greater(left: Any, right: Any, /, *, tolerance: float = 0.0, **place: Any) -> Comparison:
-    return Comparison(left, ">", right, tolerance, place)
+    return _compared(left, ">", right, tolerance, place)
 
 
 def equal(left: Any, right: Any, /, *, tolerance: float = 0.0, **place: Any) -> Comparison:
-    return Comparison(left, "==", right, tolerance, place)
+    return _compared(left, "==", right, tolerance, place)
 
 
 def exactly(condition: Any, /, **place: Any) -> Judgement:
     """A fact that was computed with no floats. A bare bool doesn't say so, and never refutes."""
     if not isinstance(condition, bool | np.bool_):
         raise TypeError(f"exactly() takes True or False, not {type(condition).__name__}")
-    return Judgement(Status.HOLDS if condition else Status.FAILS, place=place)
+    judgement = Judgement(Status.HOLDS if condition else Status.FAILS, place=place)
+    return judgement.inexact() if uses_machine_numbers(sys._getframe(1)) else judgement
 
 
 def ball(number: Any) -> arb:
@@ -135,7 +148,8 @@ def ball(number: Any) -> arb:
     exact = _exact(number)
     if exact is None:
         raise TypeError(f"ball() takes an exact number, not {type(number).__name__}")
-    return arb(exact)
+    rounded = type(number) is RoundedBall or may_have_wrapped(number, sys._getframe(1).f_code)
+    return RoundedBall(exact) if rounded else Ball(exact)
 
 
 def judgements(outcome: Outcome) -> Iterator[Judgement]:
@@ -151,6 +165,15 @@ def judgements(outcome: Outcome) -> Iterator[Judgement]:
             yield from judgements(part)
     elif outcome is not None:
         raise TypeError(f"a test returns comparisons such as at_most(a, b), not {outcome!r}")
+
+
+def _compared(
+    left: Any, relation: str, right: Any, tolerance: float, place: dict[str, Any]
+) -> Comparison:
+    test = sys._getframe(2).f_code
+    return Comparison(
+        left, relation, right, tolerance, place, may_have_wrapped((left, right), test)
+    )
 
 
 def _entries(side: Any) -> np.ndarray:

@@ -1,10 +1,11 @@
 import json
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -79,6 +80,110 @@ def test_floats_never_refute(test):
     result = up_to_ten(test)
     assert (result.verdict, result.counterexample) == ("unknown", None)
     assert result.details["suspect"]["n"] == "2"
+
+
+def two():
+    return ball(2).sqrt() ** 2
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [
+        (lambda n: exactly(two() <= 2), "unknown"),
+        (lambda n: exactly(two() == 2), "unknown"),
+        (lambda n: exactly(not two() >= 2), "unknown"),
+        (lambda n: exactly(fmpq(2) != -abs(1 - 1 / (1 / two()) - 1) * -1), "unknown"),
+        (lambda n: exactly(2 in [two()]), "unknown"),
+        (lambda n: exactly(bool(two() - 2)), "unknown"),
+        (lambda n: exactly((np.array([two(), ball(1)]) <= 2).all()), "unknown"),
+        (lambda n: at_most(n, 1) if n == 1 or two() >= 2 else None, "unknown"),
+        (lambda n: at_most(0 if two() >= 2 else 2, 1), "unknown"),
+        (lambda n: exactly(ball(n).sqrt() < 4), "verified"),
+        (lambda n: exactly(ball(n).sqrt() < 3), "refuted"),
+        (lambda n: exactly(two() < ball(2 + Fraction(1, 10**100))), "verified"),
+        (lambda n: at_most(max(ball(2), two() + fmpq(1, 10**100)), 2), "refuted"),
+        (lambda n: at_most(max(two(), two(), two()), 3), "verified"),
+        (lambda n: at_most(max(two(), two()), 1), "refuted"),
+        (lambda n: at_most(ball(n) * 0.5, 5), "verified"),
+        (lambda n: at_most(ball(1) * 0.1, Fraction(1, 10)), "unknown"),
+        (lambda n: greater(ball(1) * 0.1, Fraction(1, 10)), "supported"),
+    ],
+)
+def test_a_comparison_of_balls_counts_only_once_it_is_decided(test, verdict):
+    assert up_to_ten(test).verdict == verdict
+
+
+def test_a_cache_does_not_settle_an_undecided_comparison():
+    holds = cache(lambda: two() <= 2)
+    assert "cached" in up_to_ten(lambda n: exactly(holds())).details["error"]
+
+
+def test_an_undecided_comparison_outside_a_test_is_an_error():
+    with pytest.raises(ArithmeticError, match="overlap"):
+        exactly(two() <= 2)
+
+
+def test_balls_are_shown_with_true_digits_that_set_them_apart():
+    tiny = Fraction(1, 10**40)
+    left, right = up_to_ten(lambda n: at_most(ball(2 + tiny).sqrt(), ball(2).sqrt())).sides
+    digits = str(math.isqrt(2 * 10**82))
+    assert right.startswith(f"[1.{digits[1:]}") and not left.startswith(f"[1.{digits[1:]}")
+    assert up_to_ten(lambda n: at_most(ball(3).union(ball(4)), 2)).sides[0] == "[+/- 4.01]"
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        lambda: grid(n=np.arange(1, 70)),
+        lambda: [{"n": n} for n in np.arange(1, 70, dtype=np.uint8)],
+        lambda: [{"n": Fraction(n)} for n in np.arange(1, 70)],
+    ],
+)
+def test_numpy_integers_in_a_case_do_not_wrap(cases):
+    def verdict(test):
+        return run(Exhaustive(test, cases(), range="n < 70")).verdict
+
+    assert verdict(lambda n: at_least(n**20, n)) == "verified"
+    assert verdict(lambda n: exactly(2**n > 0)) == "verified"
+    assert verdict(lambda n: less(2**n, 2**63)) == "refuted"
+
+
+def root(n):
+    return math.sqrt(n)
+
+
+def through_a_name(n):
+    same = root(n) ** 2 == n
+    return exactly(same)
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [
+        (lambda n: at_least(np.array([n]) ** 30, 1), "unknown"),
+        (lambda n: at_least(np.array([2]) ** 64, 1), "unknown"),
+        (lambda n: at_most(np.array([2]) ** 64, 1), "supported"),
+        (lambda n: at_least(np.prod(np.full(70, 2)), 1), "unknown"),
+        (lambda n: at_least(np.array([3 * 10**9]) * (4 * 10**9), 0), "unknown"),
+        (lambda n: at_least(np.array([16], np.uint8) * 16, 1), "unknown"),
+        (lambda n: at_most(np.array([0], np.uint64) - 1, 0), "unknown"),
+        (lambda n: at_least(int(np.int64(2**32) * np.int64(2**32)), 1), "unknown"),
+        (lambda n: exactly((np.arange(1, 9) ** 40 > 0).all()), "unknown"),
+        (lambda n: at_least(np.array([n], object) ** 30, 1), "verified"),
+        (lambda n: at_most(np.arange(n) ** 2, 80), "refuted"),
+        (lambda n: exactly(math.sqrt(n) ** 2 == n), "unknown"),
+        (lambda n: exactly(np.sqrt(n) ** 2 == n), "unknown"),
+        (lambda n: exactly((n**0.5) ** 2 == n), "unknown"),
+        (lambda n: exactly(1 / (n + 48) * (n + 48) == 1), "unknown"),
+        (lambda n: exactly(all(root(k) ** 2 == k for k in range(n))), "unknown"),
+        (through_a_name, "unknown"),
+        (lambda n: exactly(arb(2).sqrt() ** 2 <= 2), "unknown"),
+        (lambda n: exactly(1 + n * 1e-30 == 1), "supported"),
+        (lambda n: exactly(Fraction(1) / n * n == math.comb(n, n)), "verified"),
+    ],
+)
+def test_machine_numbers_decide_nothing(test, verdict):
+    assert up_to_ten(test).verdict == verdict
 
 
 def test_a_tolerance_never_hides_an_exact_failure():
