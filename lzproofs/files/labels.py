@@ -11,7 +11,9 @@ CASE_RULES = ("ignore", "keep")
 PAIRS_NAMED = 3
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?|-?\d+,0+")
 _PADDING = re.compile(r"^0+(?=\d)")
-_IDLE = re.compile(r'(?<!\d) | (?!\d)|["“”]')  # a space between digits tells 1 11 from 11 1
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x7f]")  # a terminal's colours, and controls
+# Quotes, a final stop, and any space but one between digits, which tells `1 11` from `11 1`.
+_IDLE = re.compile(r'["“”]|(?<=\w)[.,;]$|(?<!\d) | (?!\d)')
 
 Twins = tuple[str, str]
 
@@ -33,7 +35,7 @@ def spelling(name: str) -> Hashable:
     if not name.isascii():
         visible = (char for char in name if unicodedata.category(char) != "Cf")
         name = unicodedata.normalize("NFKC", "".join(visible)).replace("−", "-")
-    name = _IDLE.sub("", " ".join(name.casefold().split()))
+    name = _IDLE.sub("", " ".join(_UNSEEN.sub("", name).casefold().split()))
     if _NUMBER.fullmatch(name) and not _PADDING.match(name):
         return Decimal(name.replace(",", "."))
     return name

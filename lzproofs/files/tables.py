@@ -21,6 +21,7 @@ SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 100
 UNCLOSED = "a quote opens here and is not closed, so it would swallow the rows below"
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Table:
 
     def cells(self, row: Sequence[str], line: int) -> list[str]:
         """The wanted cells of one row; none if the row is empty or repeats the header."""
-        if not "".join(row).strip():
+        if "".join(row).strip() in ("", "```"):  # the latter ends a table pasted from Markdown
             return []
         if "".join(row[self.width :]).strip():
             hint = "; put quotes round a cell with a comma in it" * (self.separator == ",")
@@ -128,15 +129,20 @@ class Table:
 
         They are read together, since only the other cells can tell what `1,250` means.
         """
-        telling = [text for text in first_lines if not _MAYBE_THOUSANDS.fullmatch(text)]
+        plain = {text: _ungrouped(text) for text in first_lines}
+        telling = [plain[text] for text in first_lines if not _MAYBE_THOUSANDS.fullmatch(text)]
         marks = {mark for mark in ".," for text in telling if mark in text}
+        for grouping, decimal in ",.", ".,":  # 1,000,000 shows that a comma is no decimal mark
+            if any(grouping in text and grouping not in plain[text] for text in plain):
+                marks.add(decimal)
         decimal_marks = marks or {"," if self.separator == ";" else "."}
         values = {}
         for text, line in first_lines.items():
             if _MAYBE_THOUSANDS.fullmatch(text) and {text[-4]} != decimal_marks:
                 cause = f"{text!r} could be a decimal or thousands; add a final 0 to a decimal"
                 raise self.error(line, f"{cause}, or take the mark out of thousands")
-            values[text] = exact_number(text.replace(",", "."), f"{self.path}, line {line}: a cell")
+            number = plain[text] if "." in plain[text] else plain[text].replace(",", ".", 1)
+            values[text] = exact_number(number, f"{self.path}, line {line}: a cell")
         return values
 
     def error(self, line: int, cause: str) -> InputError:
@@ -162,6 +168,12 @@ def open_table(path: Path, names: Sequence[str]) -> Table:
     raise InputError(
         f"{path}: found no column named {' or '.join(missing)}; the header needs {', '.join(names)}"
     )
+
+
+def _ungrouped(text: str) -> str:
+    """A number without marks of thousands, where they can be nothing else, as in `1,250.5`."""
+    match = _GROUPED.fullmatch(text)
+    return text.replace(match[1], "") if match and not _MAYBE_THOUSANDS.fullmatch(text) else text
 
 
 @lru_cache(maxsize=2**12)

@@ -10,6 +10,7 @@ WORDS = ("total", "gesamt", "sum", "somme", "count", "mean", "average", "avg", "
 _TOTAL = re.compile(r"\W*((grand |sub[- ]?)?total(s|e|es)?|gesamt\w*)\W*", re.IGNORECASE)
 _TOTAL_OF = re.compile(r"\W*(\w+ ){0,2}(sub-?)?totals?\b.{0,30}", re.IGNORECASE)  # Game 2 total
 _STATISTIC = re.compile(rf"\W*({'|'.join(WORDS)})(s|a|me|mary)?( of .*)?\W*", re.IGNORECASE)
+_MENTION = re.compile(rf"gesamt|({'|'.join(WORDS)})(s|es?|a|me|mary)?(?![a-z])")
 _FIGURE = re.compile(r"\s*[-+−]?[.,]?\d[-+\d.,:/%eETZ ]*")  # a number, a date or a time
 _FILLER = re.compile(r"\W*|n/?a|nan|[=#].*|\d+ \w+", re.IGNORECASE)
 
@@ -20,7 +21,7 @@ Rows = Callable[[], Iterable[tuple[int, list[str]]]]
 def mentions_totals(file: TextIO) -> bool:
     """A quick look, which spares nearly every long file the search row by row."""
     while text := (file.read(2**20) + file.readline(2**20)).lower():
-        if any(word in text for word in WORDS):
+        if any(word in text for word in WORDS) and _MENTION.search(text):
             return True
     return False
 
@@ -70,6 +71,8 @@ def totals_lines(rows: Rows, wanted: Sequence[int]) -> set[int]:
 
 def _headings(row: list[str]) -> list[int]:
     """The cells that could head a row of totals. Only the first may be a phrase: a note is not."""
+    if not _MENTION.search(" ".join(row).lower()):
+        return []
     cells = [(column, cell) for column, cell in enumerate(map(str.strip, row)) if cell]
     return [
         column

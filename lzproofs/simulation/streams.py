@@ -2,9 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from decimal import Decimal
-from operator import mul
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,15 +10,13 @@ from lzproofs.agents import Task, setup
 from lzproofs.agents import tree as trees
 from lzproofs.agents.tree_measures import measures
 from lzproofs.errors import InputError
-from lzproofs.files import labels
 from lzproofs.files.numbers import whole_number
-from lzproofs.files.tables import open_table
 from lzproofs.hints import borrowed, index, size
 from lzproofs.jit import inline, kernel
 from lzproofs.machine import free_memory
+from lzproofs.simulation.logs import read_log
 from lzproofs.simulation.results import Checkpoint, Measurement, checkpoint_times
 
-MAX_LABELS = 2**16
 STEPS_AT_ONCE = 2**22  # Ctrl-C is heard between calls of compiled code
 
 
@@ -33,23 +28,8 @@ def measure(
     Steps count towards U once their context holds `order` pairs. If labels differ only in letter
     case, spacing or a number's form, `case` must say whether to "ignore" that or to "keep" them.
     """
-    case = labels.case_rule(case)
     order = whole_number(order, "the order", 0, setup.MAX_STEPS)
-    if isinstance(stream, str | os.PathLike):
-        name = str(stream)
-        pairs, codes = open_table(Path(stream), ("action", "response")).coded_rows()
-    else:
-        name = "the stream"
-        pairs, codes = _coded(stream)
-    if not len(codes):
-        raise InputError(f"{name} has no steps")
-    if _ends_in_totals(pairs, np.asarray(codes)):
-        last = ", ".join(map(str, pairs[-1]))
-        raise InputError(f"{name}: the last row ({last}) looks like totals, not a step; delete it")
-    (actions, action_codes), (responses, response_codes) = (
-        _alphabet([pair[side] for pair in pairs], f"{name}: the {what}", case)
-        for side, what in enumerate(("actions", "responses"))
-    )
+    name, actions, responses, action_codes, response_codes, codes = read_log(stream, case)
     sizes: dict[str, Any] = {"actions": len(actions), "responses": len(responses)}
     tree = trees.new_tree(Task(**sizes, steps=len(codes), order=order, max_bytes=free_memory()))
     checkpoints, t = [], 0
@@ -63,56 +43,6 @@ def measure(
             t += len(part)
         checkpoints.append(Checkpoint(t, **measures(tree)))
     return Measurement(order, actions, responses, checkpoints)
-
-
-def _coded(stream: Any) -> tuple[list[tuple[Any, ...]], Any]:
-    """The distinct pairs, and each step's place among them."""
-    places: dict[tuple[Any, ...], int] = {}
-    try:
-        steps = stream.tolist() if isinstance(stream, np.ndarray) else stream
-        if hasattr(stream, "columns"):  # a DataFrame, which would iterate over its headings
-            steps = zip(stream["action"], stream["response"], strict=True)
-        codes = np.fromiter((places.setdefault((a, x), len(places)) for a, x, *_ in steps), int)
-    except (TypeError, ValueError, KeyError):
-        raise InputError("each step of a stream must be a pair (action, response)") from None
-    if any(symbol is None or symbol != symbol for pair in places for symbol in pair):
-        raise InputError("a step of the stream has no action or no response")
-    return list(places), codes
-
-
-def _ends_in_totals(pairs: list[tuple[Any, ...]], codes: np.ndarray) -> bool:
-    """Whatever its heading, or with none: two new numbers that count or add up their columns."""
-    if len(codes) < 3 or len(pairs) < 2 or codes[:-1].max() == len(pairs) - 1:
-        return False
-    return all(_is_total([str(pair[side]) for pair in pairs], codes[:-1]) for side in (0, 1))
-
-
-def _is_total(symbols: list[str], steps: np.ndarray) -> bool:
-    *earlier, last = symbols
-    if last in earlier or not isinstance(total := labels.spelling(last), Decimal):
-        return False
-    values = [labels.spelling(symbol) for symbol in earlier]
-    numbers = [value for value in values if isinstance(value, Decimal)]
-    if len(numbers) < len(values):
-        return not numbers and total == len(steps)
-    added = sum(map(mul, numbers, np.bincount(steps).tolist()))
-    return total in (len(steps), added) and total > max(numbers) + 1  # else it's the next label
-
-
-def _alphabet(symbols: list[Any], what: str, case: str | None) -> tuple[list[str], np.ndarray]:
-    named = {symbol: str(symbol) for symbol in dict.fromkeys(symbols)}  # 1 and 1.0 are one key
-    names = list(dict.fromkeys(named.values()))
-    if case is None:
-        labels.refuse_twins(what, labels.twins(names))
-    if case != "keep":
-        labels.note_twins(what, labels.padded_twins(names))
-    usual = dict(
-        zip(names, labels.usual_spellings(names) if case == "ignore" else names, strict=True)
-    )
-    places = {name: place for place, name in enumerate(dict.fromkeys(usual.values()))}
-    if len(places) > MAX_LABELS:
-        raise InputError(f"{what} have {len(places):,} labels; the limit is {MAX_LABELS:,}")
-    return list(places), np.array([places[usual[named[s]]] for s in symbols], np.uint16)
 
 
 @kernel

@@ -40,6 +40,7 @@ def table_of(folder, text):
     "text",
     [
         "next_state,reward\né,0.25\n",
+        "```csv\nnext_state,reward\né,0.25\n```\n",
         "\ufeffnext_state,reward\r\né,1/4\r\n",
         "next_state,reward\ré,25%\r",
         "Title; with, marks\n\nReward;Next State;note\n0,25;é;x\n;;\n",
@@ -55,6 +56,13 @@ def test_other_cells_tell_a_decimal_from_thousands(tmp_path):
     assert table_of(tmp_path, "next_state;reward\na;1,250\nb;0,5")[0][1] == Fraction(5, 4)
     with pytest.raises(InputError, match=r"line 2: '1\.250' could be"):
         table_of(tmp_path, "next_state;reward\na;1.250\nb;0,5")
+    with pytest.raises(InputError, match="line 2: '1,000' could be"):
+        table_of(tmp_path, "next_state;reward\na;1,000\nb;1,000,000")
+
+
+@pytest.mark.parametrize("text", ["1,250.5", "1.250,5", "1\u00a0250,5", "1'250.5"])
+def test_marks_of_thousands_that_can_be_nothing_else(tmp_path, text):
+    assert table_of(tmp_path, f"next_state;reward\na;{text}") == [("a", Fraction(2501, 2))]
 
 
 @given(st.text(',;"\n\r\0 a1./e-', max_size=30))

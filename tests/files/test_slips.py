@@ -25,6 +25,8 @@ TWINS = [
     ("poor", "poor\u200b"),
     ("(0; 1)", "(0;1)"),
     ("poor", 'poor"'),
+    ("poor", "poor."),
+    ("poor", "\x1b[32mpoor\x1b[0m"),
 ]
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -179,6 +181,18 @@ def test_totals_are_no_state(saved):
     with pytest.raises(InputError, match="line 3 looks like a row of totals"):
         gain(saved(HEADER + "1,1,1,1,0.5\nTotal,1,1,1,0.5\n"))
     assert gain(saved(HEADER + "a,go,total,1,0\ntotal,go,a,1,1\n")) == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("rows", ["-,-\n0,1\n1,0\n", "(move),[move]\na,x\nb,y\n"])
+def test_units_are_no_move(saved, rows):
+    with pytest.raises(InputError, match="looks like units"):
+        steps(saved("action,response\n" + rows))
+    assert steps(saved("action,response\n-,-\n+,+\n+,+\n")) == 3
+
+
+def test_a_gap_among_numbers_is_named(saved):
+    with pytest.warns(InputNote, match="the actions are numbers but for 'NaN'"):
+        assert steps(saved("action,response\n0,1\nNaN,0\n1,1\n")) == 3
 
 
 def test_a_second_header_is_no_move(saved):
