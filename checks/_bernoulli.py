@@ -45,7 +45,7 @@ def numerically(test: Callable[..., Outcome], thorough: bool, fewest: int = 1) -
             lambda m, j: [*law(Fraction(1, i + 1) for i in range(1, m + 1)), *[0] * 4][j],
             grid(m=range(5), j=range(5)),
             where=["m: int >= 0", "j: int", "p(i) = 1/(i + 1)", *RECURRENCE],
-            range="m, j ≤ 4",
+            range="the law against its recurrence, for m, j ≤ 4",
         ),
         label="the library's law",
     )

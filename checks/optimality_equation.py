@@ -52,9 +52,9 @@ def has_solution(mdp: MDP) -> Outcome:
     timeout=SECONDS,
     expect="refuted",
     flaw="tacit",
-    note="States that cannot reach each other may differ in gain. This lecture states no "
-    "hypothesis against that, but an earlier one, which we have not seen, may. Its regret bounds "
-    "assume a finite diameter, which is enough. We grant lp-bias the same hypothesis.",
+    note="States that cannot reach each other may differ in gain. The theorem states no "
+    "hypothesis against that, but an earlier lecture, which we have not seen, may. This lecture's "
+    "regret bounds have a finite diameter, which is enough. lp-bias is granted the same.",
 )
 def always_solvable() -> Iterator[Check]:
     """The optimality equation has a solution in every finite MDP, however it is connected."""
