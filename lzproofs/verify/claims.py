@@ -112,6 +112,12 @@ def claim(id: str, **fields: Any) -> Callable[[Checks], Claim]:
     return decorate
 
 
+def claims_in(value: Any) -> list[Claim]:
+    """The value if it is a claim, or those that it lists. `isinstance` would wake a lazy object."""
+    group = value if issubclass(type(value), list | tuple) else [value]
+    return [each for each in group if issubclass(type(each), Claim)]
+
+
 def as_tuple(texts: str | Iterable[str]) -> tuple[str, ...]:
     """A lone string counts as a list of one, not as its letters."""
     return (texts,) if isinstance(texts, str) else tuple(texts)

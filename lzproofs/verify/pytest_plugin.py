@@ -1,15 +1,18 @@
 """Claims as tests: `pytest claims.py claims.toml`, or any claim that a test module names.
 
 Files called `claims*` or `*_claims`, and those in a folder called `claims` or `checks`, are found
-unasked. pytest loads this in every session, so it imports nothing until it meets a claim.
+unasked. pytest loads this in every session, so it must neither disturb nor slow any other.
 """
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+
+from lzproofs.verify.files.recognising import holds_claims, surely_holds_claims
 
 if TYPE_CHECKING:
     from lzproofs.verify import Claim
@@ -19,20 +22,19 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     named = parent.session.isinitpath(file_path)
     words = file_path.stem.lower().replace("-", "_").split("_")
     ends = {words[0], words[-1]}
-    if file_path.suffix == ".py" and (named or "test" in ends):
+    if file_path.suffix == ".py" and (named or ends & {"test", "conftest"}):
         return None  # pytest imports these itself, and `pytest_pycollect_makeitem` sees them
     likely = "claims" in ends or file_path.parent.name in ("claims", "checks")
-    if not (named or (likely and file_path.suffix in (".py", ".toml", ".jsonl"))):
-        return None
-    from lzproofs.verify.files.finding import holds_claims
-
-    return ClaimFile.from_parent(parent, path=file_path) if holds_claims(file_path) else None
+    likely &= file_path.suffix in (".py", ".toml", ".jsonl")
+    with suppress(OSError):
+        if holds_claims(file_path) if named else likely and surely_holds_claims(file_path):
+            return ClaimFile.from_parent(parent, path=file_path)
+    return None
 
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> list[pytest.Item] | None:
     claims = sys.modules.get("lzproofs.verify.claims")
-    group = obj if isinstance(obj, list | tuple) else [obj]
-    found = [each for each in group if claims and isinstance(each, claims.Claim)]
+    found = claims.claims_in(obj) if claims else []
     return [ClaimTest.from_parent(collector, name=each.id, claim=each) for each in found] or None
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lzproofs.environments import World, load_environment
+from lzproofs.files.documents import reading
 from lzproofs.verify import Claim
-from lzproofs.verify.files.finding import catalogue, holds_claims, load_claims
+from lzproofs.verify.files.finding import catalogue, claim_files_in, load_claims
+from lzproofs.verify.files.recognising import holds_claims
 
 BASE = "random:order=2"
 BUILT_IN = (BASE, "delayed", "deterministic", "rps")
@@ -101,9 +103,10 @@ def _is_claims(target: Any) -> bool:
     path = Path(target)
     if path.suffix.lower() in (".py", ".jsonl"):
         return True
-    return (os.path.isfile(path) and holds_claims(path)) or (
-        os.path.isdir(path) and any(map(holds_claims, filter(Path.is_file, path.rglob("*"))))
-    )
+    with reading(path):
+        if os.path.isdir(path):
+            return bool(claim_files_in(path))
+        return os.path.isfile(path) and holds_claims(path)
 
 
 def _groups(worlds: list[World], widen: bool) -> dict[str, list[Series]]:

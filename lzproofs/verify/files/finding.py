@@ -7,18 +7,13 @@ from pathlib import Path
 from typing import TypeAlias
 
 from lzproofs.errors import InputError, unknown_name
-from lzproofs.files.documents import read_text
+from lzproofs.files.documents import read_text, reading
 from lzproofs.verify.claims import Claim
 from lzproofs.verify.files.python import catalogue_files, read_python
-from lzproofs.verify.files.records import DOCUMENT_SUFFIXES, LINE_SUFFIXES, read_records
-
-SUFFIXES = (".py", *LINE_SUFFIXES, *DOCUMENT_SUFFIXES)
+from lzproofs.verify.files.recognising import SUFFIXES, holds_claims
+from lzproofs.verify.files.records import read_records
 
 Target: TypeAlias = "Claim | str | os.PathLike[str] | Iterable[Target]"
-
-# A folder may hold other scripts and data, which must be neither run nor refused.
-_MAKES_CLAIMS = re.compile(r"@claim\(|lzproofs\.verify|from lzproofs import .*verify")
-_HAS_FORMULAS = re.compile(r"""^\s*claim\s*=|\[\[claims?]]|"claim"\s*:""", re.I | re.M)
 
 
 def catalogue() -> list[Claim]:
@@ -51,14 +46,6 @@ def with_dependencies(claims: list[Claim]) -> list[Claim]:
     return list(chosen.values())
 
 
-def holds_claims(path: Path) -> bool:
-    """Whether a file met in a folder is a claim file."""
-    if path.suffix.lower() not in SUFFIXES or path.name.startswith(("_", ".")):
-        return False
-    pattern = _MAKES_CLAIMS if path.suffix.lower() == ".py" else _HAS_FORMULAS
-    return bool(pattern.search(read_text(path)))
-
-
 def read_claims(path: Path) -> list[Claim]:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} is not a claim file; those end in {', '.join(SUFFIXES)}")
@@ -76,7 +63,7 @@ def _find(target: Target, seen: set[Path]) -> Iterator[tuple[str, Claim]]:
             yield from _find(each, seen)
     elif os.path.exists(target):
         path = Path(target)
-        files = list(_claim_files(path)) if path.is_dir() else [path]
+        files = claim_files_in(path) if path.is_dir() else [path]
         fresh = [file for file in files if file.resolve() not in seen]
         seen.update(file.resolve() for file in fresh)
         found = [(str(file), claim) for file in fresh for claim in read_claims(file)]
@@ -99,12 +86,17 @@ def _from_catalogue(id: str) -> Claim:
     raise unknown_name("claim or file", id, (claim.id for claim in catalogue()))
 
 
-def _claim_files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.is_file() and holds_claims(path):
-            yield path
-        elif path.is_dir() and not path.is_symlink() and not path.name.startswith(("_", ".")):
-            yield from () if (path / "pyvenv.cfg").exists() else _claim_files(path)
+def claim_files_in(folder: Path) -> list[Path]:
+    with reading(folder):
+        paths = sorted(folder.iterdir())
+    found = []
+    for path in paths:
+        with reading(path):
+            if path.is_file() and holds_claims(path):
+                found.append(path)
+            elif path.is_dir() and not path.is_symlink() and not path.name.startswith(("_", ".")):
+                found += [] if (path / "pyvenv.cfg").exists() else claim_files_in(path)
+    return found
 
 
 def _distinct(found: Iterable[tuple[str, Claim]]) -> list[Claim]:

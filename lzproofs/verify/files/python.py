@@ -15,7 +15,7 @@ from typing import Any
 
 from lzproofs.errors import InputError
 from lzproofs.files.documents import read_text
-from lzproofs.verify.claims import Claim
+from lzproofs.verify.claims import Claim, claims_in
 
 CATALOGUE = "lzproofs.checks"
 
@@ -37,8 +37,7 @@ def read_python(path: Path, *, again: bool = True) -> list[Claim]:
                 values: Iterable[Any] = vars(import_module(f"{CATALOGUE}.{file.stem}")).values()
             else:
                 values = _execute(path)
-        groups = [value if isinstance(value, list | tuple) else [value] for value in values]
-        claims = {id(item): item for group in groups for item in group if isinstance(item, Claim)}
+        claims = {id(claim): claim for value in values for claim in claims_in(value)}
         _read[file] = [replace(claim, file=file) for claim in claims.values()]
     return _read[file]
 
