@@ -3,17 +3,17 @@
 import json
 import os
 import shlex
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from lzproofs import __version__
 from lzproofs.errors import InputError, unknown_name
-from lzproofs.files.output import write_text
-from lzproofs.report import figures, pages
+from lzproofs.report import figures, folder, pages
 from lzproofs.simulation.runs import Progress
 from lzproofs.studies.report_data import PARTS, make_plan
 
@@ -48,42 +48,51 @@ def write_report(
     names = [name for name, each in figures.FIGURES.items() if each.part in plan.parts]
     if figure is not None and figure not in names:
         raise unknown_name("figure", figure, names)
-    with _staging(out) as stage:
-        data: dict[str, Any] = {}
-        for part in plan.parts if figure is None else [figures.FIGURES[figure].part]:
-            with progress(part) as tell:
-                saved = json.dumps(PARTS[part](plan, out / RUNS, tell), ensure_ascii=False)
-            write_text(stage / "data" / f"{part}.json", saved + "\n")
-            data[part] = json.loads(saved)
-        if figure is not None:
-            if not figures.draw(figure, data, stage / "figures"):
-                raise InputError(f"this report has nothing to draw in {figure}")
-            return Report(out / "figures" / f"{figure}.svg")
-        where = [] if out == DEFAULT_FOLDER else ["--out", str(out)]
-        data["about"] = {
-            "version": __version__,
-            "command": shlex.join(["lzproofs", "report", *plan.arguments, *where]),
-            "own_claims": plan.own_claims,
-        }
-        drawn = [name for name in names if figures.draw(name, data, stage / "figures")]
-        pages.write_pages(data, drawn, stage)
+    if figure is None:
+        parts, written = plan.parts, [*folder.PAGES]
+    else:
+        parts, written, names = [figures.FIGURES[figure].part], [], [figure]
+    written += [*map(folder.data_file, parts), *chain(*map(folder.figure_files, names))]
+    with _writing(out):
+        folder.require_replaceable(out, written)
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out).close()  # refuses a read-only folder before any work
+    files, data = {}, {}
+    for part in parts:
+        with progress(part) as tell:
+            saved = json.dumps(PARTS[part](plan, out / RUNS, tell), ensure_ascii=False) + "\n"
+        files[folder.data_file(part)] = saved.encode("utf-8", "backslashreplace")
+        data[part] = json.loads(saved)
+    where = [] if out == DEFAULT_FOLDER else ["--out", str(out)]
+    data["about"] = {
+        "version": __version__,
+        "command": shlex.join(["lzproofs", "report", *plan.arguments, *where]),
+        "own_claims": plan.own_claims,
+    }
+    with _writing(out):
+        if not (drawn := _drawn(data, names, with_pages=figure is None)):
+            raise InputError(f"this report has nothing to draw in {figure}")
+        folder.publish(out, files | drawn)
+    if figure is not None:
+        return Report(out / "figures" / f"{figure}.svg")
     return Report(out / pages.PAGE, data["claims"]["summary"], data["claims"]["status"])
 
 
+def _drawn(data: dict[str, Any], names: list[str], with_pages: bool) -> dict[str, bytes]:
+    """The figures and pages, made away from the report's folder so that a kill leaves it clean."""
+    with TemporaryDirectory() as scratch:
+        stage = Path(scratch)
+        shown = [name for name in names if figures.draw(name, data, stage / "figures")]
+        if with_pages:
+            pages.write_pages(data, shown, stage)
+        return {
+            file.relative_to(stage).as_posix(): file.read_bytes() for file in stage.rglob("*.*")
+        }
+
+
 @contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    """A folder whose files move into `out` once all are written, the page last."""
+def _writing(out: Path) -> Iterator[None]:
     try:
-        for page in (out / pages.PAGE, out / pages.SUMMARY):
-            if page.exists() and pages.SIGNATURE.encode() not in page.read_bytes():
-                raise InputError(f"{page} is not a report of ours; choose another folder for it")
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as scratch:
-            yield (stage := Path(scratch))
-            written = sorted(stage.rglob("*.*"), key=lambda file: file.name == pages.PAGE)
-            for file in written:
-                place = out / file.relative_to(stage)
-                place.parent.mkdir(exist_ok=True)
-                file.replace(place)
+        yield
     except OSError as error:
         raise InputError(f"cannot write the report to {out}: {error.strerror or error}") from None

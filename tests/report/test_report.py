@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,10 +10,10 @@ from playwright.sync_api import sync_playwright
 
 import lzproofs
 from lzproofs import InputError
-from lzproofs.report import figures, pages
+from lzproofs.report import figures, folder, pages
 from lzproofs.studies.report_data import PARTS, parts, plan
 from lzproofs.verify import Claim, Exhaustive, Flaw, at_most, grid
-from lzproofs.verify.files.finding import catalogue
+from lzproofs.verify.files.finding import catalogue, load_claims
 
 HOSTILE = '=<img src=x onerror="alert(1)">$\\N&amp;|_'
 CLAIMS = [
@@ -172,11 +173,48 @@ def test_a_failure_leaves_the_earlier_report_whole(claim_file, tmp_path, monkeyp
     assert contents() == before
 
 
-def test_a_file_of_the_users_is_never_replaced(claim_file, tmp_path):
-    (tmp_path / "README.md").write_text("mine")
-    with pytest.raises(InputError, match="not a report of ours"):
+@pytest.mark.parametrize("name", ["README.md", "figures/regret.pdf", "data/growth.json"])
+@pytest.mark.parametrize("after_a_report", [False, True])
+def test_a_file_of_the_users_is_never_replaced(claim_file, tmp_path, name, after_a_report):
+    if after_a_report:
         lzproofs.write_report(claim_file, out=tmp_path)
-    assert (tmp_path / "README.md").read_text() == "mine"
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(mine := '{"rows": "mine"}')
+    with pytest.raises(InputError, match=f"{name} is not a report of ours"):
+        lzproofs.write_report(claim_file, "rps", out=tmp_path)
+    assert (tmp_path / name).read_text() == mine
+
+
+def test_the_input_is_never_replaced(cli, tmp_path):
+    (path := tmp_path / "data" / "claims.json").parent.mkdir()
+    path.write_text(text := json.dumps({"claims": CLAIMS}))
+    assert cli("report", path, "--out", tmp_path).status == 2
+    assert path.read_text() == text
+
+
+def test_a_report_can_be_written_again_in_the_folder_that_it_checks(claim_file, tmp_path):
+    shutil.copy(claim_file, tmp_path)
+    (tmp_path / ".writing-ab12cd34" / "data").mkdir(parents=True)
+    for _ in range(2):
+        assert lzproofs.write_report(tmp_path, out=tmp_path).summary.startswith("2 claims")
+    assert len(load_claims(tmp_path)) == 2
+    assert [path.name for path in tmp_path.rglob(".*")] == [folder.RECEIPTS]
+
+
+def test_nothing_half_written_is_in_the_folder_while_it_draws(claim_file, tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(pages, "write_pages", lambda *_: seen.append(list(tmp_path.iterdir())))
+    lzproofs.write_report(claim_file, out=tmp_path)
+    assert seen == [[]]
+
+
+def test_a_report_with_no_receipts_is_replaceable_but_for_the_users_figure(tmp_path):
+    ours = Path(__file__).parents[2] / "reports"
+    out = shutil.copytree(ours, tmp_path / "old", ignore=shutil.ignore_patterns(".*", "latest"))
+    folder.require_replaceable(out, [str(file.relative_to(out)) for file in out.rglob("*.*")])
+    (out / "figures" / "regret.pdf").write_bytes(b"%PDF Matplotlib /CreationDate")
+    with pytest.raises(InputError, match=r"regret\.pdf"):
+        lzproofs.write_report("rps", out=out, figure="regret")
 
 
 def test_every_statement_of_the_catalogue_typesets():
