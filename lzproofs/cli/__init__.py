@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from lzproofs import __version__
 from lzproofs.errors import InputError, InputNote
+from lzproofs.files.output import steady_standard_streams
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -46,7 +47,9 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
         with _notes_printed():
-            return app(arguments, exit_on_error=False, print_error=False) or 0
+            status = app(arguments, exit_on_error=False, print_error=False) or 0
+        print(end="", flush=True)  # so that a full disk is reported
+        return status
     except (InputError, CycloptsError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -75,10 +78,5 @@ def _notes_printed() -> Iterator[None]:
 def main() -> None:
     # Our matrices are small and we use the cores ourselves, so threads in BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        status = execute()
-        sys.stdout.flush()
-    except BrokenPipeError:  # as in `lzproofs check | head`; Python's docs give this remedy
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
-    sys.exit(status)
+    steady_standard_streams()
+    sys.exit(execute())

@@ -51,7 +51,10 @@ def check(
         How many claims to check at once. [default: the cores available]
     """
     from lzproofs import verify
+    from lzproofs.verify.exporting import require_replaceable
 
+    if latex:
+        require_replaceable(latex)
     if rests_on is not None:
         claims = verify.load_claims(*targets) if targets else verify.catalogue()
         _print_dependents(verify.ClaimGraph(claims), rests_on, json)

@@ -46,8 +46,11 @@ def conjecture(
         Find the best value of this declared constant.
     """
     from lzproofs import verify
+    from lzproofs.verify.exporting import require_replaceable
     from lzproofs.verify.findings import status_of
 
+    if latex:
+        require_replaceable(latex)
     if on and best:
         raise InputError("--best is for formulas, and cannot be used with --on runs")
     if on:

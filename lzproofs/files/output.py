@@ -1,9 +1,13 @@
-"""Writing files so that a failure leaves the earlier ones whole."""
+"""Writing files so that a failure leaves the earlier ones whole, and the standard streams."""
 
+import errno
+import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from lzproofs.errors import InputError
@@ -35,7 +39,44 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def spare_inputs(path: str | os.PathLike[str], *inputs: object) -> None:
+    """Refuse an output that is one of the files read, under whatever name or link."""
+    for source in inputs:
+        with suppress(OSError):
+            if isinstance(source, str | os.PathLike) and os.path.samefile(path, source):
+                raise InputError(f"cannot write {path}: it is also an input; choose another name")
+
+
+def steady_standard_streams() -> None:
+    """Let printing outlast a closed pipe, and escape what the stream's encoding lacks."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if stream is getattr(sys, f"__{name}__") and not stream.isatty():
+            outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+            by_line = stream.line_buffering or stream.write_through
+            stream = io.TextIOWrapper(outlet, stream.encoding, line_buffering=by_line)
+        stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
+
+
+class _Outlet(io.FileIO):
+    """Once its reader has gone, as in `lzproofs check | head`, it drops what it is given."""
+
+    failed = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return len(data) if self.failed else super().write(data)
+        except OSError as error:
+            self.failed = True
+            if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is Windows's
+                return len(data)
+            raise InputError(f"cannot write the output: {error.strerror}") from None
 
 
 def spreadsheet_text(cell: object) -> object:

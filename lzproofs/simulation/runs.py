@@ -14,6 +14,7 @@ from lzproofs.agents.tree import TreeFullError
 from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import whole_number
+from lzproofs.files.output import spare_inputs
 from lzproofs.hints import constant, size
 from lzproofs.machine import cores, free_memory
 from lzproofs.simulation.batch import Batch, Job
@@ -68,6 +69,8 @@ def run(
     workers = cores() if workers is None else whole_number(workers, "workers", 1)
     if trace is not None and count > 1:
         raise InputError(f"a trace holds one run, not {count}; choose it with the seed")
+    if trace is not None:
+        spare_inputs(trace, environment, agent)
     job = prepare(environment, agent, steps, order, checkpoints, settings)
     world, runs = job.world, [Run(first + offset) for offset in range(count)]
     shown = job.settings if order is None else job.settings | {"order": job.task.state_order}

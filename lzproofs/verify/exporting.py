@@ -1,19 +1,35 @@
 """Proofs as files: LaTeX for a reader, and SMT-LIB for a second solver."""
 
+import re
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
+from lzproofs.errors import InputError
+from lzproofs.files.documents import reading
 from lzproofs.files.output import write_text
+from lzproofs.verify.files.recognising import SUFFIXES
 from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.result import Result, latex_text
 
 _PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\begin{document}\n\\sloppy"
 
 
+def require_replaceable(path: str | Path) -> None:
+    """Refuse to save proofs over a claim file, or over a paper that we didn't write."""
+    file = Path(path).resolve()
+    if file.is_file():
+        with reading(file):
+            content = file.read_text(encoding="utf-8", errors="replace")
+        paper = re.search(r"\\[a-z]+[{[]", content) and not content.startswith(_PREAMBLE)
+        if paper or file.suffix.lower() in SUFFIXES:
+            raise InputError(f"{path} holds work of yours, not our proofs; choose another name")
+
+
 def save_latex(results: Mapping[str, Result], path: str | Path) -> None:
     """A document with each claim's verdict and proof."""
+    require_replaceable(path)
     sections = [
         f"\\section*{{{latex_text(id)}: {result.verdict}}}\n{_reading(result)}"
         + result.proof_latex()

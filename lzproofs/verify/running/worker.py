@@ -12,6 +12,7 @@ from threading import Thread
 from typing import Any, BinaryIO
 
 from lzproofs.errors import InputError
+from lzproofs.files.output import steady_standard_streams
 from lzproofs.machine import count_whole_process, cpu_time
 from lzproofs.verify.methods.base import Budget, broken, describe_error
 from lzproofs.verify.running.protocol import News, unpack
@@ -54,6 +55,7 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    steady_standard_streams()
     sys.stdout = sys.stderr
     return orders, replies
 
