@@ -11,6 +11,7 @@ from lzproofs.errors import InputError
 
 _MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _whole_process = False
+_excused = 0.0
 
 
 def cpu_time() -> float:
@@ -21,13 +22,19 @@ def cpu_time() -> float:
     if not _whole_process:
         return thread_time()
     times = os.times()
-    return process_time() + times.children_user + times.children_system
+    return process_time() + times.children_user + times.children_system - _excused
 
 
 def count_whole_process() -> None:
     """Let `cpu_time` count every thread and finished child: this process does one job at a time."""
     global _whole_process
     _whole_process = True
+
+
+def excuse(seconds: float) -> None:
+    """Set back the clock of the whole process, for work that no job should pay for."""
+    global _excused
+    _excused += seconds
 
 
 def cores() -> int:

@@ -8,6 +8,7 @@ import psutil
 GRACE_SECONDS = 0.3  # for a check that stops itself at the limit to say what it found
 PATIENCE_SECONDS = 10  # beyond its limit, that a claim may sleep or wait at a stretch
 LEAST_SHARE = 0.01  # of a worker's fair share of a core; with less, it counts as waiting
+IMPORT_SECONDS = 30  # the most that a claim's imports may take off the clock
 CENSUS_SECONDS = 1  # between searches for children, each of which reads the whole process table
 
 
@@ -19,16 +20,22 @@ class Allowance:
         self._family: list[psutil.Process] = []
         self._next_census = self._waiting_since = monotonic()
         self._at_start = self._total()
-        self.used = self._used_before_waiting = 0.0
+        self._spent = self._spent_before_waiting = 0.0
+        self.importing, self.imports = False, 0.0
+
+    @property
+    def used(self) -> float:
+        excused = IMPORT_SECONDS if self.importing else min(self.imports, IMPORT_SECONDS)
+        return max(0.0, self._spent - excused)
 
     def overrun(self, crowding: float) -> str | None:
         """Why the worker must be stopped, if it must. `crowding` counts the workers to a core."""
-        self.used = max(self.used, self._total() - self._at_start)
+        self._spent = max(self._spent, self._total() - self._at_start)
         if self.used > self.seconds + GRACE_SECONDS:
             return f"stopped at the time limit of {self.seconds:g} s"
         patience = self.seconds + PATIENCE_SECONDS
-        if self.used - self._used_before_waiting > patience * LEAST_SHARE / max(1, crowding):
-            self._waiting_since, self._used_before_waiting = monotonic(), self.used
+        if self._spent - self._spent_before_waiting > patience * LEAST_SHARE / max(1, crowding):
+            self._waiting_since, self._spent_before_waiting = monotonic(), self._spent
         if monotonic() - self._waiting_since > patience:
             return f"stopped after {patience:g} s of waiting, which is past the time limit"
         return None

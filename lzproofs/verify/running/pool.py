@@ -198,6 +198,11 @@ class _Batch:
         job = self.jobs[self.busy[worker]]
         if news is News.STARTED:
             worker.started, worker.allowance = True, Allowance(worker.process.pid, job.seconds)
+        elif news is News.IMPORTING:
+            worker.allowance.importing = True
+        elif news is News.IMPORTED:
+            worker.allowance.importing = False
+            worker.allowance.imports += value
         elif news is News.INTERIM:
             worker.interim = value
         elif news is News.FINISHED:

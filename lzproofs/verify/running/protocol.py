@@ -25,6 +25,8 @@ class News(Enum):
     """What a worker says; each comes with one value."""
 
     STARTED = auto()  # the claim is loaded and warm, so its clock starts
+    IMPORTING = auto()  # the clock stops
+    IMPORTED = auto()  # the seconds that this took
     INTERIM = auto()  # a result that stands if the job is ended
     FINISHED = auto()
     REFUSED = auto()  # the message of an `InputError`

@@ -5,7 +5,8 @@ import os
 import pickle
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from queue import SimpleQueue
 from threading import Thread
@@ -13,8 +14,9 @@ from typing import Any, BinaryIO
 
 from lzproofs.errors import InputError
 from lzproofs.files.output import steady_standard_streams
-from lzproofs.machine import count_whole_process, cpu_time
+from lzproofs.machine import count_whole_process, cpu_time, excuse
 from lzproofs.verify.methods.base import Budget, broken, describe_error
+from lzproofs.verify.running.imports import imports_within
 from lzproofs.verify.running.protocol import News, unpack
 
 PR_SET_PDEATHSIG = 1
@@ -32,6 +34,16 @@ def serve() -> None:
         replies.write(pickle.dumps((news, value)))
         replies.flush()
 
+    @contextmanager
+    def off_the_clock() -> Iterator[None]:
+        say(News.IMPORTING)
+        since = cpu_time()
+        try:
+            yield
+        finally:
+            excuse(seconds := cpu_time() - since)
+            say(News.IMPORTED, seconds)
+
     while True:
         packed = jobs.get()
         try:
@@ -42,7 +54,8 @@ def serve() -> None:
             started = cpu_time()
             deadline = started + job.seconds
             budget = Budget(deadline, job.thorough, lambda result: say(News.INTERIM, result))
-            result = job.claim.run(budget, job.neighbour)
+            with imports_within(off_the_clock):
+                result = job.claim.run(budget, job.neighbour)
             say(News.FINISHED, replace(result, seconds=cpu_time() - started))
         except InputError as error:
             say(News.REFUSED, str(error))

@@ -94,6 +94,21 @@ def test_threads_and_children_are_charged():
     assert children.verdict == "proved"
 
 
+def test_loading_a_library_is_not_charged(tmp_path, monkeypatch):
+    slow = "import time\nend = time.process_time() + 1\nwhile time.process_time() < end: pass"
+    (tmp_path / "slow_library.py").write_text(slow)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def load(budget):
+        import slow_library  # noqa: F401
+
+        assert budget.seconds_left > 0.1
+
+    result = check(doing("loads", load, timeout=0.2))["loads"]
+    assert result.verdict == "proved"
+    assert result.seconds < 0.2
+
+
 def test_a_claim_that_only_waits_meets_the_backstop(monkeypatch):
     monkeypatch.setattr(allowance, "PATIENCE_SECONDS", 0.5)
     result = check(doing("waits", lambda budget: threading.Event().wait(), timeout=0.5))["waits"]
