@@ -178,7 +178,7 @@ class Result:
 
 def one_line(reading: dict[str, str]) -> str:
     """A result's `reading`, for a table."""
-    return " | ".join(line if key == "claim" else f"{key}: {line}" for key, line in reading.items())
+    return ". ".join(x if key == "claim" else f"{key.title()}: {x}" for key, x in reading.items())
 
 
 def assignments(values: dict[str, Any]) -> str:

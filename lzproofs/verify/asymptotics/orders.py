@@ -17,8 +17,9 @@ from lzproofs.verify.asymptotics.sums import Product, Total
 from lzproofs.verify.evaluation import Unsettled
 from lzproofs.verify.evaluation.evaluator import RELATIONS
 from lzproofs.verify.evaluation.symbolic import from_sympy, in_order, to_sympy
-from lzproofs.verify.language import to_latex, to_text
+from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.result import Step
 
 LENGTHS = (2, 4, 7)  # the terms kept, on each attempt

@@ -31,8 +31,9 @@ from lzproofs.verify.formula.wellposed import (
     open_obligation,
 )
 from lzproofs.verify.formula.witnesses import by_explicit_constants
-from lzproofs.verify.language import Limit, Statement, constant_value, to_latex, to_text
+from lzproofs.verify.language import Limit, Statement, constant_value, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.space import as_trees

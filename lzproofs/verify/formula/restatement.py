@@ -65,9 +65,10 @@ def _bracketed(node: t.Node, names: set[str]) -> t.Node:
     def inner(child: t.Node) -> t.Node:
         shown = _bracketed(child, names)
         match node, child:
-            case (t.Op("*" | "/", (first, _)), t.Op("/")) | (t.Op("neg", (first,)), t.Op("^")) if (
-                child == first
-            ):
+            case (t.Op("*" | "/", (first, _)), t.Op("/")) | (
+                t.Op("neg" | "/", (first, *_)),
+                t.Op("^"),
+            ) if child == first:
                 return t.Call("", (shown,))  # type: ignore[arg-type]
             case (t.Or() | t.Implies(), t.And() | t.Or() | t.Implies()) | (t.Not(), _):
                 return t.Call("", (shown,))  # type: ignore[arg-type]

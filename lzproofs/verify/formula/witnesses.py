@@ -12,8 +12,9 @@ from flint import arb, fmpq
 from lzproofs.verify.evaluation import Undefined, Unsettled
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import decide_pointwise
-from lzproofs.verify.language import Statement, to_latex, to_text
+from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.refuters import Search
 from lzproofs.verify.result import Result, Step, Verdict
 

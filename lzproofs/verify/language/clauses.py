@@ -1,11 +1,13 @@
 """The forms that a `where` line takes: declarations, quantified facts, definitions and limits."""
 
 import re
+from collections.abc import Set
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.definitions import Clause
 from lzproofs.verify.language.grammar import Reader
 from lzproofs.verify.language.statement import Limit
+from lzproofs.verify.language.tokens import Token
 from lzproofs.verify.language.tree import Expr, Formula
 
 TYPES = {"real": False, "reals": False, "int": True, "integer": True, "integers": True}
@@ -14,6 +16,8 @@ COUNTER = re.compile(r"[i-nN][0-9']*")
 
 Head = tuple[str, tuple[str, ...]]
 """A declared name, with its indices if it is a sequence."""
+Binders = tuple[list[t.Variable], list[Formula]]
+"""The variables of a `for`, and the conditions on them."""
 
 
 def heads(reader: Reader) -> list[Head]:
@@ -55,84 +59,114 @@ def bounds(reader: Reader, member: Expr, sign: str | None = None) -> list[Formul
             return found
 
 
-def binders(reader: Reader) -> tuple[list[t.Variable], list[Formula]]:
-    """`n >= 0, k, y: real > 0, 1 <= i <= n`. A variable with no type is an integer."""
-    variables: list[t.Variable] = []
+def binders(reader: Reader, known: Set[str]) -> Binders:
+    """`n >= 0, k, y: real > 0, 1 <= i < j <= n`. A variable with no type is an integer.
+
+    The `known` names range freely already, so naming one again hides nothing.
+    """
+    names: list[str] = []
+    reals: set[str] = set()
     conditions: list[Formula] = []
-    reader.accept("all", "every")
-    group = 0
+
+    def bind(token: Token) -> None:
+        if token.text in t.free_variables(t.all_of(conditions)) - known:
+            raise reader.error(f"ambiguous: give the range of {token.text} before its use", token)
+        names.append(token.text)
+        reader.variables.append(token.text)
+        reader.untyped.append(token)
+
+    reader.accept("all", "every", "each", "any")
+    group = 0  # where the names of `x, y: real` begin
     while True:
-        bound = [variable.name for variable in variables]
-        chain = reader.peek(1).text in t.NEGATED and reader.peek(3).text in t.NEGATED
-        if chain and reader.peek(2).kind == "name" and reader.peek(2).text not in bound:
-            variables.append(t.Variable(reader.peek(2).text, integer=True))
-            reader.variables.append(reader.peek(2).text)
-            reader.untyped.append(reader.peek(2))
-            conditions.append(reader.formula())
-            group = 0
-        elif reader.next.kind != "name" or reader.next.text in bound:
-            conditions.append(reader.formula())
-            group = 0
+        start, chained = reader.next, _chained(reader, names, known)
+        named = reader.peek(1).text in (",", ":", "in", "and", "", *t.NEGATED)
+        if named and not chained and start.kind == "name" and start.text not in names:
+            bind(start)
+            reader.name()
+            if reader.accept(","):
+                continue
+            integer, more = _group(reader, names[group:])
+            reals.update(() if integer else names[group:])
+            conditions += more
         else:
-            reader.untyped.append(reader.next)
-            reader.variables.append(name := reader.name())
-            variables.append(t.Variable(name, integer=True))
-            group += 1
-            if reader.next.text != "," and reader.next.kind != "end":
-                names = [each.name for each in variables[-group:]]
-                variables[-group:], more = _group(reader, names)
-                conditions += more
-                group = 0
-        if not reader.accept(","):
-            return variables, conditions
+            for token in chained:
+                bind(token)
+            conditions.append(reader.condition())
+            if t.free_variables(conditions[-1]).isdisjoint({*names, *known}):
+                advice = "name its variable first, as in 'n >= 0', or give each one its own chain"
+                raise reader.error(f"ambiguous: {advice}", start)
+        group = len(names)
+        if not reader.accept(",", "and"):
+            return [t.Variable(name, name not in reals) for name in names], conditions
 
 
-def _group(reader: Reader, names: list[str]) -> tuple[list[t.Variable], list[Formula]]:
+def _chained(reader: Reader, bound: list[str], known: Set[str]) -> list[Token]:
+    """The new variables of a chain: each name that stands alone between two relations."""
+    ahead = reader.tokens[reader.position : reader.find(",", "and", ":")]
+    triples = zip(ahead, ahead[1:], ahead[2:], strict=False)
+    inner = [b for a, b, c in triples if b.kind == "name" and {a.text, c.text} <= t.NEGATED.keys()]
+    if any(each.text in bound for each in inner):  # The user has named those that range.
+        return [each for each in inner if each.text not in (*reader.variables, *reader.functions)]
+    for each in inner:
+        if len(inner) > 1 and each.text in reader.scope.shared - known:
+            advice = "name those that range first, as in 'for i, j, 1 <= i < j <= n'"
+            raise reader.error(f"ambiguous: {each.text} may be fixed or range, so {advice}", each)
+    return inner
+
+
+def _group(reader: Reader, names: list[str]) -> tuple[bool, list[Formula]]:
     """`x, y: real > 0` speaks of both variables, but the bound of `i, j < i` only of j."""
     integer, sign = True, None
-    if reader.peek(1).text in (*TYPES, *SIGNS) and reader.accept(":"):
+    if reader.peek(1).text.lower() in (*TYPES, *SIGNS) and reader.accept(":", "in"):
         integer, sign = number_type(reader)
         del reader.untyped[-len(names) :]
     last = names[-1]
-    conditions = [
+    return integer, [
         t.substitute(each, {last: t.Var(name)})
         for each in bounds(reader, t.Var(last), sign)
         for name in (names if t.free_variables(each).isdisjoint(names[:-1]) else [last])
     ]
-    return [t.Variable(name, integer) for name in names], conditions
 
 
-def trailing_binders(reader: Reader) -> tuple[list[t.Variable], list[Formula]]:
+def trailing_binders(reader: Reader, known: Set[str]) -> Binders:
     """Read ahead to a closing `for ...`, bring its variables into reach, and drop its tokens."""
     start, keyword = reader.position, reader.find("for", "forall")
     if reader.tokens[keyword].kind == "end":
         return [], []
     reader.position = keyword + 1
-    found = binders(reader)
+    found = binders(reader, known)
     reader.finish()
     reader.position = start
     del reader.tokens[keyword - (reader.tokens[keyword - 1].text == ",") : -1]
     return found
 
 
-def quantified(reader: Reader) -> Formula:
-    """A formula, perhaps with `for ...` after it or `for all ...:` before it."""
+def quantified(
+    reader: Reader, known: Set[str] = frozenset()
+) -> tuple[list[t.Variable], list[Formula], Formula]:
+    """The parts of a formula, perhaps with `for ...` after it or `for all ...:` before it."""
     if reader.accept("for", "forall"):
-        variables, conditions = binders(reader)
+        variables, conditions = binders(reader, known)
         reader.expect(":")
     else:
-        variables, conditions = trailing_binders(reader)
-    formula = for_all(variables, conditions, reader.formula())
+        variables, conditions = trailing_binders(reader, known)
+    body, bound = reader.formula(), {each.name for each in variables}
     for token in reader.untyped:
-        if not (COUNTER.fullmatch(name := token.text) or _is_index(name, formula, reader)):
+        counter = COUNTER.fullmatch(name := token.text) and name not in reader.scope.reals
+        if name in known:  # It has its type.
+            variables = [each for each in variables if each.name != name]
+        elif name in reader.scope.variables and not t.free_variables(body) & bound:
+            advice = "name first the variable that ranges, or write 'if' for a condition"
+            raise reader.error(f"ambiguous: {name} is not in the formula, so {advice}", token)
+        elif not (counter or _is_index(name, t.And((*conditions, body)), reader)):
             raise reader.error(f"ambiguous: write '{name}: real' or '{name}: int'", token)
-    return formula
+    return variables, conditions, body
 
 
 def _is_index(name: str, formula: Formula, reader: Reader) -> bool:
-    """Whether the variable stands in a place that takes a whole number."""
+    """Whether the variable itself, and no namesake, stands in a place that takes a whole number."""
     places: list[Expr] = []
-    for node in t.walk(formula):
+    for node in t.walk(t.substitute(formula, {name: t.Var("?")})):
         match node:
             case t.Call(function, args):
                 places += [args[position] for position in reader.indices.get(function, ())]
@@ -140,10 +174,12 @@ def _is_index(name: str, formula: Formula, reader: Reader) -> bool:
                 places += args
             case t.Big(low=low, high=high):
                 places += [low, high]
-    return any(
-        t.is_integer(place, names) and not t.is_integer(place, names - {name})
-        for place, names in zip(places, map(t.free_variables, places), strict=True)
-    )
+    for place, names in zip(places, map(t.free_variables, places), strict=True):
+        products = (each for each in t.walk(place) if isinstance(each, t.Op) and each.name == "*")
+        share = any(t.free_variables(each) > {"?"} for each in products)  # as p is in p*n
+        if t.is_integer(place, names) and not t.is_integer(place, names - {"?"}) and not share:
+            return True
+    return False
 
 
 def for_all(variables: list[t.Variable], conditions: list[Formula], body: Formula) -> Formula:
@@ -168,7 +204,8 @@ def patterns(reader: Reader) -> tuple[tuple[str | None, int], ...]:
                 found.append((reader.name(), whole_number() if reader.accept("+") else 0))
             else:
                 found.append((None, -whole_number() if reader.accept("-") else whole_number()))
-        reader.expect(")", "]")
+        if not reader.accept(")", "]"):
+            raise reader.error("a definition's argument is like n, 0 or n + 1; a hypothesis has ==")
     return tuple(found)
 
 
@@ -179,9 +216,12 @@ def clause(reader: Reader) -> Clause:
     reader.expect("==", ":=")
     parameters = [name for name, _ in left if name]
     reader.variables += parameters
-    variables, conditions = trailing_binders(reader)
+    variables, conditions = trailing_binders(reader, set(parameters))
     if stray := [each.name for each in variables if each.name not in parameters]:
         raise reader.error(f"{stray[0]} is not a parameter of this definition")
+    untyped = {token.text for token in reader.untyped}
+    whole = (t.Var(each.name) for each in variables if each.integer and each.name not in untyped)
+    conditions += [t.compare(t.op("floor", each), "==", each) for each in whole]
     body = reader.expression()
     if isinstance(body, t.If) and body.otherwise == t.UNDEFINED:
         return Clause(left, body.then, t.all_of([*conditions, body.condition]))
@@ -190,7 +230,7 @@ def clause(reader: Reader) -> Clause:
 
 def limit(reader: Reader) -> Limit:
     """`T -> oo`, `x -> 0`, `x -> 0+`."""
-    variable = reader.name()
+    variable = reader.resolved(reader.name())
     reader.expect("->")
     match [token.text for token in reader.tokens[-5:-1]]:
         case ["^", "(" | "{", "+" | "-", ")" | "}"]:

@@ -80,14 +80,24 @@ def well_founded(name: str, function: Function) -> Definition:
         bounds = [list(_bounds(parameter, path, moving)) for _, path in calls]
         if all(any(relation != "!=" for relation, _ in each) for each in bounds):
             return Definition(name, parameters, body, position)
-        if all(bounds):  # Only base values stop it, so it has no value below them all.
+        if all(bounds):  # Only base values stop it, so it must not recur below them all.
             bases = dict.fromkeys(base for each in bounds for _, base in each)
             below = t.all_of(t.compare(t.Var(parameter), "<", base) for base in bases)
-            return Definition(name, parameters, t.If(below, t.UNDEFINED, body), position)
+            passed = {t.compare(t.Var(parameter), "!=", base) for base in bases}
+            if any(passed.issuperset(path) for _, path in calls):
+                return Definition(name, parameters, t.If(below, t.UNDEFINED, body), position)
+            return Definition(name, parameters, _stopped(name, below, body), position)
     raise InputError(
         f"cannot see that the recursion of {name} ends: give it a base case, and lower one "
         f"argument in every call, as in '{name}(0) = 1' and '{name}(n + 1) = 2*{name}(n)'"
     )
+
+
+def _stopped(name: str, below: Formula, node: Expr) -> Expr:
+    """With no value in the cases that recur, and only there: C(n, 0) = 1 holds for every n."""
+    if isinstance(node, t.If) and not any(_recursive_calls(name, node.condition, ())):
+        return t.rebuild(node, lambda part: _stopped(name, below, part))
+    return t.If(below, t.UNDEFINED, node) if any(_recursive_calls(name, node, ())) else node
 
 
 Path = tuple[Formula, ...]

@@ -4,16 +4,17 @@ From loosest to tightest: `for`, `if ... else`, `implies`, `or`, `and`, `not`, c
 `* /` and juxtaposition, signs, `^`, `!`.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import reduce
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.limits import MAX_DIGITS, MAX_NESTING
+from lzproofs.verify.language.limits import MAX_DIGITS, MAX_NESTING, constant_value
 from lzproofs.verify.language.tokens import Token, error_at, spelled_out, tokenize
 from lzproofs.verify.language.tree import Expr, Formula, Node
 
@@ -21,19 +22,11 @@ KEYWORDS = {"and", "or", "not", "implies", "if", "else", "for", "forall", "in"}
 CONSTANTS = {"pi": t.PI, "E": t.E, "e": t.E} | dict.fromkeys(["oo", "inf", "infinity"], t.INFINITY)
 ORDERS = ("O", "o", "Omega", "omega", "Theta")
 BRACKETS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
+OPENING, CLOSING = set("([{⌊⌈"), set(")]}⌋⌉")
 BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
-SYNONYMS = {
-    "ln": "log",
-    "ceiling": "ceil",
-    "arctan": "atan",
-    "product": "prod",
-    "log_2": "log2",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "log_10": "log10",
-    "sgn": "sign",
-    **dict.fromkeys(["binom", "choose", "comb"], "binomial"),
-}
+SYNONYMS = {"ln": "log", "ceiling": "ceil", "product": "prod", "sgn": "sign"}
+SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+SYNONYMS |= dict.fromkeys(["binom", "choose", "comb"], "binomial")
 
 
 @dataclass
@@ -41,11 +34,14 @@ class Scope:
     """The names in reach: variables, and functions with their numbers of arguments.
 
     `indices` has the user's own functions, each with the positions that take whole numbers only.
+    `reals` are declared real, and `shared` have a meaning that several lines rely on.
     """
 
     variables: list[str] = field(default_factory=list)
     functions: dict[str, int] = field(default_factory=dict)
     indices: dict[str, set[int]] = field(default_factory=dict)
+    reals: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)
 
 
 class Reader:
@@ -54,7 +50,7 @@ class Reader:
     def __init__(self, line: str, scope: Scope) -> None:
         self.line, self.tokens, self.position = line, tokenize(line), 0
         self.variables, self.functions = list(scope.variables), scope.functions
-        self.indices = scope.indices
+        self.scope, self.indices = scope, scope.indices
         self.open: list[str] = []
         self.untyped: list[Token] = []
 
@@ -64,6 +60,13 @@ class Reader:
 
     def peek(self, ahead: int) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def typed(self, token: Token) -> str:
+        return self.line[token.start : token.stop]
+
+    def _gap(self, position: int) -> str:
+        """What stands between this token and the one before."""
+        return self.line[self.tokens[position - 1].stop : self.tokens[position].start]
 
     def accept(self, *texts: str) -> str | None:
         if self.next.text not in texts:
@@ -97,7 +100,7 @@ class Reader:
     def nested(self, bracket: str = "") -> Iterator[None]:
         if len(self.open) >= MAX_NESTING:
             raise self.error(f"brackets and operators may nest at most {MAX_NESTING} deep")
-        self.open.append(bracket or "".join(self.open[-1:]))
+        self.open.append(bracket)
         yield
         self.open.pop()
 
@@ -111,6 +114,10 @@ class Reader:
     def arithmetic(self) -> Expr:
         """An expression that stops at a comparison."""
         return self.expression(self._sum)
+
+    def condition(self) -> Formula:
+        """A formula that stops at `and`, unless an `or` follows."""
+        return self.formula(self._connected if self.find("or") < self.find(",") else self._negation)
 
     def _as_formula(self, node: Node) -> Formula:
         if not isinstance(node, Formula):
@@ -192,16 +199,44 @@ class Reader:
         while (sign := self.accept("*", "/")) or self._juxtaposed():
             if not sign and last == "/":
                 raise self.error("ambiguous: a/bc may be a/(b*c) or (a/b)*c, so add brackets")
+            if not sign and "\n" in self._gap(self.position):
+                raise self.error("ambiguous: put ; between two lines, or * between two factors")
             last = sign or "*"
             node = t.op(last, self._as_expression(node, start), self.expression(self._signed))
         return node
 
     def _juxtaposed(self) -> bool:
         """Whether a factor follows with no sign between, as in `2x`."""
-        if self.next.text == "|":
-            return self.open[-1:] != ["|"]
-        named = self.next.kind == "name" and self.next.text not in KEYWORDS
-        return named or self.next.text in BRACKETS
+        if self.next.text != "|":
+            return _begins_operand(self.next) and self.next.kind != "number"
+        brackets, role = "".join(self.open), self._bar(self.position)
+        unclosed = len(brackets) - len(brackets.rstrip("|"))
+        if unclosed and role == "either":  # The bars that follow must pair up too.
+            end = self.find(",", *t.NEGATED)
+            roles = [self._bar(p) for p in self.level() if p < end and self.tokens[p].text == "|"]
+            more = (len(roles) - unclosed) // 2 - roles.count("opens")
+            role = "closes" if more <= 0 else "opens" if more >= roles.count("either") else "either"
+        if unclosed and role == "closes":
+            return False
+        signed = self.peek(1).text in ("+", "-") and "|" in self.line[: self.next.start]
+        if signed or (unclosed and role == "either"):
+            raise self.error("ambiguous: these bars pair in two ways, so write abs(...)")
+        return True
+
+    def _bar(self, position: int) -> str:
+        """Whether a bar `opens`, `closes` or may do `either`, by its neighbours and its spacing."""
+        before, _, after = self.tokens[position - 1 : position + 2]
+        left, right = (" " in self._gap(each) for each in (position, position + 1))
+        operator = before.kind == "symbol" and before.text not in {*CLOSING, "!", "|"}
+        if operator or before.text in KEYWORDS or self._is_function(before.text):
+            return "opens"
+        if not _begins_operand(after) or right > left:
+            return "closes"
+        return "opens" if left > right else "either"
+
+    def _is_function(self, name: str) -> bool:
+        named = name in t.FUNCTIONS or name in SYNONYMS or self.functions.get(name)
+        return bool(named) and name not in self.variables
 
     def _signed(self) -> Node:
         if sign := self.accept("-", "+"):
@@ -215,12 +250,15 @@ class Reader:
             node = t.op("factorial", self._as_expression(node, start))
         superscript = self.next.start == self.peek(1).start
         if self.accept("^"):
+            negative = self.next.text == "-" and self.peek(1).kind == "name"
             with self.nested():
                 power = self.expression(self._atom if superscript else self._signed)
             node = self._as_expression(node, start) ** power
             last = self.tokens[self.position - 1]
             if last.kind == "number" and self.next.kind == "name" and self.next.start == last.stop:
                 raise self.error("ambiguous: a^2b may be a^(2*b) or a^2*b, so add brackets or *")
+            if negative and (self.next.text == "/" or self._juxtaposed()):
+                raise self.error("ambiguous: put brackets round the power, as in e^(-x/2)")
         return node
 
     def _atom(self) -> Node:
@@ -231,6 +269,8 @@ class Reader:
                 raise self.error(f"a number may have at most {MAX_DIGITS} digits")
             self.position += 1
             return t.Num(Fraction(digits) * Fraction(10) ** int(exponent or 0))
+        if token.text == "[" and self.peek(2).text == "]":
+            raise self.error("ambiguous: write floor(x) for a whole part, or use round brackets")
         if bracket := self.accept(*BRACKETS):
             with self.nested(bracket):
                 node = self._conditional()
@@ -242,36 +282,56 @@ class Reader:
             raise self.unexpected("a number, a name or a bracket")
         return self._named(self.name(), token)
 
-    def _named(self, name: str, token: Token) -> Expr:
-        spelling = spelled_out(name)
+    def resolved(self, name: str) -> str:
+        """The name in reach that is spelled so, or else spelled alike."""
         known = [*reversed(self.variables), *self.functions]
-        if name not in known:
-            name = next((each for each in known if spelled_out(each) == spelling), name)
+        alike = (each for each in known if spelled_out(each) == spelled_out(name))
+        return name if name in known else next(alike, name)
+
+    def _named(self, name: str, token: Token) -> Expr:
+        spelling, name = spelled_out(name), self.resolved(name)
         if name in self.variables:
             return self._scalar(t.Var(name), token)
         if name not in self.functions:  # Only built-in names may be typed in any letter case.
-            plain = SYNONYMS.get(spelling.lower(), spelling if spelling in ORDERS else name.lower())
+            stem, _, subscript = name.partition("_")
+            if stem and subscript and (arity := self.functions.get(stem := self.resolved(stem))):
+                return self._subscripted(stem, subscript, arity, token)
+            plain = SYNONYMS.get(spelling.lower(), spelling.lower())
             name = name if plain in self.indices else plain
         if self.functions.get(name) == 0:
             return self._scalar(t.Call(name, ()), token)
-        if name in ("sum", "prod"):
+        if name in ("sum", "prod") and name not in self.functions:
             return self._big(name)
         if name in ("frac", "binomial") and self.accept("{"):
+            after_number = name == "frac" and self.tokens[self.position - 3].kind == "number"
             top, _, bottom = self._single("{"), self.expect("{"), self._single("{")
+            if after_number and isinstance(top, t.Num) and isinstance(bottom, t.Num):
+                raise self.error("ambiguous: write + or * before the fraction", token)
             return t.op("/" if name == "frac" else name, top, bottom)
         if name in self.functions or name in t.FUNCTIONS:
             with self.nested():
                 return self._application(name, token)
-        if name in ORDERS and self.accept("("):
-            return t.Call(name, (self._single("("),))
+        if spelling in ORDERS and self.accept("("):
+            return t.Call(spelling, (self._single("("),))
         if spelling in CONSTANTS:
             return self._scalar(CONSTANTS[spelling], token)
         raise self._undeclared(token)
 
+    def _subscripted(self, name: str, subscript: str, arity: int, token: Token) -> Expr:
+        """`p_i` is `p(i)`, and `P_ij` is `P(i, j)`."""
+        if name not in self.indices or arity not in (1, len(subscript)) or "_" in subscript:
+            raise self.error(f"write the arguments of {name} in brackets", token)
+        inner = Reader(f"({subscript if arity == 1 else ','.join(subscript)})", self.scope)
+        inner.tokens = [replace(each, start=token.start, stop=token.stop) for each in inner.tokens]
+        inner.line, inner.variables = self.line, self.variables
+        return self._scalar(inner._application(name, token), token)
+
     def _scalar(self, node: Expr, token: Token) -> Expr:
         """`x(1 - x)` is a product, but `pi(s)`, `a[n + 1]` and `E[X^2]` are surely not."""
         single = self.next.text == "(" and self.peek(2).text == ")"
-        if (single or self.next.text == "[") and self.next.start == token.stop:
+        indexed = self.next.text == "[" and " " not in self._gap(self.position)
+        expectation = node == t.E and token.text != "e" and self.next.text in ("(", "[", "{")
+        if single or indexed or expectation:
             advice = f"declare a sequence '{token.text}(i): real', or write * for a product"
             raise self.error(f"ambiguous: {token.text} is a number, so {advice}", token)
         return node
@@ -288,9 +348,9 @@ class Reader:
 
     def _application(self, name: str, token: Token) -> Expr:
         if self.accept("^"):  # log^2(x) is log(x)^2
-            power = self._atom()
-            if not isinstance(power, t.Num):
-                raise self.error(f"ambiguous: put the power after {name}(...)", token)
+            iterate = self.next.text == "(" or self.indices.get(name) == set()
+            if not isinstance(power := self._atom(), t.Num) or iterate:
+                raise self.error(f"ambiguous: write {name}(x)^2, or {name}({name}(x))", token)
             with self.nested():
                 return self._application(name, token) ** power
         if name == "sqrt" and self.next.text == "[":
@@ -299,17 +359,23 @@ class Reader:
             args = self._arguments(bracket)
         else:
             args = [self.expression(self._atom)]
-            conventional = name == "sqrt" and args[0] != t.expression(1)  # as in √3/2
-            divided = self.next.text == "/" and not conventional
-            if divided or self._juxtaposed() or self.next.text in ("^", "!"):
+            radical = self.typed(token) in ("√", "∛", "\\sqrt") and args[0] != t.expression(1)
+            another = self.next.text == "*" and self._is_function(self.peek(1).text)
+            scaled = self.next.text in ("*", "/") and not (radical or another)  # √3/2 is usual.
+            if scaled or self._juxtaposed() or self.next.text in ("^", "!"):
                 raise self.error(f"ambiguous: put brackets round the argument of {name}")
         if name in ("min", "max") and name not in self.functions and len(args) > 1:
+            spare = len(args) > 2 and sum(isinstance(each, t.Num) for each in args) > 1
+            if spare and re.search("[0-9],[0-9]", self.line[token.start : self.next.start]):
+                raise self.error("ambiguous: write numbers without commas, and ', ' between them")
             return reduce(lambda left, right: t.op(name, left, right), args)
-        if name == "log" and len(args) == 2:
+        if name == "log" and name not in self.functions and len(args) == 2:
             return t.op("log", args[0]) / t.op("log", args[1])
         count = self.functions.get(name) or t.FUNCTIONS[name]
         if len(args) != count:
             raise self.error(f"{name} takes {count} argument(s), not {len(args)}", token)
+        if name == "root" and name not in self.indices and (constant_value(args[1]) or 1) % 2 != 1:
+            return args[0] ** (1 / args[1])  # Only an odd root needs cases.
         return t.Call(name, tuple(args)) if name in self.functions else t.op(name, *args)
 
     def _arguments(self, bracket: str) -> list[Expr]:
@@ -345,12 +411,21 @@ class Reader:
         self.expect(")")
         return t.Big(kind, body, index, low, high)
 
-    def find(self, *texts: str) -> int:
-        """The position of the next of `texts` outside any further bracket, or of the end."""
+    def level(self) -> Iterator[int]:
+        """The positions from here to the end of this bracket, outside any further one."""
         depth = 0
-        for position in range(self.position, len(self.tokens)):
-            text = self.tokens[position].text
-            if depth == 0 and text in texts:
-                return position
-            depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
-        return len(self.tokens) - 1
+        for position, token in enumerate(self.tokens[self.position :], self.position):
+            if depth == 0:
+                yield position
+            if (depth := depth + (token.text in OPENING) - (token.text in CLOSING)) < 0:
+                return
+
+    def find(self, *texts: str) -> int:
+        """The position of the next of `texts` at this level, or of the end."""
+        return next((p for p in self.level() if self.tokens[p].text in texts), len(self.tokens) - 1)
+
+
+def _begins_operand(token: Token) -> bool:
+    return token.text in OPENING or (
+        token.kind in ("name", "number") and token.text not in KEYWORDS
+    )

@@ -1,6 +1,8 @@
 """From a claim and its `where` lines, in any order, to a `Statement`."""
 
-from collections.abc import Iterable, Set
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Set
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import cast
@@ -12,6 +14,7 @@ from lzproofs.verify.language.definitions import Clause, Function, join, well_fo
 from lzproofs.verify.language.grammar import ORDERS, SYNONYMS, Reader, Scope
 from lzproofs.verify.language.limits import MAX_LINES, check_constants, check_size
 from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Statement
+from lzproofs.verify.language.tokens import tokenize
 from lzproofs.verify.language.tree import Expr, Formula, N, Node
 
 HINTS = ("invariant", "induction", "lemma", "substitute", "split")
@@ -30,21 +33,19 @@ DERIVED = (
     "asin(x) = 2*atan(x/(1 + sqrt(1 - x^2)))",
     "acos(x) = pi/2 - 2*atan(x/(1 + sqrt(1 - x^2)))",
     "cbrt(x) = x^(1/3) if x >= 0 else -(-x)^(1/3)",
-    "root(x, n) = x^(1/n)",
+    "root(x, n) = x^(1/n) if x >= 0 else -(-x)^(1/n) if n == 2*floor(n/2) + 1 else x^(1/n)",
     "pow(x, y) = x^y",
     "sign(x) = 1 if x > 0 else -1 if x < 0 else 0",
     "mod(x, y) = x - y*floor(x/y)",
 )
+BUILT_IN = (*t.FUNCTIONS, *(x.partition("(")[0] for x in DERIVED), *SYNONYMS)
 
 
 @cache
 def _derived() -> dict[str, Function]:
     """The functions that are defined from the primitive ones."""
-    names = (line.partition("(")[0] for line in DERIVED)
-    return {
-        name: join(name, [clauses.clause(Reader(line, Scope()))], set())
-        for name, line in zip(names, DERIVED, strict=True)
-    }
+    readers = {line.partition("(")[0]: Reader(line, Scope()) for line in DERIVED}
+    return {name: join(name, [clauses.clause(reader)], set()) for name, reader in readers.items()}
 
 
 def parse(claim: str, where: Iterable[str] = ()) -> Statement:
@@ -52,29 +53,39 @@ def parse(claim: str, where: Iterable[str] = ()) -> Statement:
     texts = [where] if isinstance(where, str) else list(where)
     if not all(isinstance(text, str) for text in (claim, *texts)):
         raise InputError("a claim and each of its where lines must be text")
-    lines = [line for text in texts for line in text.split(";") if line.strip()]
+    lines = [line for text in texts for line in re.split(r"(?<!\\);", text) if line.strip()]
     if len(lines) > MAX_LINES:
         raise InputError(f"a claim may have at most {MAX_LINES} where lines")
-    return _Builder(lines).statement(claim)
+    return _Builder(claim, lines).statement(claim)
 
 
 class _Builder:
     """Collects the names in one pass over the lines, and reads their formulas in a second."""
 
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, claim: str, lines: list[str]) -> None:
         self.scope = Scope([], {name: len(each[0]) for name, each in _derived().items()})
         self.variables: dict[str, t.Variable] = {}
         self.sequences: dict[str, Sequence] = {}
-        self.clauses: dict[str, list[Clause]] = {}
-        self.lines: dict[str, list[str]] = {}
+        self.equations: dict[str, list[str]] = {}  # by the name that they define
+        self.lines: dict[str, list[str]] = defaultdict(list)
         self.functions = dict(_derived())
         self.written: list[tuple[t.Call, Expr]] = []
-        declarations = [line for line in lines if self._declare(line)]
-        self.lines["declaration"], self.declared = declarations, set(self.variables)
+        self.declarations = [line for line in lines if self._declare(line)]
+        self.declared, self.scope.variables = set(self.variables), list(self.variables)
+        self.scope.reals = {name for name, each in self.variables.items() if not each.integer}
+        for reader in (Reader(line, self.scope) for line in lines):
+            if reader.peek(1).text == "->":
+                self.lines["limit"].append(reader.line)
+                name = reader.resolved(reader.name())
+                self.variables.setdefault(name, t.Variable(name))
+                self.scope.variables = list(self.variables)
         for line in lines:
-            if line not in declarations:
-                self.lines.setdefault(self._classify(line), []).append(line)
-        self.scope.variables = list(self.variables)
+            if line not in self.declarations + self.lines["limit"]:
+                self.lines[self._classify(line)].append(line)
+        for name, equations in self.equations.items():
+            self._define(name, equations)
+        uses = Counter(w for line in (claim, *lines) for w in {x.text for x in tokenize(line)})
+        self.scope.shared = {name for name in self.variables if uses[name] > 2} | {*self.equations}
 
     def _declare(self, line: str) -> bool:
         reader = Reader(line, self.scope)
@@ -102,81 +113,128 @@ class _Builder:
 
     def _classify(self, line: str) -> str:
         reader = Reader(line, self.scope)
-        first, second = reader.next.text, reader.peek(1).text
-        if first in HINTS and second == ":":
+        texts, sign = [token.text for token in reader.tokens], reader.find("==", ":=")
+        if texts[0] in HINTS and texts[1] == ":":
             return "hint"
-        if second == "->":
-            self.variables.setdefault(first, t.Variable(reader.name()))
-            return "limit"
-        sign = reader.find("==", ":=")
-        builtin = first in (*t.FUNCTIONS, *_derived(), *SYNONYMS, "sum", "prod", "not")
-        known = builtin or first in self.variables or first in self.sequences
-        if reader.tokens[sign].text == ":=" and known:
-            raise reader.error(f"{first} already has a meaning")
-        if known or reader.next.kind != "name" or reader.tokens[sign].kind == "end":
+        if reader.next.kind != "name" or texts[sign] == "":
             return "hypothesis"
-        if second not in ("(", "[", "==", ":="):
+        name = reader.resolved(reader.name())
+        name = texts[0] if name in texts else name  # as in ℓ = 2*l
+        known = name in (*BUILT_IN, "sum", "prod", "not", *self.variables, *self.sequences)
+        if texts[sign] == ":=" and known:
+            raise reader.error(f"{name} already has a meaning", reader.tokens[0])
+        head = [position for position in reader.level() if position < sign]
+        if known or (head and (head != [1] or texts[1] not in ("(", "["))):
             return "hypothesis"
-        reader.name()
-        arity = len(patterns := clauses.patterns(reader))
-        if reader.position != sign:
-            return "hypothesis"
-        if first in self.clauses and self.scope.functions[first] != arity:
-            raise reader.error(f"{first} has {self.scope.functions[first]} argument(s) elsewhere")
-        self.scope.functions[first], self.clauses[first] = arity, []
-        stepped = (position for position, (name, step) in enumerate(patterns) if name and step)
-        self.scope.indices.setdefault(first, set()).update(stepped)
-        return "definition"
+        if texts[sign] != ":=":
+            stem, _, index = name.partition("_")
+            indexed = not index.isalpha() or index in self.variables or "for" in texts
+            if index and indexed and reader.resolved(stem or name) in self.sequences:  # p_1 = 0
+                return "hypothesis"
+            if name.lower() in BUILT_IN and head and texts[2] in self.variables:  # Abs(x) == 1
+                if _sign(reader) == "=":
+                    raise reader.error(f"ambiguous: define {name} with :=, and assume with ==")
+                return "hypothesis"
+            if not head and set(name) <= self.variables.keys():
+                advice = f"write {'*'.join(name)} for a product, or := to define {name}"
+                raise reader.error(f"ambiguous: {advice}", reader.tokens[0])
+        self.scope.functions.setdefault(name, 0)
+        self.equations.setdefault(name, []).append(line)
+        return "equation"
 
-    def _readers(self, kind: str) -> Iterable[Reader]:
-        for line in self.lines.get(kind, []):
+    def _define(self, name: str, lines: list[str]) -> None:
+        """Beside a whole definition written with = or :=, a line with == is a hypothesis."""
+        readers = [Reader(line, self.scope) for line in lines]
+        general = ends = False
+        for reader in (own := [each for each in readers if _sign(each) != "=="]):
+            head, body = reader.tokens[1 : (sign := reader.find("==", ":="))], reader.tokens[sign:]
+            general |= not head or any(token.kind == "name" for token in head)
+            ends |= all(x.text != name for x in body) or any(x.text == "else" for x in body)
+        own = own if general and ends else readers
+        self.lines["hypothesis"] += [each.line for each in readers if each not in own]
+        self.equations[name], self.scope.indices[name] = [each.line for each in own], set()
+        for reader in own:
+            reader.name()
+            arity = len(patterns := clauses.patterns(reader))
+            if reader is not own[0] and self.scope.functions[name] != arity:
+                raise reader.error(f"{name} has {self.scope.functions[name]} argument(s) elsewhere")
+            self.scope.functions[name] = arity
+            self.scope.indices[name] |= {at for at, each in enumerate(patterns) if all(each)}
+
+    def _readers(self, lines: list[str]) -> Iterable[Reader]:
+        for line in lines:
             yield (reader := Reader(line, self.scope))
             reader.finish()
 
     def statement(self, claim: str) -> Statement:
-        hypotheses = [each for reader in self._readers("declaration") for each in _bounds(reader)]
-        hypotheses += map(clauses.quantified, self._readers("hypothesis"))
-        given = tuple(hypotheses)
-        limits = [clauses.limit(reader) for reader in self._readers("limit")]
+        given = [each for reader in self._readers(self.declarations) for each in _bounds(reader)]
+        for reader in self._readers(self.lines["hypothesis"]):
+            given.append(clauses.for_all(*clauses.quantified(reader)))
+        limits = [clauses.limit(reader) for reader in self._readers(self.lines["limit"])]
         if len(limits) > 1:
             raise InputError("only one variable may tend to a limit")
         reader = Reader(claim, self.scope)
-        written = clauses.quantified(reader)
+        bound, ranges, goal = clauses.quantified(reader, set(() if limits else self.variables))
         reader.finish()
-        check_size(written)
-        goal = written = _with_orders(written)
-        if isinstance(goal, t.ForAll):  # A claim's own `for` declares more variables.
-            if twice := [each.name for each in goal.variables if each.name in self.variables]:
-                raise InputError(f"{twice[0]} is declared twice")
-            self.variables |= {each.name: each for each in goal.variables}
-            goal = goal.body
-            if isinstance(goal, t.Implies):
-                hypotheses.append(goal.premise)
-                goal = goal.conclusion
+        check_size(clauses.for_all(bound, ranges, goal))
+        goal = _with_orders(goal, set(ORDERS) - self.scope.functions.keys())
+        for each in bound:
+            if each.name in self.variables and (limits or each != self.variables[each.name]):
+                raise InputError(f"{each.name} is declared twice")
+        if any(isinstance(node, t.Order) for node in t.walk(goal)):
+            if not limits:
+                raise InputError("O, o, Omega and Theta need a limit: add a line such as 'T -> oo'")
+            if bound:
+                advice = "declare it in a where line to hold it fixed, or give an explicit constant"
+                raise InputError(f"ambiguous: may the constant depend on {bound[0].name}? {advice}")
+        if limits:  # The `for` stays inside the limit: one threshold must serve its whole range.
+            goal = clauses.for_all(bound, ranges, goal)
+        else:  # It declares more variables.
+            _check_reach([each.name for each in bound], goal, {})
+            self.variables |= {each.name: each for each in bound}
+            self.scope.variables, given = list(self.variables), given + ranges
         definitions = self._definitions()  # Last, so that no parameter shares a variable's name.
-        if not limits and any(isinstance(node, t.Order) for node in t.walk(goal)):
-            raise InputError("O, o, Omega and Theta need a limit: add a line such as 'T -> oo'")
         return Statement(
             claim=self._plain(goal),
             variables=tuple(self.variables.values()),
-            hypotheses=t.conjuncts(t.And(tuple(map(self._plain, hypotheses)))),
+            hypotheses=t.conjuncts(t.And(tuple(map(self._plain, given)))),
             limit=self._plain_limit(limits[0]) if limits else None,
             definitions=definitions,
             sequences=tuple(self.sequences.values()),
-            hints=tuple(map(self._hint, self._readers("hint"))),
-            written=written,
-            written_hypotheses=t.conjuncts(t.And(given)),
+            hints=tuple(map(self._hint, self._readers(self.lines["hint"]))),
+            written=goal,
+            written_hypotheses=t.conjuncts(t.And(tuple(given))),
             written_definitions=tuple(self.written),
         )
 
+    def _clauses(self, name: str) -> list[Clause]:
+        """A value such as `S(3) = 1`, after a formula for all of S, may well be a hypothesis."""
+        lines = self.equations[name]
+        found = [clauses.clause(reader) for reader in self._readers(lines)]
+        for each in found:
+            check_size(t.If(each.condition, each.body, t.UNDEFINED))
+        calls = {x.name for each in found for x in t.walk(each.body) if isinstance(x, t.Call)}
+        free, idle = set[str](), set[str]()
+        for each in found:
+            parameters = {x for x, _ in each.patterns if x}
+            used = t.free_variables(each.body) | t.free_variables(each.condition)
+            free, idle = free | (used - parameters), idle | (parameters - used)
+        for both in sorted(free & idle):  # f(N) = 1, beside f(n) = 0 for n < N
+            advice = f"write '{name}(n) = ... if n == {both}' for one value, or rename it"
+            raise InputError(f"ambiguous: {both} is also a parameter of {name}, so {advice}")
+        unknown = free or calls & self.scope.indices.keys() - {name}
+        fixed = [not any(x for x, _ in each.patterns) for each in found]
+        rules = [at for at, each in enumerate(found) if not fixed[at] and each.condition == t.TRUE]
+        if unknown and rules and (name not in calls or any(fixed[: rules[-1]])):
+            for at, reader in enumerate(Reader(line, self.scope) for line in lines):
+                late = at > rules[-1] or (_sign(reader) == "==" and name not in calls)
+                if fixed[at] and late and _sign(reader) != ":=":
+                    raise reader.error(f"ambiguous: define {name} with :=, and assume with ==")
+        return found
+
     def _definitions(self) -> tuple[Definition, ...]:
-        for reader in self._readers("definition"):
-            name, clause = reader.next.text, clauses.clause(reader)
-            check_size(t.If(clause.condition, clause.body, t.UNDEFINED))
-            self.clauses[name].append(clause)
-        joined = {
-            name: join(name, each, set(self.variables)) for name, each in self.clauses.items()
-        }
+        found = {name: self._clauses(name) for name in self.equations}
+        joined = {name: join(name, each, set(self.variables)) for name, each in found.items()}
         calls = {
             name: {node.name for node in t.walk(body) if isinstance(node, t.Call)} & set(joined)
             for name, (_, body) in joined.items()
@@ -190,6 +248,8 @@ class _Builder:
         for name in order:
             parameters, body = joined[name]
             self.written.append((t.Call(name, tuple(map(t.Var, parameters))), body))
+            for each in found[name]:
+                _check_reach([x for x, _ in each.patterns if x], each.body, self.functions)
             if name in calls[name]:
                 body = self._plain(_apart(body, {*parameters, *self.variables}))
                 recursive.append(well_founded(name, (parameters, body)))
@@ -213,7 +273,7 @@ class _Builder:
                 raise reader.error("name a new variable, as in 'substitute: u = sqrt(x)'")
             name, _ = reader.name(), reader.expect("==", ":=")
             return Hint(kind, t.compare(t.Var(name), "==", self._plain(reader.expression())))
-        return Hint(kind, self._plain(clauses.quantified(reader)))
+        return Hint(kind, self._plain(clauses.for_all(*clauses.quantified(reader))))
 
     def _plain_limit(self, limit: Limit) -> Limit:
         infinite = limit.target in (t.INFINITY, -t.INFINITY)
@@ -225,6 +285,7 @@ class _Builder:
     def _plain(self, node: N) -> N:
         """With definitions written out and ranges made whole, once within the limits."""
         check_size(node)
+        _check_reach([], node, self.functions)
         node = write_out(self._apart(node), self.functions)
         check_size(node)
         node = self._apart(node)  # Writing out may have renamed an index.
@@ -251,6 +312,27 @@ class _Builder:
     def _whole(self, rounding: str, end: Expr, integers: Set[str]) -> Expr:
         end = self._with_whole_ranges(end, integers)
         return end if t.is_integer(end, integers) else t.op(rounding, end)
+
+
+def _sign(reader: Reader) -> str:
+    """An equation's `=`, `==` or `:=`, as it was typed."""
+    token = reader.tokens[reader.find("==", ":=")]
+    return token.text if token.text == ":=" else reader.typed(token)
+
+
+def _check_reach(bound: list[str], node: Node, functions: Mapping[str, Function]) -> None:
+    """Refuse a name that seems to vary with a bound variable and doesn't: `a_i` in a sum over i."""
+    if isinstance(node, t.Var) or (isinstance(node, t.Call) and not node.args):
+        subscript = t.Var("" if node.name in bound else node.name.partition("_")[2])
+        meaning = subscript if isinstance(node, t.Var) else functions.get(node.name, ((), t.E))[1]
+        for index in sorted(t.free_variables(meaning).intersection(bound)):
+            advice = f"make it a function or a sequence of {index}, or rename this {index}"
+            raise InputError(f"ambiguous: {node.name} does not vary with {index} here, so {advice}")
+    if isinstance(node, t.ForAll):
+        bound = [*bound, *(each.name for each in node.variables)]
+    for position, child in enumerate(t.children(node)):
+        inner = [node.index] if isinstance(node, t.Big) and position == 0 else []
+        _check_reach(bound + inner, child, functions)
 
 
 def _apart(node: N, taken: Set[str]) -> N:
@@ -293,18 +375,18 @@ def _bounds(reader: Reader) -> list[Formula]:
     return found
 
 
-def _with_orders(formula: Formula) -> Formula:
+def _with_orders(formula: Formula, orders: Set[str]) -> Formula:
     """Turn `f = g + O(h)` into `f - g = O(h)`, and `f <= O(h)` into `max(f, 0) = O(h)`."""
     match formula:
         case t.And(parts):
-            return t.And(tuple(map(_with_orders, parts)))
+            return t.And(tuple(_with_orders(part, orders) for part in parts))
         case t.Compare(relation, left, t.Op("+" | "-" as sign, (rest, t.Call(kind) as order))) if (
-            kind in ORDERS
+            kind in orders
         ):
             if sign == "+":
-                return _with_orders(t.Compare(relation, left - rest, order))
-            return _with_orders(t.Compare(t.MIRRORED[relation], rest - left, order))
-        case t.Compare(relation, left, t.Call(kind, (scale,))) if kind in ORDERS:
+                return _with_orders(t.Compare(relation, left - rest, order), orders)
+            return _with_orders(t.Compare(t.MIRRORED[relation], rest - left, order), orders)
+        case t.Compare(relation, left, t.Call(kind, (scale,))) if kind in orders:
             if relation == "==":
                 return t.Order(kind, left, scale)
             if (relation, kind) in (("<=", "O"), ("<=", "o"), (">=", "Omega"), (">=", "omega")):

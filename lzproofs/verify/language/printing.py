@@ -1,33 +1,17 @@
-"""Trees as text, which parses back to the same value, and as LaTeX."""
+"""Trees as text, which parses back to the same value."""
 
-import re
 from fractions import Fraction
 
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.language.tree import Node
 
 FOR, IF, IMPLIES, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(12)
-GREEK = re.compile(
-    "alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta|[tT]heta|iota|kappa|[lL]ambda|mu|nu|[xX]i"
-    "|[pP]i|rho|[sS]igma|tau|[pP]hi|chi|[pP]si|[oO]mega"
-)
-RELATIONS = {"<": "<", "<=": r"\le", "==": "=", "!=": r"\ne", ">=": r"\ge", ">": ">"}
-CONSTANTS = {"pi": r"\pi", "E": r"\mathrm{e}", "oo": r"\infty", "undefined": r"\text{undefined}"}
-TEMPLATES = {
-    "/": r"\frac{%s}{%s}",
-    "sqrt": r"\sqrt{%s}",
-    "binomial": r"\binom{%s}{%s}",
-    "abs": r"\left|%s\right|",
-    "floor": r"\left\lfloor %s\right\rfloor",
-    "ceil": r"\left\lceil %s\right\rceil",
-}
 
 
-def _level(node: Node) -> int:
+def precedence(node: Node) -> int:
     match node:
         case t.Num(value):
-            return PRODUCT if "/" in _number(value) else SIGN if value < 0 else ATOM
+            return PRODUCT if "/" in numeral(value) else SIGN if value < 0 else ATOM
         case t.Op(name):
             levels = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": SIGN, "^": POWER}
             return levels.get(name, ATOM)
@@ -35,7 +19,7 @@ def _level(node: Node) -> int:
     return kinds.get(type(node), COMPARE if isinstance(node, t.Formula) else ATOM)
 
 
-def _number(value: Fraction) -> str:
+def numeral(value: Fraction) -> str:
     """As a decimal if that is exact, and otherwise as a fraction."""
     places = next((k for k in range(40) if 10**k % value.denominator == 0), 0)
     if not places:
@@ -46,11 +30,11 @@ def _number(value: Fraction) -> str:
 
 def to_text(node: Node) -> str:
     def at(level: int, child: Node) -> str:
-        return f"({to_text(child)})" if _level(child) < level else to_text(child)
+        return f"({to_text(child)})" if precedence(child) < level else to_text(child)
 
     match node:
         case t.Num(value):
-            return _number(value)
+            return numeral(value)
         case t.Var(name) | t.Const(name) | t.Call(name, ()):
             return name
         case t.Op("+" | "-" as sign, (left, right)):
@@ -58,7 +42,7 @@ def to_text(node: Node) -> str:
         case t.Op("*" | "/" as sign, (left, right)):
             return f"{at(PRODUCT, left)}{sign}{at(POWER, right)}"
         case t.Op("^", (base, power)):
-            return f"{at(ATOM, base)}^{at(ATOM, power)}"
+            return f"{at(ATOM, base)}^{at(ATOM + (power == t.expression(1)), power)}"  # not x^1/2
         case t.Op("neg", (operand,)):
             return f"-{at(POWER, operand)}"
         case t.Op(name, args) | t.Call(name, args):
@@ -83,80 +67,4 @@ def to_text(node: Node) -> str:
         case t.ForAll(variables, formula):
             typed = (f"{each.name}: {'int' if each.integer else 'real'}" for each in variables)
             return f"{to_text(formula)} for {', '.join(typed)}"
-    raise TypeError(node)
-
-
-def _symbol(name: str) -> str:
-    primes = "'" * name.count("'")
-    stem, _, subscript = spelled_out(name).replace("'", "").partition("_")
-    if not subscript and (numbered := re.fullmatch(r"(\D+)(\d+)", stem)):
-        stem, subscript = numbered.groups()
-    if GREEK.fullmatch(stem):
-        stem = "\\" + stem.replace("epsilon", "varepsilon")
-    elif len(stem) == 2 and stem[1] in "\u0302\u0303\u0304":
-        stem = rf"\{('hat', 'tilde', 'bar')[ord(stem[1]) - 0x302]}{{{stem[0]}}}"
-    elif len(stem) != 1:
-        stem = rf"\mathrm{{{stem}}}"
-    subscript = subscript.replace("_", r"\_")
-    return (f"{stem}_{{{subscript}}}" if subscript else stem) + primes
-
-
-def to_latex(node: Node) -> str:
-    def at(level: int, child: Node) -> str:
-        own = _level(child)
-        if isinstance(child, t.Big):
-            own = PRODUCT
-        elif isinstance(child, t.Op) and child.name in ("/", "factorial"):
-            own = POWER
-        return rf"\left({to_latex(child)}\right)" if own < level else to_latex(child)
-
-    match node:
-        case t.Num(value):
-            top, _, bottom = _number(abs(value)).partition("/")
-            return "-" * (value < 0) + (TEMPLATES["/"] % (top, bottom) if bottom else top)
-        case t.Var(name) | t.Call(name, ()):
-            return _symbol(name)
-        case t.Const(name):
-            return CONSTANTS[name]
-        case t.Op("+" | "-" as sign, (left, right)):
-            return f"{at(SUM, left)} {sign} {at(PRODUCT, right)}"
-        case t.Op("*", (left, right)):
-            first = at(SIGN if isinstance(left, t.Big) else PRODUCT, left)
-            second = at(POWER, right)
-            numeric = re.match(r"\d|\\frac\{\d+\}", second)
-            return first + (r" \cdot " if numeric else r" \, ") + second
-        case t.Op("^", (base, power)):
-            return f"{{{at(ATOM, base)}}}^{{{to_latex(power)}}}"
-        case t.Op("neg", (operand,)):
-            return f"-{at(POWER, operand)}"
-        case t.Op("factorial", (operand,)):
-            return f"{at(ATOM, operand)}!"
-        case t.Op(name, args) if name in TEMPLATES:
-            return TEMPLATES[name] % tuple(map(to_latex, args))
-        case t.Op(name, args) | t.Call(name, args):
-            named = isinstance(node, t.Op) or re.fullmatch("a?(sin|cos|tan)h?|sign|mod", name)
-            head = rf"\operatorname{{{name}}}" if named else _symbol(name)
-            return rf"{head}\left({', '.join(map(to_latex, args))}\right)"
-        case t.Big(kind, body, index, low, high):
-            limits = f"_{{{_symbol(index)} = {to_latex(low)}}}^{{{to_latex(high)}}}"
-            return rf"\{kind}{limits} {at(PRODUCT, body)}"
-        case t.If(condition, then, otherwise):
-            first = rf"{to_latex(then)} & \text{{if }} {to_latex(condition)}"
-            second = rf"{to_latex(otherwise)} & \text{{otherwise}}"
-            return rf"\begin{{cases}} {first} \\ {second} \end{{cases}}"
-        case t.Compare(relation, left, right):
-            return f"{to_latex(left)} {RELATIONS[relation]} {to_latex(right)}"
-        case t.And(parts):
-            return r" \;\land\; ".join(at(NOT, part) for part in parts) or r"\top"
-        case t.Or(parts):
-            return r" \;\lor\; ".join(at(AND, part) for part in parts) or r"\bot"
-        case t.Not(part):
-            return rf"\lnot {at(ATOM, part)}"
-        case t.Implies(premise, conclusion):
-            return rf"{at(OR, premise)} \;\Rightarrow\; {at(IMPLIES, conclusion)}"
-        case t.Order(kind, left, right):
-            return rf"{to_latex(left)} = {_symbol(kind)}\left({to_latex(right)}\right)"
-        case t.ForAll(variables, formula):
-            typed = (rf"{_symbol(v.name)} \in \mathbb{{{'RZ'[v.integer]}}}" for v in variables)
-            return rf"\forall {', '.join(typed)}:\; {to_latex(formula)}"
     raise TypeError(node)

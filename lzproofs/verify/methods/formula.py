@@ -8,7 +8,8 @@ from typing import Any
 
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.claims import Claim, as_tuple
-from lzproofs.verify.language import parse, to_latex
+from lzproofs.verify.language import parse
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.result import Result, Verdict
 

@@ -14,6 +14,7 @@ from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers.closure import closed
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
 from lzproofs.verify.provers.proof import Attempt, Proof, Step, tidied
@@ -70,7 +71,7 @@ class Tree:
         opening = f"Given {', '.join(['{}'] * len(new))}: " if new else ""
         template = f"{opening}{{}}, {self.reduction.reason}."
         text = template.format(*map(t.to_text, shown))
-        latex = template.format(*(f"${t.to_latex(each)}$" for each in shown))
+        latex = template.format(*(f"${to_latex(each)}$" for each in shown))
         yield Step(depth, self.rule, text, latex, self.queries)
         for each in self.subproofs:
             yield from each.steps(depth + 1, self.goal.hypotheses)

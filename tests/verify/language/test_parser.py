@@ -7,7 +7,8 @@ import pytest
 
 from lzproofs.errors import InputError
 from lzproofs.verify import language as t
-from lzproofs.verify.language import parse, to_latex, to_text
+from lzproofs.verify.language import parse, to_text
+from lzproofs.verify.latex import to_latex
 
 WHERE = ["x, y, eps, lambda, gamma, S, N, I: real", "n: int"]
 
@@ -163,7 +164,8 @@ def test_fuzzed_text_is_refused_or_prints_back_to_itself():
     pieces = re.findall(
         r"\S+",
         "x x y n 1 2.5 + - * / ^ ( ) , < <= = ! | ² √ if else and or not implies for in [ ] : real "
-        "int sum( log( min( f( O( oo -> := { } \\ % _ ' é ⌊ lemma: induction: a(n) (x+1) x<y",
+        "int sum( log( min( f( O( oo -> := { } \\ % _ ' é ⌊ lemma: induction: a(n) (x+1) x<y "
+        "ₙ xₙ ½ |x| ℓ f(x)= f(0)==",
     )
     random, accepted = Random(0), 0
     for _ in range(3000):
