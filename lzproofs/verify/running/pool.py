@@ -218,8 +218,9 @@ class _Batch:
 
     def _crash(self, worker: Worker, cause: str) -> None:
         """A failure that was already confirmed still stands; a pass does not."""
-        found = worker.interim
-        self._stop(worker, found if found and found.verdict.fails else broken(cause))
+        found = worker.interim or Result(Verdict.UNKNOWN)
+        lost = replace(broken(cause), reading=found.reading)
+        self._stop(worker, found if found.verdict.fails else lost)
 
     def _stop(self, worker: Worker, result: Result) -> None:
         worker.end()

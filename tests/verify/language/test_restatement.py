@@ -1,10 +1,11 @@
 import json
+import os
 from html import escape
 from time import monotonic
 
 import pytest
 
-from lzproofs.verify import AllOf, Budget, Formula, check, conjecture
+from lzproofs.verify import AllOf, Budget, Claim, Formula, check, conjecture
 from lzproofs.verify.formula.restatement import restated
 from lzproofs.verify.language import parse
 from lzproofs.verify.methods.formula import formula_claim
@@ -80,3 +81,13 @@ def test_each_part_has_its_own():
     result = AllOf(Formula("1 < 2"), Formula("3 < 2")).outcome(Budget(monotonic() + 60))
     assert [part.reading for part in result.parts] == [{"claim": "1 < 2"}, {"claim": "3 < 2"}]
     assert not result.reading
+
+
+def test_a_crash_does_not_lose_it():
+    class Crashing(Formula):
+        def run(self, budget):
+            os._exit(9)
+
+    result = check(Claim("crash", lambda: Crashing("1 < 2")))["crash"]
+    assert "crashed" in result.details["error"]
+    assert result.reading == {"claim": "1 < 2"}
