@@ -10,6 +10,7 @@ from time import process_time, thread_time
 from lzproofs.errors import InputError
 
 _MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_HEADROOM = 2**30  # of address space, for the compiler and the threads that are yet to start
 _whole_process = False
 _excused = 0.0
 
@@ -71,7 +72,7 @@ def free_memory() -> int:
         memory = process.memory_info()
         for kind, used in ((psutil.RLIMIT_AS, memory.vms), (psutil.RLIMIT_DATA, memory.data)):
             if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
-                free.append(limit - used)
+                free.append(max((limit - used) // 2, limit - used - _HEADROOM))
     return max(0, min(free))
 
 

@@ -59,7 +59,7 @@ def test_a_memory_limit_counts_less_what_is_used(
 def test_ulimit_counts(flag):
     code = "from lzproofs.machine import free_memory; print(free_memory())"
     command = ["sh", "-c", f'ulimit {flag} 200000; exec "$0" -c "$1"', sys.executable, code]
-    assert 10**8 < int(subprocess.check_output(command)) < 200000 * 1024
+    assert 10**7 < int(subprocess.check_output(command)) < 200000 * 1024
 
 
 def test_the_callers_other_threads_are_not_on_the_clock():

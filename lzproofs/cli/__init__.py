@@ -53,6 +53,9 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     except (InputError, CycloptsError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
+    except MemoryError as error:
+        print(f"error: out of memory. {error}".strip(), file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return INTERRUPTED

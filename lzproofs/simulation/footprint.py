@@ -27,6 +27,7 @@ def bytes_per_run(job: Job, enough: float) -> float:
     reserved = _reserved(memory)
     if reserved <= enough or tree_of(memory) is None or task.steps <= PILOT_STEPS[-1]:
         return reserved
+    del memory  # under `ulimit -v`, two reservations may not fit
     pilot = Batch(replace(job, record=None), [Run(task.seed)])
     pilot.start()
     tree = pilot.memories[0].tree
