@@ -58,7 +58,7 @@ def outcome(claim):
         (algorithm_1.positive_count, 5, ("0", "1")),
         (lemma_5.printed, 5, ("2", "1")),
         (algorithm_1.printed_value, 4, ("2", "1")),
-        (reduction_to_u.by_definition, 4, ("-1/3", "0")),
+        (reduction_to_u.outside_the_event, 4, ("-1/24", "0")),
     ],
 )
 def test_the_shortest_counterexamples(claim, steps, sides):
@@ -68,4 +68,5 @@ def test_the_shortest_counterexamples(claim, steps, sides):
 
 
 def test_both_misprints_of_line_16_are_refuted():
-    assert [part.verdict for part in outcome(algorithm_1.printed_update).parts] == ["refuted"] * 2
+    misprints = (algorithm_1.printed_reward, algorithm_1.printed_next_value)
+    assert [outcome(each).verdict for each in misprints] == ["refuted"] * 2

@@ -7,7 +7,7 @@ claim is defined. A rule that looks at other points must therefore show definedn
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from lzproofs.verify import language as t
 from lzproofs.verify.language import Expr, Formula, Node
@@ -17,6 +17,10 @@ from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import conditions
+
+if TYPE_CHECKING:
+    from lzproofs.verify.kernel.theorems import Theorem
+    from lzproofs.verify.provers.derivation.links import Link
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,8 @@ class Reduction:
     """The goal follows from `subgoals`. `reason` has a `{}` for each of `mentions`.
 
     If it is `final`, the goal is no harder than the subgoals, so nothing else is worth trying.
-    `cost` counts against the search's depth.
+    `cost` counts against the search's depth. `proof` makes the goal's theorem from those of the
+    subgoals, once they are all proved; without one, the solver must see that it follows.
     """
 
     reason: str
@@ -95,6 +100,7 @@ class Reduction:
     subgoals: tuple[Goal, ...] = ()
     cost: int = 1
     final: bool = False
+    proof: "Callable[[Link], Theorem] | None" = None
 
 
 @dataclass

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from lzproofs.verify import language as t
 from lzproofs.verify.language import Node, Num, Op
+
+if TYPE_CHECKING:
+    from lzproofs.verify.provers.search import Tree
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Attempt:
     proof: Proof | None
     open_goal: str | None = None
     candidates: tuple[dict[str, Fraction], ...] = ()
+    tree: "Tree | None" = None
 
 
 def tidied(node: Node) -> Node:

@@ -8,11 +8,11 @@ from random import Random
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import fraction, midpoint
+from lzproofs.verify.kernel.intervals import LINE, exactly
 from lzproofs.verify.provers.goal import Goal
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.symbolic.intervals import LINE, exactly
 
 Point = dict[str, Fraction]
 WANTED, TRIES, WORK = 14, 60, 1500

@@ -14,8 +14,8 @@ from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.latex import to_latex
-from lzproofs.verify.provers.closure import closed
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
 from lzproofs.verify.provers.proof import Attempt, Proof, Step, tidied
 from lzproofs.verify.provers.rules import all_rules
@@ -44,16 +44,22 @@ def prove(statement: t.Statement, *, seconds: float = 10.0, effort: int = 2) -> 
     Effort 0 uses the cheapest rules only, 1 a shallow search, and 2 everything.
     """
     statement = closed(statement)
-    session = Session(cpu_time() + seconds, {each.name: each for each in statement.definitions})
+    session = session_for(statement, seconds)
     search = None
     with ctx.workprec(BITS), suppress(OutOfTime):
         facts = Facts.of(session, statement.hypotheses, statement.integers)
         search = Search(Goal(facts, statement.claim))
         if tree := search.run(statement.hints, DEPTHS[effort]):
-            return Attempt(Proof(tuple(tree.steps())))
+            return Attempt(Proof(tuple(tree.steps())), tree=tree)
     if search is None:
         return Attempt(None, t.to_text(statement.claim))
     return Attempt(None, search.open_goal(), tuple(search.context.candidates))
+
+
+def session_for(statement: t.Statement, seconds: float) -> Session:
+    """The statement's definitions must be closed."""
+    definitions = {each.name: each for each in statement.definitions}
+    return Session(cpu_time() + seconds, definitions, {s.name: s for s in statement.sequences})
 
 
 @dataclass(frozen=True)
@@ -88,12 +94,17 @@ class Search:
         self.stuck, self.nesting = root, 0
         self.allowance, self.limits, self.cuts = inf, [inf], 0
 
-    def run(self, hints: tuple[t.Hint, ...], depths: tuple[int, ...]) -> Tree | None:
-        """Hints are tried first in each round, but a useless one never blocks a proof."""
+    def run(
+        self, hints: tuple[t.Hint, ...], depths: tuple[int, ...], patient: bool = True
+    ) -> Tree | None:
+        """Hints are tried first in each round, but a useless one never blocks a proof.
+
+        Unless it is `patient`, it stops after the rounds that have an allowance.
+        """
         counters = (hint.content for hint in hints if hint.kind == "induction")
         self.context.counters = [each.name for each in counters if isinstance(each, t.Var)]
         limited = [each for each in ROUNDS if each[0] in depths]
-        for depth, self.allowance in (*limited, *((each, inf) for each in depths)):
+        for depth, self.allowance in (*limited, *((each, inf) for each in depths * patient)):
             with suppress(Unsupported):
                 for reduction in with_hints(self.root, hints) if depth else ():
                     if subproofs := self._all(reduction.subgoals, depth, report=True):

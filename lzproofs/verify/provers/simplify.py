@@ -3,25 +3,49 @@
 The result is defined, and equal to the input, wherever the input is defined and the hypotheses
 hold. Neighbouring sums, factorials and recursive calls are written in terms of the lowest one
 present, which is what lets an induction step meet its hypothesis.
+
+Each step on an atom is kept with the lemmas that justify it, for `derivation.rewriting`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
-from math import factorial, floor
+from math import factorial
+from typing import Any
 
 from flint import fmpz
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import enclose, exactly
+from lzproofs.verify.kernel.terms import standard
 from lzproofs.verify.language import Expr, Formula, Node, Num, Op, compare, op
+from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.algebra import ONE, ZERO, cancel, number
-from lzproofs.verify.provers.symbolic.intervals import enclose, exactly
 
 MAX_WRITTEN_OUT = 70
 MAX_SHIFT = 8
 MAX_FACTORIAL = 300
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """An atom equals `result`, by instances of `lemmas` and by the formulas in `needs`.
+
+    `terms` is for a sum or product whose terms were simplified: by which simplifier, with which
+    index, and to which constant times which new term.
+    """
+
+    result: Expr
+    lemmas: tuple[tuple[str, dict[str, Any]], ...] = ()
+    needs: tuple[Formula, ...] = ()
+    terms: "tuple[Simplifier, str, Expr, Expr] | None" = None
+
+
+def by(name: str, result: Expr, **values: Any) -> Rewrite:
+    return Rewrite(result, ((name, values),))
 
 
 def simplify(node: Expr, facts: Facts) -> Expr:
@@ -30,13 +54,24 @@ def simplify(node: Expr, facts: Facts) -> Expr:
     return facts.simplified[node]
 
 
+def operands(node: Expr) -> list[Expr]:
+    """The atoms beneath a node's arithmetic; or an atom's arguments, or the ends of its range."""
+    if al.is_arithmetic(node):
+        below = (operands(a) if al.is_arithmetic(a) else [a] for a in getattr(node, "args", ()))
+        return list(dict.fromkeys(each for found in below for each in found))
+    parts = (node.low, node.high) if isinstance(node, t.Big) else getattr(node, "args", ())
+    return [each for each in dict.fromkeys(parts) if each != t.INFINITY]
+
+
 class Simplifier:
     """Rewrites `nodes`, and their parts, consistently with one another."""
 
     def __init__(self, facts: Facts, *nodes: Node) -> None:
         self.facts, self.done = facts, dict[Expr, Expr]()
+        self.rewrites: dict[Expr, Rewrite] = {}
         self.taken = facts.variables.union(*map(t.free_variables, nodes))
         self.lowest: dict[tuple[str, Expr], Fraction] = {}
+        self._under: dict[Facts, Simplifier] = {}
         for kind, place in (
             p for node in nodes for part in t.walk(node) for p in self._places(part)
         ):
@@ -61,9 +96,10 @@ class Simplifier:
         return 1 <= shift - self.lowest.get((kind, rest), shift) <= MAX_SHIFT
 
     def under(self, facts: Facts) -> "Simplifier":
-        inner = Simplifier(facts)
-        inner.taken, inner.lowest = self.taken, self.lowest
-        return inner
+        if facts not in self._under:
+            inner = self._under[facts] = Simplifier(facts)
+            inner.taken, inner.lowest = self.taken, self.lowest
+        return self._under[facts]
 
     def formula(self, node: Formula) -> Formula:
         if isinstance(node, t.Compare):
@@ -76,59 +112,72 @@ class Simplifier:
     def expression(self, node: Expr) -> Expr:
         if node not in self.done:
             self.facts.session.seconds_left()
-            self.done[node] = cancel(self._rewrite(node))
+            inner = {each: self.expression(each) for each in operands(node)}
+            current = self.with_operands(node, inner)
+            self.done[node] = plain = cancel(current)  # It stays so if a step leads back here.
+            try:
+                rewrite = None if al.is_arithmetic(node) else self._step(current)
+                if rewrite and cancel(rewrite.result) != plain:
+                    self.done[node] = self.expression(rewrite.result)
+                    self.rewrites[node] = rewrite
+            except BaseException:
+                del self.done[node]
+                raise
         return self.done[node]
 
-    def _rewrite(self, node: Expr) -> Expr:
-        if al.is_arithmetic(node):
-            return t.rebuild(node, self._rewrite)
-        match node:
+    def with_operands(self, node: Expr, values: Mapping[Expr, Expr]) -> Expr:
+        def changed(part: Expr) -> Expr:
+            deeper = al.is_arithmetic(node) and al.is_arithmetic(part)
+            return t.rebuild(part, changed) if deeper else values.get(part, part)
+
+        if isinstance(node, t.Big):
+            return t.Big(node.kind, node.body, node.index, changed(node.low), changed(node.high))
+        return t.rebuild(node, changed) if isinstance(node, Op | t.Call) else node
+
+    def _step(self, atom: Expr) -> Rewrite | None:
+        match atom:
             case t.If():
-                branch = self._branch(node)
-                return node if isinstance(branch, t.If) else self.expression(branch)
+                return self._branch(atom)
             case t.Big():
-                return self._big(node)
-            case t.Call(name, args):
-                return self._call(t.Call(name, tuple(map(self.expression, args))))
+                return self._big(atom)
+            case t.Call():
+                return self._call(atom)
             case Op(name, args):
-                return self._function(name, *map(self.expression, args))
-        return node
+                return self._function(name, *args)
+        return None
 
-    def _branch(self, node: Expr) -> Expr:
-        while isinstance(node, t.If) and self.facts.defines(node.condition):
-            if self.facts.holds(node.condition):
-                node = node.then
-            elif self.facts.holds(t.negate(node.condition)):
-                node = node.otherwise
-            else:
-                break
-        return node
+    def _branch(self, node: t.If) -> Rewrite | None:
+        cases = ((node.condition, node.then), (t.negate(node.condition), node.otherwise))
+        for condition, value in cases if self.facts.defines(node.condition) else ():
+            if self.facts.holds(condition):
+                return Rewrite(value, needs=(condition,))
+        return None
 
-    def _function(self, name: str, u: Expr, v: Expr = ZERO) -> Expr:
+    def _function(self, name: str, u: Expr, v: Expr = ZERO) -> Rewrite | None:
         match name:
             case "log":
                 return self._log(u)
             case "exp":
-                return al.product(map(self._exp, al.terms(u)))
+                return self._exp(u)
             case "sqrt" | "^":
                 return self._power(u, v if name == "^" else Num(Fraction(1, 2)))
-            case "abs":
-                sign = self.facts.sign(u, strict=False)
-                return sign * u if sign else op("abs", u)
-            case "min" | "max":
-                sign = self.facts.sign(u - v, strict=False)
-                return (u if (sign > 0) == (name == "max") else v) if sign else op(name, u, v)
+            case "abs" | "min" | "max" if sign := self.facts.sign(u - v, strict=False):
+                value = sign * u if name == "abs" else u if (sign > 0) == (name == "max") else v
+                return Rewrite(value, needs=(compare(u - v, ">=" if sign > 0 else "<=", 0),))
             case "floor" | "ceil":
                 return self._rounded(name, u)
-            case "factorial":
-                return self._factorial(u)
+            case "factorial" if isinstance(u, Num) and u.value in range(MAX_FACTORIAL):
+                return Rewrite(t.expression(factorial(int(u.value))))
+            case "factorial" if self._has_lower_neighbour(name, u) and self._at_least(u, 1):
+                return by("factorial-step", u * op(name, u - 1), n=u)
             case "binomial":
                 return self._binomial(u, v)
             case "sin" | "cos" if (turns := number(2 * u / t.PI)) is not None and turns % 1 == 0:
-                return t.expression((0, 1, 0, -1)[int(turns + (name == "cos")) % 4])
+                value = t.expression((0, 1, 0, -1)[int(turns + (name == "cos")) % 4])
+                return by("quarter-turns", value, n=turns // 2)
             case "atan" if u in (ZERO, ONE):
-                return u * t.PI / 4
-        return op(name, u)
+                return by("atan-bounds", u * t.PI / 4, x=u)
+        return None
 
     def _signed_factors(self, node: Expr, strict: bool) -> tuple[list[tuple[Expr, int]], Expr]:
         """Factors turned to be positive (or nonnegative), and the product of all the others."""
@@ -143,135 +192,152 @@ class Simplifier:
                 rest.append((factor, power))
         return known, al.assemble(side, rest)
 
-    def _log(self, argument: Expr) -> Expr:
+    def _log(self, argument: Expr) -> Rewrite | None:
+        if argument == ONE:
+            return by("log-exp", ZERO, x=0)
         known, rest = self._signed_factors(argument, strict=False)  # No factor can vanish.
         if isinstance(rest, Num) and rest != ONE:
             raise Unsupported
-        logs = [power * self._log_of_factor(factor) for factor, power in known]
-        return al.total(logs if rest == ONE else [*logs, op("log", rest)])
-
-    def _log_of_factor(self, factor: Expr) -> Expr:
-        base, power = al.as_power(factor)
+        if not known:
+            return None
+        (x, k), y = known[0], _product(known[1:], rest)
+        if (k, y) != (1, ONE):
+            return by("log-product", k * op("log", x) + op("log", y), x=x, k=k, y=y)
+        base, power = al.as_power(x)
         if isinstance(base, Op) and base.name == "exp":
-            return power * base.args[0]
+            return by("log-exp", power * base.args[0], x=power * base.args[0])
         if power.denominator > 1:
-            return power * self._log(base)
-        match factor:
+            return by("log-power", power * op("log", base), x=base, y=power)
+        match x:
             case Op("^", (base, exponent)) if self.facts.sign(base, strict=False) > 0:
                 if self.facts.sign(exponent) or self.facts.sign(base):
-                    return exponent * self._log(base)
+                    return by("log-power", exponent * op("log", base), x=base, y=exponent)
             case t.Big("prod", body, index, low, high) if high != t.INFINITY:
-                inner, term = self.facts.within(factor, self.facts.fresh(index, factor))
+                inner, term = self.facts.within(x, self.facts.fresh(index, x))
                 if inner.sign(term) > 0:
-                    return self.expression(t.Big("sum", op("log", body), index, low, high))
-        return op("log", factor)
+                    total = t.Big("sum", op("log", body), index, low, high)
+                    return by("log-prod", total, f=term_of(x), a=low, b=high)
+        return None
 
-    def _exp(self, term: Expr) -> Expr:
-        coefficient, rest = al.content(term)
-        if isinstance(rest, Op) and rest.name == "log":
-            return self._power(rest.args[0], Num(coefficient))
-        return op("exp", term)
+    def _exp(self, argument: Expr) -> Rewrite | None:
+        first, *others = al.terms(argument) or [ZERO]
+        if others:
+            rest = al.total(others)
+            return by("exp-sum", op("exp", first) * op("exp", rest), x=first, y=rest)
+        coefficient, part = al.content(first)
+        if isinstance(part, Op) and part.name == "log":
+            return by("exp-log", part.args[0] ** coefficient, x=part.args[0], y=coefficient)
+        return None
 
-    def _power(self, base: Expr, exponent: Expr) -> Expr:
+    def _power(self, base: Expr, exponent: Expr) -> Rewrite | None:
         if not isinstance(exponent, Num):
             if self.facts.sign(base) > 0:
-                return self._function("exp", cancel(exponent * self._log(base)))
+                return by("exp-log", op("exp", exponent * op("log", base)), x=base, y=exponent)
             if base == ZERO and self.facts.sign(exponent):
-                return ZERO
+                return by("power-of-zero", ZERO, y=exponent)
             if self._has_lower_neighbour("power", exponent) and self._at_least(exponent, 1):
-                return base * self._power(base, cancel(exponent - 1))
-            return base**exponent
-        power = exponent.value
-        if power.denominator == 1:
-            return base**power if power != 1 else base
-        if base in (ZERO, ONE) and power > 0:
-            return base
+                return by("power-step", base * base ** (exponent - 1), x=base, y=exponent)
+            return None
+        p = exponent.value
+        if p.denominator == 1:
+            return None
+        if base in (ZERO, ONE) and p > 0:
+            return Rewrite(base)
         known, rest = self._signed_factors(base, strict=False)
         if rest != ONE:  # Where a factor vanishes, the rest may be negative.
             known, rest = self._signed_factors(base, strict=True)
-        parts = [al.raised(factor, k * power) for factor, k in known]
+        if known:
+            (x, k), y = known[0], _product(known[1:], rest)
+            return by("power-product", x ** (k * p) * _raised(y, p), x=x, k=k, y=y, p=p)
         coefficient, found = al.factors(rest)
-        if coefficient == 1 and all(k % 2 == 0 for _, k in found):
-            return al.product(parts + [al.raised(op("abs", f), k * power) for f, k in found])
-        return al.product([*parts, rest**power])
+        if coefficient == 1 and found and all(k % 2 == 0 for _, k in found):
+            (x, k), y = found[0], al.assemble(1, found[1:])
+            return by("power-even", op("abs", x) ** (k * p) * _raised(y, p), x=x, k=k, y=y, p=p)
+        return None
 
     def _at_least(self, node: Expr, bound: Expr | int) -> bool:
         return self.facts.holds(compare(node, ">=", bound))
 
-    def _rounded(self, name: str, argument: Expr) -> Expr:
+    def _rounded(self, name: str, argument: Expr) -> Rewrite | None:
         parts = al.terms(argument)
-        whole = [part for part in parts if t.is_integer(part, self.facts.integers)]
-        rest = cancel(argument - al.total(whole))
-        if isinstance(rest, Num):
-            return al.total(whole) + (floor(rest.value) if name == "floor" else -floor(-rest.value))
-        span = enclose(op(name, rest), self.facts.box)
-        return al.total(whole) + (exactly(span.low) if span.low == span.high else op(name, rest))
+        if whole := [part for part in parts if t.is_integer(part, self.facts.integers)]:
+            n, rest = al.total(whole), cancel(argument - al.total(whole))
+            return by("rounding-shift", n + op(name, rest), n=n, x=rest)
+        span = enclose(op(name, argument), self.facts.box)
+        return Rewrite(Num(exactly(span.low))) if span.low == span.high else None
 
-    def _factorial(self, n: Expr) -> Expr:
-        if isinstance(n, Num) and n.value in range(MAX_FACTORIAL):
-            return t.expression(factorial(int(n.value)))
-        if self._has_lower_neighbour("factorial", n) and self._at_least(n, 1):
-            return n * self._factorial(cancel(n - 1))
-        return op("factorial", n)
+    def _binomial(self, n: Expr, k: Expr) -> Rewrite | None:
+        def is_small(chosen: Expr) -> bool:
+            return (value := number(chosen)) is not None and value in range(MAX_SHIFT)
 
-    def _binomial(self, n: Expr, k: Expr) -> Expr:
-        for chosen in (number(k), number(n - k)):
-            if chosen is not None and chosen in range(MAX_SHIFT):
-                return al.product(n - i for i in range(int(chosen))) / factorial(int(chosen))
+        if k == ZERO:
+            return by("binomial-symmetry", ONE, n=n, k=k)
+        if is_small(k):
+            return by("binomial-step", op("binomial", n, k - 1) * (n - k + 1) / k, n=n, k=k)
+        if is_small(n - k):
+            return by("binomial-symmetry", op("binomial", n, n - k), n=n, k=k)
         if self._at_least(k, 0) and self._at_least(n, k):
-            return self._factorial(n) / (self._factorial(k) * self._factorial(cancel(n - k)))
-        if self.facts.holds(t.Or((compare(k, "<", 0), compare(k, ">", n)))):
-            return ZERO
-        return op("binomial", n, k)
+            value = op("factorial", n) / (op("factorial", k) * op("factorial", n - k))
+            needs = compare(k, ">=", 0), compare(n, ">=", k)
+            return Rewrite(value, (("binomial", {"n": n, "k": k}),), needs)
+        if self.facts.holds(outside := t.Or((compare(k, "<", 0), compare(k, ">", n)))):
+            return Rewrite(ZERO, (("binomial", {"n": n, "k": k}),), (outside,))
+        return None
 
-    def _call(self, call: t.Call) -> Expr:
+    def _call(self, call: t.Call) -> Rewrite | None:
         if not (definition := self.facts.session.definitions.get(call.name)):
-            return call
+            return None
         values = dict(zip(definition.parameters, call.args, strict=True))
-        body = self._branch(t.substitute(definition.body, values))
+        body = whole = t.substitute(definition.body, values)
+        while isinstance(body, t.If) and (branch := self._branch(body)):
+            body = branch.result
         place = call.args[definition.decreasing]
         small = isinstance(place, Num) and abs(place.value) <= MAX_WRITTEN_OUT // 2
         ends = not any(isinstance(n, t.Call) and n.name == call.name for n in t.walk(body))
-        if small or ends or self._has_lower_neighbour(call.name, place):
-            # Inner calls first, since their values may be what keeps the body defined.
-            body = self._with_calls_unfolded(body)
-            return self.expression(body) if self.facts.defines(body) else call
-        return call
+        wanted = small or ends or self._has_lower_neighbour(call.name, place)
+        # Inner calls first, since their values may be what keeps the body defined.
+        if wanted and self.facts.defines(self._with_calls_unfolded(body)):
+            return Rewrite(whole)
+        return None
 
     def _with_calls_unfolded(self, node: Expr) -> Expr:
         if isinstance(node, t.Call) and self.facts.defines(node):
             return self.expression(node)
         return t.rebuild(node, self._with_calls_unfolded) if isinstance(node, Op) else node
 
-    def _big(self, big: t.Big) -> Expr:
-        kind, body, index = big.kind, big.body, big.index
-        low, high = self.expression(big.low), self.expression(big.high)
-        combine, finite = al.total if kind == "sum" else al.product, high != t.INFINITY
+    def _big(self, big: t.Big) -> Rewrite | None:
+        kind, low, high, f = big.kind, big.low, big.high, term_of(big)
+        finite = high != t.INFINITY
 
-        def term(place: Expr) -> Expr:
-            return self.expression(t.substitute(body, {index: place}))
-
-        def part(first: Expr, last: Expr) -> Expr:
-            return self.expression(t.Big(kind, body, index, first, last))
+        def split(last: Expr) -> Rewrite:
+            first, second = (
+                t.Big(kind, big.body, big.index, *e) for e in ((low, last), (last + 1, high))
+            )
+            result = first + second if kind == "sum" else first * second
+            if not finite:
+                return by("series-split" if kind == "sum" else "", result, f=f, a=low, m=last)
+            return by(f"{kind}-split", result, f=f, a=low, b=high, m=last)
 
         count = number(high - low + 1) if finite else None
-        if count is not None and count <= MAX_WRITTEN_OUT:
-            return combine(term(low + k) for k in range(int(count)))
+        if count == 1:
+            return by(f"{kind}-single", t.substitute(big.body, {big.index: low}), f=f, a=low)
+        if count is not None and 1 < count <= MAX_WRITTEN_OUT:
+            return split(low + (count // 2 - 1))
         if finite and self.facts.holds(compare(high, "<", low)):
-            return combine([])
+            return by(f"{kind}-empty", ZERO if kind == "sum" else ONE, f=f, a=low, b=high)
         if self._has_lower_neighbour("last", high) and self._at_least(high, low):
-            return combine([part(low, high - 1), term(high)])
+            return split(high - 1)
         if self._has_lower_neighbour("first", -low) and (not finite or self._at_least(high, low)):
-            return combine([term(low), part(low + 1, high)])
-        return self._general_term(t.Big(kind, body, index, low, high))
+            return split(low)
+        return self._general_term(big)
 
-    def _general_term(self, big: t.Big) -> Expr:
-        """With a standard index, a simplified term, and constant factors taken out of a sum."""
+    def _general_term(self, big: t.Big) -> Rewrite | None:
+        """With a simplified term, and constant factors taken out of a sum."""
         letters = [letter for letter in "ijklrsuvw" if letter not in self.taken] or ["i"]
         letter = letters[min(_height(big.body), len(letters) - 1)]
         index = t.fresh_name(letter, self.taken | self.facts.variables | t.free_variables(big))
-        inner, body = self.facts.within(big, index)
-        body = self.under(inner).expression(body)
+        facts, term = self.facts.within(big, index)
+        body = (inner := self.under(facts)).expression(term)
         coefficient, found = al.factors(body)
         fixed = al.assemble(coefficient, [f for f in found if not al.mentions(f[0], index)])
         moving = al.assemble(1, [f for f in found if al.mentions(f[0], index)])
@@ -280,11 +346,22 @@ class Simplifier:
             movable = self._at_least(count, 1) or self.facts.defines(fixed)
         else:
             movable = bool(self.facts.sign(fixed))
-        if movable and finite and moving == ONE and self._at_least(count, 0):
-            return fixed * count if big.kind == "sum" else self._power(fixed, cancel(count))
-        if movable and big.kind == "sum":
-            return fixed * t.Big("sum", moving, index, big.low, big.high)
-        return t.Big(big.kind, body, index, big.low, big.high)
+        if movable and finite and not al.mentions(term, index) and self._at_least(count, 0):
+            value = term * count if big.kind == "sum" else term**count
+            return by(f"{big.kind}-constant", value, c=term, a=big.low, b=big.high)
+        factor, body = (fixed, moving) if movable and big.kind == "sum" else (ONE, body)
+        result = t.Big(big.kind, body, index, big.low, big.high)
+        if standard(result) == standard(big):
+            return None
+        return Rewrite(al.product([factor, result]), terms=(inner, index, factor, body))
+
+
+def _product(known: list[tuple[Expr, int]], rest: Expr) -> Expr:
+    return al.product([*(x if k == 1 else x**k for x, k in known), rest])
+
+
+def _raised(base: Expr, power: Fraction) -> Expr:
+    return ONE if base == ONE else base**power
 
 
 def _height(node: Node) -> int:

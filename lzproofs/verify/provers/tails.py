@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.language import Expr, Op
 from lzproofs.verify.provers.limits import limit
 from lzproofs.verify.provers.solver.facts import Facts
@@ -10,7 +11,6 @@ from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import derivative
 from lzproofs.verify.provers.symbolic.growth import Tail
-from lzproofs.verify.provers.symbolic.intervals import enclose
 
 MAX_DERIVATIVES = 3
 

@@ -2,7 +2,7 @@ import time
 
 import z3
 
-from lzproofs.verify.provers.solver.session import check_within
+from lzproofs.verify.kernel.smt import check_within
 
 
 def test_a_hard_query_is_ended_and_leaves_z3_usable():

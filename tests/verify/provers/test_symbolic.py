@@ -8,12 +8,12 @@ from flint import ctx
 
 from lzproofs.verify import evaluation
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.provers.limits import limit
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.symbolic.intervals import enclose
 from lzproofs.verify.provers.tails import tail_sign
 
 

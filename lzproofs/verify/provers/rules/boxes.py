@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import LINE, Interval, certain, midpoint
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
-from lzproofs.verify.provers.symbolic.intervals import LINE, Interval, certain, midpoint
 
 PIECES, MAX_VARIABLES = 400, 4
 

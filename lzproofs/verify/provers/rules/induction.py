@@ -5,14 +5,24 @@ mention the variable hold and the claim is defined. It is general in the other i
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from typing import cast
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import whole
+from lzproofs.verify.kernel.intervals import exactly
+from lzproofs.verify.kernel.terms import for_all, implies, standard
+from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import conditions, strict_parts
-from lzproofs.verify.provers.symbolic.intervals import exactly
 
 
 def induction(goal: Goal, context: Context) -> Iterator[Reduction]:
@@ -54,7 +64,92 @@ def on(goal: Goal, name: str, extra: int = 0) -> Iterator[Reduction]:
         if general:
             assumed += [_assumption(goal, step, name, k, general) for k in range(width)]
         subgoals = (*bases, step.given(*assumed))
-        yield Reduction("by induction on {} from {}", (n, start), subgoals, cost)
+        proof = partial(_by_induction, name, start, width, general)
+        yield Reduction("by induction on {} from {}", (n, start), subgoals, cost, proof=proof)
+
+
+def _by_induction(name: str, start: Expr, width: int, general: list[str], link: Link) -> Theorem:
+    """The kernel's induction is on: for all the general indices, the goal's theorem holds."""
+    outer, n, moving = link.scope, t.Var(name), {name, *general}
+    *bases, step = link.theorems
+    own = [each for each in infer.ordered(outer.assumed) if t.free_variables(each) & moving]
+    own = [each for each in own if each not in (whole(t.Var(v)) for v in moving)]
+    indices = tuple(t.Variable(each, True) for each in general)
+    formula = for_all(indices, implies(own, link.claim))
+    base = Scope.empty(outer.session).given(
+        *(each for each in infer.ordered(outer.assumed) if not t.free_variables(each) & moving)
+    )
+    principle = logic.induction(formula, name, start)
+    inductive = cast(t.ForAll, cast(t.Implies, principle.conclusion).premise)
+    reached, before = t.conjuncts(cast(t.Implies, inductive.body).premise)
+    scope = base.over(t.Variable(name, True), *indices).given(*own, reached)
+    scope = scope.given(before)
+    cases = []
+    for k, theorem in enumerate(bases):
+        case = compare(n, "==", value := al.cancel(start + k))
+        cases.append(infer.given(link.at_value(scope.given(case), name, value, theorem), [case]))
+    later = compare(n, ">=", start + len(bases))
+    cases.append(infer.given(_step(scope.given(later), name, width, before, step, link), [later]))
+    theorem = infer.given(scope.show(link.claim, *cases), own)
+    theorem = logic.generalise(theorem, indices) if indices else theorem
+    theorem = logic.generalise(infer.given(theorem, [reached, before]), (t.Variable(name, True),))
+    every = infer.tautology(cast(t.Implies, principle.conclusion).conclusion, principle, theorem)
+    here = outer.at(every, n)
+    return outer.detach(outer.instance(here, *map(t.Var, general)) if general else here)
+
+
+def _step(
+    scope: Scope, name: str, width: int, before: Formula, step: Theorem, link: Link
+) -> Theorem:
+    """The search's step is stated at n + width, so name the earlier value, and use it there."""
+    n, m = t.Var(name), t.Var(scope.fresh(name))
+    inner = scope.over(t.Variable(m.name, True)).given(named := compare(n, "==", m + width))
+    equation = inner.show(named)
+    inner = inner.substituting(equation)
+    inner = inner.knowing(
+        *(inner.show(each) for each in _shifted(scope, name, m + width)), tell=True
+    )
+    hypothesis = inner.show(before)
+    earlier = [inner.at(hypothesis, m + k if k else m) for k in range(width)]
+    theorem = logic.instance(step, ((name, m),), ())
+    needed = [_from_earlier(inner, each, earlier) for each in infer.ordered(inner.foreign(theorem))]
+    there = infer.cut(theorem, needed)
+    theorem = infer.given(
+        infer.substituted(there, link.claim, {name: infer.flipped(equation)}), [named]
+    )
+    return scope.at(logic.generalise(theorem, (t.Variable(m.name, True),)), n - width)
+
+
+def _shifted(scope: Scope, name: str, value: Expr) -> list[Formula]:
+    about = (each for each in scope.facts.hypotheses if al.mentions(each, name))
+    return [t.substitute(each, {name: value}) for each in about if isinstance(each, t.Compare)]
+
+
+def _from_earlier(scope: Scope, formula: Formula, earlier: list[Theorem]) -> Theorem:
+    """What the step assumes: perhaps the claim at an earlier value, under some conditions."""
+    if isinstance(formula, t.ForAll):
+        with suppress(Refused):
+            return scope.for_all(formula, lambda inner, body: _earlier(inner, body, earlier, scope))
+    guarded = formula if isinstance(formula, t.Implies) else t.Implies(t.TRUE, formula)
+    premise, body = guarded.premise, guarded.conclusion
+    with suppress(Refused):
+        found = _earlier(scope.given(premise), body, earlier, scope)
+        return infer.tautology(formula, infer.given(found, t.conjuncts(premise)))
+    return scope.show(formula)
+
+
+def _earlier(scope: Scope, claim: Formula, earlier: list[Theorem], outer: Scope) -> Theorem:
+    for theorem in earlier:
+        if isinstance(every := theorem.conclusion, t.ForAll):
+            values = scope.fixed[len(outer.fixed) :] or every.variables
+            if len(values) != len(every.variables):
+                continue
+            theorem = scope.instance(theorem, *(t.Var(each.name) for each in values))
+        found = theorem.conclusion
+        stated = found.conclusion if isinstance(found, t.Implies) else found
+        if standard(claim) in map(standard, (stated, *t.conjuncts(stated))):
+            return infer.tautology(claim, scope.detach(theorem))
+    raise Refused("it is not the claim at an earlier value")
 
 
 def _starts(goal: Goal, name: str) -> list[Expr]:

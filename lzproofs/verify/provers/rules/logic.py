@@ -1,9 +1,15 @@
 """Taking formulas apart."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.terms import defined
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
 
 
@@ -31,7 +37,18 @@ def connectives(goal: Goal, _: Context) -> Iterator[Reduction]:
             integers = goal.facts.integers - {value.name for value in values.values()}
             integers |= {values[each.name].name for each in variables if each.integer}
             subgoal = goal.under(goal.hypotheses, integers).showing(t.substitute(body, values))
-            yield Reduction("for arbitrary values", (), (subgoal,), cost=0, final=True)
+            proof = partial(_generalised, values)
+            yield Reduction("for arbitrary values", (), (subgoal,), 0, True, proof)
+
+
+def _generalised(values: dict[str, t.Var], link: Link) -> Theorem:
+    claim, (theorem,) = link.claim, link.theorems
+    assert isinstance(claim, t.ForAll)
+    variables = tuple(t.Variable(values[v.name].name, v.integer) for v in claim.variables)
+    scope = link.scope.over(*variables)
+    if isinstance(posed := defined(claim), t.ForAll):
+        scope = scope.knowing(scope.instance(link.scope.show(posed), *values.values()))
+    return infer.tautology(claim, logic.generalise(scope.use(theorem), variables))
 
 
 def sides(goal: Goal, _: Context) -> Iterator[Reduction]:

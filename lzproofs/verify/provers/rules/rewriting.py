@@ -1,14 +1,20 @@
 """Putting a goal in normal form: equal values substituted, identities applied, factors dropped."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import exactly
+from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.rewriting import equation, equivalence
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of
 from lzproofs.verify.provers.simplify import Simplifier
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.intervals import exactly
 
 
 def equations(goal: Goal, _: Context) -> Iterator[Reduction]:
@@ -23,7 +29,13 @@ def equations(goal: Goal, _: Context) -> Iterator[Reduction]:
         for value in values:
             if name not in goal.facts.integers or t.is_integer(value, goal.facts.integers):
                 equation, subgoal = compare(t.Var(name), "==", value), goal.at(name, value)
-                yield Reduction("since {}", (equation,), (subgoal,), cost=0, final=True)
+                proof = partial(_by_equation, name, value)
+                yield Reduction("since {}", (equation,), (subgoal,), 0, True, proof)
+
+
+def _by_equation(name: str, value: Expr, link: Link) -> Theorem:
+    (theorem,) = link.theorems
+    return link.at_value(link.scope, name, value, theorem)
 
 
 def rewriting(goal: Goal, _: Context) -> Iterator[Reduction]:
@@ -31,10 +43,12 @@ def rewriting(goal: Goal, _: Context) -> Iterator[Reduction]:
         return
     simplifier = Simplifier(goal.facts, goal.claim, *goal.hypotheses)
     hypotheses: list[Formula] = []
+    changes: list[tuple[Formula, Simplifier]] = []
     for position, each in enumerate(goal.hypotheses):
         if any(not al.is_arithmetic(part) and t.free_variables(part) for part in _functions(each)):
             # Only the other hypotheses may rewrite one, or it could rewrite itself away.
             others = goal.under([*hypotheses, *goal.hypotheses[position + 1 :]]).facts
+            changes.append((each, simplifier.under(others)))
             each = simplifier.under(others).formula(each)
         if (
             t.free_variables(each)
@@ -48,7 +62,26 @@ def rewriting(goal: Goal, _: Context) -> Iterator[Reduction]:
     else:
         claim = simplifier.formula(goal.claim)
     subgoal = replace(goal.under(hypotheses).showing(claim), simplified=True)
-    yield Reduction("by rewriting", (), (subgoal,), cost=0, final=True)
+    proof = partial(_by_rewriting, changes, simplifier)
+    yield Reduction("by rewriting", (), (subgoal,), 0, True, proof)
+
+
+def _by_rewriting(
+    changes: list[tuple[Formula, Simplifier]], simplifier: Simplifier, link: Link
+) -> Theorem:
+    scope, claim, (theorem,) = link.scope, link.claim, link.theorems
+    for hypothesis, own in changes:
+        with suppress(Refused):  # If the subgoal needs it, that will show.
+            if (rewritten := own.formula(hypothesis)) != hypothesis:
+                same = scope.detach(equivalence(scope, own, hypothesis))
+                scope = scope.knowing(infer.tautology(rewritten, same, scope.show(hypothesis)))
+    if not isinstance(claim, t.Compare):
+        same = scope.detach(equivalence(scope, simplifier, claim))
+        return infer.tautology(claim, same, scope.use(theorem))
+    gap, relation = al.gap(claim)
+    same = equation(scope, simplifier, gap)
+    template, back = compare(t.Var("□"), relation, 0), {"□": infer.flipped(same)}
+    return infer.linear(claim, infer.substituted(scope.use(theorem, same), template, back))
 
 
 def _functions(formula: Formula) -> list[Expr]:

@@ -11,11 +11,11 @@ from flint import arb, fmpq
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import fraction
+from lzproofs.verify.kernel.intervals import Interval, exactly
 from lzproofs.verify.language import compare
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, sums, weight
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import in_range
-from lzproofs.verify.provers.symbolic.intervals import Interval, exactly
 
 WORK = 200_000
 

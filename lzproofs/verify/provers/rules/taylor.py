@@ -13,15 +13,7 @@ from flint import arb, arb_series
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Undefined, Unsettled
 from lzproofs.verify.evaluation.taylor import Jets
-from lzproofs.verify.language import Expr, Op, compare
-from lzproofs.verify.provers.goal import Context, Goal, Reduction
-from lzproofs.verify.provers.rules.rewriting import core
-from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.calculus import derivative, inner_parts, roots
-from lzproofs.verify.provers.symbolic.domain import is_smooth_kind
-from lzproofs.verify.provers.symbolic.growth import EARLIEST
-from lzproofs.verify.provers.symbolic.intervals import (
+from lzproofs.verify.kernel.intervals import (
     INF,
     LINE,
     Interval,
@@ -30,6 +22,14 @@ from lzproofs.verify.provers.symbolic.intervals import (
     exactly,
     midpoint,
 )
+from lzproofs.verify.language import Expr, Op, compare
+from lzproofs.verify.provers.goal import Context, Goal, Reduction
+from lzproofs.verify.provers.rules.rewriting import core
+from lzproofs.verify.provers.symbolic import Unsupported
+from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.calculus import derivative, inner_parts, roots
+from lzproofs.verify.provers.symbolic.domain import is_smooth_kind
+from lzproofs.verify.provers.symbolic.growth import EARLIEST
 from lzproofs.verify.provers.tails import tail_sign
 
 PIECES = (150, 1500)

@@ -13,13 +13,13 @@ from itertools import product
 from math import prod
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.intervals import ALLOWED, INF, LINE, Interval, enclose
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.solver.query import Query
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import conditions, in_range
-from lzproofs.verify.provers.symbolic.intervals import ALLOWED, INF, LINE, Interval, enclose
 
 ANY = frozenset({-1, 0, 1})
 QUICK = 20_000
@@ -136,13 +136,13 @@ class Facts:
     def signs(self, node: Expr) -> frozenset[int]:
         """The signs that the value may have, by its form and by intervals."""
         if node not in self._signs:
-            found = self._by_form(node) & self._stated.get(node, ANY)
+            found = self.by_form(node) & self._stated.get(node, ANY)
             if len(found) > 1:
                 found &= enclose(node, self.box).signs()
             self._signs[node] = found
         return self._signs[node]
 
-    def _by_form(self, node: Expr) -> frozenset[int]:
+    def by_form(self, node: Expr) -> frozenset[int]:
         if not isinstance(node, Op):
             return ANY
         first, last = self.signs(node.args[0]), self.signs(node.args[-1])
@@ -218,14 +218,17 @@ class Facts:
     def defines(self, node: t.Node) -> bool:
         return all(map(self.holds, conditions(node, self.integers)))
 
+    def about_terms(self, big: t.Big) -> tuple["Facts", Expr]:
+        """As `within`, less the hypotheses that hold sums, which would lead back here."""
+        plain = (h for h in self.hypotheses if not any(isinstance(n, t.Big) for n in t.walk(h)))
+        outer = Facts.of(self.session, plain, self.integers)
+        return outer.within(big, self.fresh(big.index, big))
+
     def about_sum(self, atom: Expr, y: Expr) -> Iterator[Formula]:
         """What the signs of its terms say of a sum or a product, whose value is `y`."""
         if not isinstance(atom, t.Big):
             return
-        # Hypotheses that hold sums are left out, since they would ask this question again.
-        plain = (h for h in self.hypotheses if not any(isinstance(n, t.Big) for n in t.walk(h)))
-        outer = Facts.of(self.session, plain, self.integers)
-        inner, term = outer.within(atom, self.fresh(atom.index, atom))
+        inner, term = self.about_terms(atom)
         strict = inner.sign(term)
         sign = strict or inner.sign(term, strict=False)
         finite = atom.high != t.INFINITY

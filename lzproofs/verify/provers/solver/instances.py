@@ -37,19 +37,28 @@ def _clauses(formula: Formula) -> Iterator[Formula]:
 def instances(
     facts: Iterable[t.ForAll], ground: Formula, integers: Set[str], wide: bool
 ) -> Iterator[Formula]:
-    """Those whose calls all occur in `ground`; or, if `wide`, any that share an index with it."""
-    present = dict.fromkeys(applications(ground))
     for fact in facts:
-        names = [each.name for each in fact.variables]
-        for clause in _clauses(fact.body):
-            called = {node.name for node in t.walk(clause) if isinstance(node, t.Call)}
-            choices = [_values(each, clause, present, integers) for each in fact.variables]
-            for values in islice(product(*choices), MAX_INSTANCES):
-                instance = t.substitute(clause, dict(zip(names, values, strict=True)))
-                calls = (each for each in applications(instance) if each[0] in called)
-                if wide or all(each in present for each in calls):
-                    guards = [each for value in values for each in conditions(value, integers)]
-                    yield t.Implies(t.all_of(guards), instance) if guards else instance
+        for instance, values in matches(fact, ground, integers, wide):
+            guards = [each for value in values for each in conditions(value, integers)]
+            yield t.Implies(t.all_of(guards), instance) if guards else instance
+
+
+def matches(
+    fact: t.ForAll, ground: Formula, integers: Set[str], wide: bool
+) -> Iterator[tuple[Formula, tuple[Expr, ...]]]:
+    """Instances whose calls all occur in `ground`; or, if `wide`, any that share an index with it.
+
+    Each comes with the values of the fact's variables.
+    """
+    present, names = dict.fromkeys(applications(ground)), [each.name for each in fact.variables]
+    for clause in _clauses(fact.body):
+        called = {node.name for node in t.walk(clause) if isinstance(node, t.Call)}
+        choices = [_values(each, clause, present, integers) for each in fact.variables]
+        for values in islice(product(*choices), MAX_INSTANCES):
+            instance = t.substitute(clause, dict(zip(names, values, strict=True)))
+            calls = (each for each in applications(instance) if each[0] in called)
+            if wide or all(each in present for each in calls):
+                yield instance, values
 
 
 def _values(

@@ -2,35 +2,15 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from threading import Event, Thread
-from time import process_time
-from typing import Any
+from functools import cached_property
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.language import Definition
-
-LEAST_WAIT = 0.002  # seconds between the watcher's looks at the clock
-
-
-def check_within(solver: Any, seconds: float) -> Any:
-    """A z3 solver's `check()`, which gives `unknown` after so many seconds of CPU time.
-
-    z3's own `timeout` is on the wall clock, so with it the answer would depend on the load.
-    """
-    deadline, done = process_time() + seconds, Event()  # a clock that both threads can read
-
-    def watch() -> None:
-        while not done.wait(max(deadline - process_time(), LEAST_WAIT)):
-            if process_time() >= deadline:
-                solver.interrupt()  # and again, in case the check had not begun
-
-    watcher = Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        return solver.check()
-    finally:
-        done.set()
-        watcher.join()
+from lzproofs.verify.kernel.logic import assume
+from lzproofs.verify.kernel.smt import check_within, nonlinear_tactic
+from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.kernel.theorems import Theorem
+from lzproofs.verify.kernel.verdicts import is_sequence
+from lzproofs.verify.language import Definition, Formula, Sequence
 
 
 class OutOfTime(Exception):
@@ -49,9 +29,32 @@ class Answer:
 class Session:
     deadline: float
     definitions: dict[str, Definition] = field(default_factory=dict)
+    sequences: dict[str, Sequence] = field(default_factory=dict)
     used: list[str] = field(default_factory=list)
     answers: dict[tuple[str, int, int], Answer] = field(default_factory=dict)
     facts: dict = field(default_factory=dict)
+    theorems: dict = field(default_factory=dict)  # of goals
+    lemmas: dict[Formula, Theorem] = field(default_factory=dict)  # that assume nothing
+    examined: list = field(default_factory=list)  # the sums whose terms' signs are being shown
+    searches: int = 0  # for side conditions, under way
+
+    @cached_property
+    def functions(self) -> tuple[Lambda, ...]:
+        return tuple(Lambda(d.name, d.parameters, d.body) for d in self.definitions.values())
+
+    def function(self, name: str) -> Lambda:
+        return self.functions[list(self.definitions).index(name)]
+
+    @cached_property
+    def background(self) -> frozenset[Formula]:
+        """What any theorem may assume: the definitions, and the sorts of the sequences."""
+        sorts = map(is_sequence, self.sequences.values())
+        return frozenset((*sorts, *(each.equation() for each in self.functions)))
+
+    @cached_property
+    def domains(self) -> dict[str, list[Theorem]]:
+        """For each function, theorems `for all arguments: ...` that say where it has a value."""
+        return {name: [assume(is_sequence(each))] for name, each in self.sequences.items()}
 
     def seconds_left(self) -> float:
         if (left := self.deadline - cpu_time()) <= 0:
@@ -75,8 +78,7 @@ class Session:
         if "QF_NRA" not in script.partition("\n")[0]:
             solver = z3.SimpleSolver()
         else:
-            nlsat = z3.With("qfnra-nlsat", shuffle_vars=bool(seed), reorder=not seed, seed=seed)
-            solver = nlsat.solver()
+            solver = nonlinear_tactic(seed).solver()
         # z3 doesn't count its arithmetic on large polynomials, so time backs up the count.
         seconds = min(self.seconds_left(), 0.5 + resources / 400_000)
         solver.set(rlimit=resources)

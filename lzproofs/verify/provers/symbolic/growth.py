@@ -10,10 +10,7 @@ from functools import cache
 from flint import arb
 
 from lzproofs.verify import language as t
-from lzproofs.verify.language import Expr, Op
-from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.symbolic.algebra import cancel
-from lzproofs.verify.provers.symbolic.intervals import (
+from lzproofs.verify.kernel.intervals import (
     FUNCTIONS,
     INF,
     NIL,
@@ -21,6 +18,9 @@ from lzproofs.verify.provers.symbolic.intervals import (
     enclose,
     exactly,
 )
+from lzproofs.verify.language import Expr, Op
+from lzproofs.verify.provers.symbolic import Unsupported
+from lzproofs.verify.provers.symbolic.algebra import cancel
 
 Scale = tuple[Fraction | int, ...]
 CONSTANT, X, LOG = (0, 0, 0), (0, 1, 0), (0, 0, 1)
