@@ -5,9 +5,10 @@ from pathlib import Path
 
 from lzproofs.agents.contract import Agent, Task
 from lzproofs.agents.files import read_agent
+from lzproofs.agents.variants import variant
 from lzproofs.errors import unknown_name
 
-__all__ = ["NAMES", "Agent", "Task", "load_agent"]
+__all__ = ["NAMES", "Agent", "Task", "load_agent", "variant"]
 
 # Each is the `AGENT` of the module of that name.
 NAMES = (

@@ -18,6 +18,7 @@ from lzproofs.errors import InputError
 from lzproofs.jit import inline
 
 if TYPE_CHECKING:
+    from lzproofs.agents.parts import Parts
     from lzproofs.environments import World
 
 Settings = dict[str, Any]
@@ -39,6 +40,7 @@ class Task:
     order: int = 0  # the true order, for measuring U alone
     seed: int = 0
     exact: bool = False  # keep values as fractions
+    room: int = 0  # the steps that a parsing tree must hold, if not `steps`
     max_bytes: int = 2**62  # for a memory that grows
     specialise: bool = False  # the run is long enough to repay compiling for these alphabets
 
@@ -52,6 +54,10 @@ class Task:
 
 
 def no_settings(task: Task) -> Settings:
+    return {}
+
+
+def no_measures(_: Any) -> dict[str, Any]:
     return {}
 
 
@@ -71,6 +77,9 @@ class Agent:
     settle: Callable[..., Settings] = no_settings  # (task, **given) -> settings, checked and whole
     sees: Literal["history", "state", "model"] = "history"
     max_lanes: int = 1  # runs to interleave on a core, for an agent that waits on memory
+    measures: Callable[[Any], Mapping[str, Any]] = no_measures  # memory -> its own numbers, by name
+    ranges: Callable[[Task], Mapping[str, Any]] = no_measures  # their (least, most) on any run
+    parts: "Parts | None" = None  # if it is Algorithm 1, or a variant
 
     @property
     def setting_names(self) -> list[str]:

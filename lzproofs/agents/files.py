@@ -31,15 +31,15 @@ def read_agent(path: Path) -> AgentFile:
     source, file = read_text(path), path.resolve()
     module = ModuleType(f"lzproofs_agent_{hashlib.sha256(source.encode()).hexdigest()[:12]}")
     module.__file__ = str(file)
-    with _importing, _own_imports(file.parent, module.__name__) as imported, _blaming(path):
+    with _importing, _own_imports(file.parent, module.__name__) as imported, blaming(path):
         sys.modules[module.__name__] = module
         exec(compile(source, str(file), "exec"), vars(module))
     found = getattr(module, "AGENT", None)
     if not isinstance(found, Agent):
-        raise InputError(f"{path} must define AGENT = lzproofs.agents.Agent(...)")
+        raise InputError(f"{path} must define AGENT, as Agent(...) or variant(...)")
     described = description(vars(found)).replace(str(file), "").replace(str(file.parent), "")
-    blame = _blaming(path)
-    agent = replace(found, start=blame(found.start), settle=blame(found.settle))
+    plain = "start", "settle", "measures", "ranges"
+    agent = replace(found, **{name: blaming(path)(getattr(found, name)) for name in plain})
     return AgentFile(agent, source, imported, described)
 
 
@@ -87,7 +87,7 @@ def _users() -> list[str]:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     """An error in a user's files, as one line. It serves as a decorator too."""
     try:
         yield

@@ -39,7 +39,7 @@ def values(memory: Memory, context: Context | None = None) -> Values:
         return _values_at(memory, int(tree.cursor[0]["slot"]))
     slot = trees.ROOT
     for action, response in context:
-        slot = _child(tree, slot, action * size(tree.responses) + response)
+        slot = trees.slot_below(tree, slot, action, response)
     return _values_at(memory, slot)
 
 
@@ -52,13 +52,8 @@ def contexts(memory: Memory) -> Iterator[tuple[Context, Values]]:
         if slot != trees.NO_SLOT and tree.slots[slot] != 0:
             yield context, _values_at(memory, slot)
             for symbol in reversed(range(size(tree.actions) * responses)):
-                waiting.append(((*context, divmod(symbol, responses)), _child(tree, slot, symbol)))
-
-
-def _child(tree: trees.Tree, slot: int, symbol: int) -> int:
-    if slot == trees.NO_SLOT or tree.slots[slot] == 0 or trees.is_leaf(tree, slot):
-        return trees.NO_SLOT
-    return trees.child_slot(tree, trees.node_at(tree, slot), symbol, False)
+                pair = divmod(symbol, responses)
+                waiting.append(((*context, pair), trees.slot_below(tree, slot, *pair)))
 
 
 def _values_at(memory: Memory, slot: int) -> Values:

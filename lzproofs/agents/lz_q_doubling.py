@@ -21,6 +21,7 @@ DOUBLINGS = 62
 class Memory(NamedTuple):
     tree: trees.Tree
     rule: np.ndarray
+    tied: np.ndarray
     schedule: np.ndarray  # H and the bonus for each guess 2^k
     clock: np.ndarray  # one record: the steps of the finished phrases, and k
 
@@ -40,7 +41,8 @@ def start(task: Task, **settings: Any) -> Memory:
         [(rule["horizon"], rule["bonus"]) for rule in rules], task.dtype
     )
     clock = np.zeros(1, [("t", np.int64), ("doublings", np.int64)])
-    return Memory(*lz_q.start(task, **rules[0])[:2], schedule, clock)
+    first = lz_q.start(task, **rules[0])
+    return Memory(first.tree, first.rule, first.tied, schedule, clock)
 
 
 @inline
@@ -54,7 +56,7 @@ def learn(
             clock["doublings"] += 1
             k = clock["doublings"]
             q_learning.set_rule(memory.rule[0], memory.schedule[k, 0], memory.schedule[k, 1])
-        lz_q.finish_phrase(memory)
+        lz_q.finish_phrase(memory, q_learning.update, True)
 
 
 AGENT = Agent(

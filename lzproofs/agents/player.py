@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.agents import Agent, Task, draws, load_agent, setup
+from lzproofs.agents import Agent, Task, draws, load_agent, measures, setup
 from lzproofs.agents.compiling import classes_in, compiling, kernel_for
 from lzproofs.agents.contract import STILL_PLANNING
 from lzproofs.agents.snapshots import snapshot
-from lzproofs.agents.tree_measures import measures, tree_of
+from lzproofs.agents.tree_measures import tree_of
 from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import exact_number, whole_number
@@ -65,7 +65,7 @@ class Player:
         self.t = 0
         self.state = 0
         self._room = FIRST_ROOM
-        self.memory = self.agent.start(replace(self.task, steps=self._room), **self.settings)
+        self.memory = self.agent.start(replace(self.task, room=self._room), **self.settings)
         if tree_of(self.memory) is None:
             self._room, self.memory = -1, self.agent.start(self.task, **self.settings)
         self._draws = draw_stream(draws.keys(self.task.seed)[0])
@@ -83,7 +83,7 @@ class Player:
             self.state = _symbol(state, "state", self.task.states)
         if self.t == self._room:
             self._room *= 2
-            larger = self.agent.start(replace(self.task, steps=self._room), **self.settings)
+            larger = self.agent.start(replace(self.task, room=self._room), **self.settings)
             self.memory = _moved(self.memory, larger)
         draw, action = next(self._draws), STILL_PLANNING
         while action == STILL_PLANNING:
@@ -116,9 +116,8 @@ class Player:
             return function(self.memory, *arguments)
 
     def measures(self) -> dict[str, Any]:
-        """`t` and, for an agent with a parsing tree, `phrases`, `U`, `invalid_steps` and `f`."""
-        tree = tree_of(self.memory)
-        return {"t": self.t} | ({} if tree is None else measures(tree))
+        """`t`, the agent's own measures and, with a tree, `phrases`, `U`, `invalid_steps`, `f`."""
+        return {"t": self.t} | measures.of_tree(self.memory) | measures.own(self.agent, self.memory)
 
     def __repr__(self) -> str:
         return f"<Player {self.agent.name}, after {self.t:,} steps>"

@@ -7,21 +7,22 @@ The pairs of one context or state lie side by side, from `first`.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from lzproofs.agents import setup
+from lzproofs.agents import parts, setup
 from lzproofs.agents.contract import Settings, Task
 from lzproofs.errors import InputError
-from lzproofs.hints import Size, like, size
+from lzproofs.hints import Size, index, like, size
 from lzproofs.jit import inline
 from lzproofs.theory import learning
 
 discount = inline(learning.discount)
-step_size = inline(learning.step_size)
 
 TIE_RULES = ("uniform", "first")
+_NOT_FINITE = "the agent's bonus or step size made a value of Q infinite or not a number"
 
 
 def settle(
@@ -54,36 +55,51 @@ def pair_fields(task: Task) -> list[tuple[str, Any]]:
     return [("q", task.dtype), ("q_hat", task.dtype)]
 
 
-def new_rule(task: Task, horizon: Any, bonus: Any, ties: str) -> np.ndarray:
-    """The constants of the update, as an array of one record."""
-    numbers = [(name, task.dtype) for name in ("horizon", "discount", "first_bonus")]
-    rule = np.zeros(1, [*numbers, ("draw_weight", float)])
-    rule[0]["draw_weight"] = ties == "uniform"  # a draw of 0 picks the first of the tied actions
+def new_rule(
+    task: Task, horizon: Any, bonus: Any, ties: str, own: Settings | None = None
+) -> np.ndarray:
+    """The settings as the parts read them, in an array of one record. `own` are a variant's."""
+    # A draw of 0 picks the first of the tied actions.
+    given = {"steps": task.steps, "draw_weight": float(ties == "uniform"), **(own or {})}
+    fields: list[Any] = [(k, task.dtype) for k in ("horizon", "bonus", "discount", "first_bonus")]
+    fields += [(k, np.int64 if isinstance(v, int) else task.dtype) for k, v in given.items()]
+    rule = np.zeros(1, (np.record, fields))
+    for name, number in given.items():
+        rule[name] = number
     set_rule(rule[0], horizon, bonus)
     return rule
 
 
 @inline
 def set_rule(rule: Any, horizon: Any, bonus: Any) -> None:
-    rule["horizon"] = horizon
+    rule["horizon"], rule["bonus"] = horizon, bonus
     rule["discount"] = discount(horizon)
     rule["first_bonus"] = like(math.sqrt(bonus * bonus * horizon), horizon)
 
 
-@inline
-def bonus_at(rule: Any, visits: Any) -> Any:
-    """b = C·sqrt(H/n). An exact run takes the double's value as its rational bonus."""
-    return like(rule["first_bonus"] / math.sqrt(visits), rule["horizon"])
+def update_with(bonus: Callable[..., Any], step_size: Callable[..., Any]) -> Callable[..., None]:
+    may_diverge = (bonus, step_size) != (parts.bonus, parts.step_size)
+
+    @inline
+    def update(pair: Any, rule: Any, reward: Any, next_value: Any) -> None:
+        """Lines 13 to 17. The target r + γV̂ + b, less H, is r − 1 + γ(V̂ − H) + b.
+
+        An exact run takes a double that a part returns as the rational that it is.
+        """
+        pair["visits"] += 1
+        H = rule["horizon"]
+        n = like(float(index(pair["visits"])), H)
+        alpha = like(step_size(n, rule), H)
+        target = reward - 1 + rule["discount"] * next_value + like(bonus(n, rule), H)
+        pair["q"] = (1 - alpha) * pair["q"] + alpha * target
+        pair["q_hat"] = min(pair["q_hat"], pair["q"])
+        if may_diverge and not math.isfinite(pair["q"]):
+            raise InputError(_NOT_FINITE)
+
+    return update
 
 
-@inline
-def update(pair: Any, rule: Any, reward: Any, next_value: Any) -> None:
-    """Lines 13 to 17. The target r + γV̂ + b, less H, is r − 1 + γ(V̂ − H) + b."""
-    pair["visits"] += 1
-    alpha = step_size(rule["horizon"], pair["visits"])
-    target = reward - 1 + rule["discount"] * next_value + bonus_at(rule, pair["visits"])
-    pair["q"] = (1 - alpha) * pair["q"] + alpha * target
-    pair["q_hat"] = min(pair["q_hat"], pair["q"])
+update = update_with(parts.bonus, parts.step_size)
 
 
 @inline

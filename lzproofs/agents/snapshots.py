@@ -53,14 +53,14 @@ def snapshot(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _is_open(value: Any) -> bool:
-    """Whether a function can change while the installed files stay the same."""
+    """Whether a function is more than its name and the installed files say."""
     if isinstance(value, numba.core.dispatcher.Dispatcher):
         return is_users(value.py_func.__code__.co_filename)
     if not isinstance(value, FunctionType):
         return False
     if not jit.is_compilable(value):
         return is_users(value.__code__.co_filename)
-    return not value.__module__.startswith("lzproofs.") or any(map(_is_open, jit.enclosed(value)))
+    return not value.__module__.startswith("lzproofs.") or bool(value.__closure__)
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:

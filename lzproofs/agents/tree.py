@@ -31,15 +31,18 @@ MAX_LEAF_ACTIONS = 2 ** (32 - PAYLOAD_SHIFT) // REWARD_CODES
 MAX_DENSE_SYMBOLS = 32  # with more, children hang from a trie over the digits of the symbol
 RADIX = 16
 MAX_SPECIALISED = 4
+MAX_DEPTH = 2**20  # of a context, where a variant parses in its own way
 
 STEP_FIELDS = [("slot", np.int64), ("action", np.int32), ("response", np.int32)]
 CURSOR = np.dtype(
     [
         ("slot", np.int64),  # of the current context
         ("depth", np.int64),
-        ("early", np.int64),  # how many of this phrase's steps were counted before its end
+        ("start", np.int64),  # the depth at which this phrase started
+        ("early", np.int64),  # the depth to which its steps were counted before its end
         ("early_gain", float),  # and what they add to U
         ("nodes", np.int64),
+        ("leaves", np.int64),
         ("blocks", np.int64),
         ("order", np.int64),
         ("tied", np.int64),  # steps on which all actions tied
@@ -65,19 +68,26 @@ class TreeFullError(MemoryError):
     """The tree has outgrown the memory that it was given."""
 
 
-def new_tree(task: Task, pair_fields: Sequence[tuple[str, Any]] = ()) -> Tree:
-    """A tree with room for any run of the task. Pages of zeros take no memory until written."""
-    symbols = task.actions * task.responses
-    counter = object if task.exact else np.uint32 if task.steps < 2**32 else np.int64
+def new_tree(
+    task: Task, pair_fields: Sequence[tuple[str, Any]] = (), any_parsing: bool = False
+) -> Tree:
+    """A tree with room for any run of the task. Pages of zeros take no memory until written.
+
+    With `any_parsing`, each step may add a context, and a phrase may be as long as the run.
+    """
+    steps, symbols = task.room or task.steps, task.actions * task.responses
+    counter = object if task.exact else np.uint32 if steps < 2**32 else np.int64
     pair = np.dtype([*pair_fields, ("visits", counter)])
     wide = symbols > MAX_DENSE_SYMBOLS
     slots_per_node = RADIX * _digits(symbols) if wide else symbols
     node_bytes = 4 * slots_per_node + task.actions * pair.itemsize + 4 * wide
-    capacity = min(max_phrases(task.steps, symbols) + 1, task.max_bytes // node_bytes + 1)
+    contexts = steps if any_parsing else max_phrases(steps, symbols)
+    capacity = min(contexts + 1, task.max_bytes // node_bytes + 1)
     fits_32_bits = capacity <= 2 ** (32 - PAYLOAD_SHIFT) and capacity * slots_per_node < 2**32
     slot = np.uint32 if fits_32_bits else np.int64
     fixed = task.specialise and max(task.actions, task.responses) <= MAX_SPECIALISED
-    longest = task.steps if task.steps < 4 else math.isqrt(2 * task.steps) + 2
+    longest = steps if steps < 4 else math.isqrt(2 * steps) + 2
+    longest = min(steps, MAX_DEPTH) + 2 if any_parsing else longest
     tree = Tree(
         actions=constant(task.actions) if fixed else task.actions,
         responses=constant(task.responses) if fixed else task.responses,
@@ -124,6 +134,7 @@ def add_node(tree: Tree, slot: int) -> None:
     if (cursor["nodes"] + 2) * size(tree.actions) > len(tree.pairs):
         raise TreeFullError
     cursor["nodes"] += 1
+    cursor["leaves"] -= is_leaf(tree, slot)
     set_node(tree, slot, index(cursor["nodes"]), 0)
 
 
@@ -136,6 +147,7 @@ def add_leaf(tree: Tree, slot: int, action: int, reward: Any) -> bool:
     if tree.rewards[code] != reward or action >= MAX_LEAF_ACTIONS:
         return False
     tree.slots[slot] = (action * REWARD_CODES + code) << PAYLOAD_SHIFT | 1
+    tree.cursor[0]["leaves"] += 1
     return True
 
 
@@ -177,21 +189,41 @@ def _block(tree: Tree, links: np.ndarray, position: int, make: bool) -> int:
 
 @inline
 def extend_phrase(tree: Tree, action: int, response: int, reward: Any) -> bool:
-    """Record a step from the current context, which is no leaf. Say whether it ends the phrase."""
+    """Take a step from the current context, which is no leaf. Say whether that was unseen."""
+    node = record_step(tree, action, response, reward)
+    if node != 0:
+        descend(tree, node, action, response)
+    return node == 0
+
+
+@inline
+def record_step(tree: Tree, action: int, response: int, reward: Any) -> int:
+    """Add a step to the path. Return the node of its context."""
     cursor = tree.cursor[0]
     slot, depth = index(cursor["slot"]), index(cursor["depth"])
     node = node_at(tree, slot)
     step = tree.path[depth]
     step["slot"], step["action"], step["response"], step["reward"] = slot, action, response, reward
     cursor["depth"] = depth + 1
-    if node == 0:
-        return True
+    return node
+
+
+@inline
+def descend(tree: Tree, node: int, action: int, response: int) -> None:
+    """Make a node's child the current context."""
     child = child_slot(tree, node, action * size(tree.responses) + response, True)
-    cursor["slot"] = child
+    tree.cursor[0]["slot"] = child
     prefetch(tree.slots, child)
     prefetch_briefly(tree.pairs, node * size(tree.actions))  # wanted for the update
     prefetch_briefly(tree.pairs, (node + 1) * size(tree.actions))
-    return False
+
+
+@inline
+def slot_below(tree: Tree, slot: int, action: int, response: int) -> int:
+    """The slot of a context's child, or `NO_SLOT` if it has none yet. Nothing changes."""
+    if slot == NO_SLOT or tree.slots[slot] == 0 or is_leaf(tree, slot):
+        return NO_SLOT
+    return child_slot(tree, node_at(tree, slot), action * size(tree.responses) + response, False)
 
 
 @inline
@@ -206,5 +238,11 @@ def next_phrase(tree: Tree, gain: float) -> None:
     cursor = tree.cursor[0]
     cursor["U"] += gain
     cursor["phrases"] += 1
-    cursor["invalid"] += min(cursor["depth"], cursor["order"])
-    cursor["slot"], cursor["depth"], cursor["early"], cursor["early_gain"] = ROOT, 0, 0, 0
+    cursor["invalid"] += invalid_in_phrase(cursor)
+    cursor["slot"], cursor["early_gain"] = ROOT, 0
+    cursor["depth"] = cursor["start"] = cursor["early"] = 0
+
+
+@inline
+def invalid_in_phrase(cursor: Any) -> int:
+    return max(0, min(cursor["depth"], cursor["order"]) - cursor["start"])

@@ -26,27 +26,29 @@ def measures(tree: trees.Tree) -> dict[str, Any]:
     U and the invalid steps include the unfinished phrase. Counts change only when a phrase ends.
     """
     cursor = dict(zip(trees.CURSOR.names or (), tree.cursor[0].item(), strict=True))
-    actions, path = size(tree.actions), tree.path[: cursor["depth"]]
+    actions, start = size(tree.actions), cursor["start"]
+    path = tree.path[start : cursor["depth"]]
     visits = tree.pairs["visits"][: (cursor["nodes"] + 1) * actions]
     visits = visits.astype(int) if visits.dtype.hasobject else visits
     current = (tree.slots[path["slot"]] >> trees.PAYLOAD_SHIFT) * actions + path["action"]
-    unfinished, at_least = _tally(visits, current, cursor["early"], cursor["order"])
-    at_least[0] += cursor["phrases"] - cursor["nodes"]  # each leaf is one pair, used once
+    unfinished, at_least = _tally(visits, current, cursor["early"] - start, cursor["order"] - start)
+    at_least[0] += cursor["leaves"]  # each leaf is one pair, used once
     return {
         "phrases": cursor["phrases"],
         "U": cursor["U"] + unfinished,
-        "invalid_steps": cursor["invalid"] + min(cursor["depth"], cursor["order"]),
+        "invalid_steps": cursor["invalid"] + trees.invalid_in_phrase(cursor),
         "f": dict(zip(LEVELS, filter(None, at_least.tolist()), strict=False)),
     }
 
 
 @kernel
 def _tally(
-    visits: np.ndarray, current: np.ndarray, early: int, order: int
+    visits: np.ndarray, current: np.ndarray, early: int, invalid: int
 ) -> tuple[float, np.ndarray]:
     """What the current phrase's pairs add to U, and the pairs that reach each of `LEVELS`.
 
     The first `early` of the current pairs have been counted already, which is undone here.
+    The first `invalid` add nothing to U.
     """
     bins, unfinished = np.zeros(_BINS, np.int64), 0.0
     for pair in range(len(visits)):
@@ -57,7 +59,7 @@ def _tally(
             bins[_bin(count)] -= 1
             count -= 1
             bins[_bin(count)] += 1
-        unfinished += (depth >= order) / math.sqrt(count + 1)
+        unfinished += (depth >= invalid) / math.sqrt(count + 1)
     for level in range(_BINS - 2, 0, -1):
         bins[level] += bins[level + 1]
     return unfinished, bins[1:]

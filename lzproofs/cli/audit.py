@@ -1,8 +1,10 @@
 """`lzproofs audit`."""
 
-from typing import TYPE_CHECKING
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
 from lzproofs.cli.display import JsonFlag, print_json, print_table
+from lzproofs.cli.run import OtherSettings, with_others
 
 if TYPE_CHECKING:
     from lzproofs.studies.audit import Audit
@@ -15,12 +17,14 @@ def audit(
     /,
     *,
     steps: str,
+    agent: str = "lz-q",
     seed: str = "0",
     horizon: str | None = None,
     bonus: str | None = None,
     delta: str | None = None,
     span: str | None = None,
     ties: str | None = None,
+    others: OtherSettings = (),
     exact: bool = False,
     fault: str | None = None,
     json: JsonFlag = False,
@@ -33,6 +37,8 @@ def audit(
         A file, or a built-in name such as rps, riverswim or random:order=2,seed=7.
     steps
         T, up to 1e7.
+    agent
+        A Python file with a variant of Algorithm 1. By default Algorithm 1 itself.
     seed
         The run's seed.
     horizon
@@ -45,6 +51,8 @@ def audit(
         The S of the theory's bonus. By default it is found from the environment.
     ties
         uniform (the default) or first.
+    others
+        Any other setting of the variant, as NAME=VALUE.
     exact
         Work in fractions, for up to 2,000 steps and 100 states.
     fault
@@ -54,7 +62,8 @@ def audit(
     from lzproofs.studies import audit as auditing
 
     settings = {"horizon": horizon, "bonus": bonus, "delta": delta, "span": span, "ties": ties}
-    result = auditing.audit(env, steps=steps, seed=seed, exact=exact, fault=fault, **settings)
+    options: dict[str, Any] = with_others(settings, others, auditing.audit)
+    result = auditing.audit(env, agent, steps=steps, seed=seed, exact=exact, fault=fault, **options)
     if json:
         print_json(result.to_json())
     else:
@@ -97,4 +106,4 @@ def _print(result: "Audit") -> None:
     ]
     print()
     print_table(headers, rows, numeric=headers[1:])
-    print(f"\n{result.conclusion()}")
+    print(f"\n{fill(result.conclusion(), 100, break_on_hyphens=False)}")

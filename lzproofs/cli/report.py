@@ -6,7 +6,11 @@ from lzproofs.cli.display import progress_bar
 
 
 def report(
-    *targets: str, out: Path | None = None, full: bool = False, figure: str | None = None
+    *targets: str,
+    agent: tuple[str, ...] = (),
+    out: Path | None = None,
+    full: bool = False,
+    figure: str | None = None,
 ) -> int:
     """Write the report: verdicts, the growth of U, and the agents.
 
@@ -14,6 +18,8 @@ def report(
     ----------
     targets
         Environments, and claim files or folders. By default, the built-ins and the catalogue.
+    agent
+        A Python file with a variant or an agent, to set beside Algorithm 1. Repeat it.
     out
         The folder for the page, its figures and its data. By default reports/latest.
     full
@@ -24,7 +30,9 @@ def report(
     from lzproofs.report.writing import DEFAULT_FOLDER, write_report
 
     folder = out or DEFAULT_FOLDER
-    written = write_report(*targets, out=folder, full=full, figure=figure, progress=progress_bar)
+    written = write_report(
+        *targets, agents=agent, out=folder, full=full, figure=figure, progress=progress_bar
+    )
     if written.summary:
         print(written.summary)
     print(f"wrote {written.path}")

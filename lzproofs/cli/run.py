@@ -1,5 +1,6 @@
 """`lzproofs run`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any
@@ -21,7 +22,10 @@ COLUMNS = {
     "invalid_steps": ("invalid steps", ",.0f"),
     "tied_share": ("all tied", ".1%"),
 }
+OWN_FORMAT = ",.7g"
 SHOWN_LEVELS = (1, 2, 3, 4, 8, 16, 64, 256, 1024)
+
+OtherSettings = Annotated[tuple[str, ...], Parameter(name="--set")]
 
 
 def run(
@@ -38,7 +42,7 @@ def run(
     span: str | None = None,
     ties: str | None = None,
     order: str | None = None,
-    others: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    others: OtherSettings = (),
     workers: str | None = None,
     trace: Path | None = None,
     json: JsonFlag = False,
@@ -80,15 +84,8 @@ def run(
     from lzproofs.simulation import runs
 
     settings = {"horizon": horizon, "bonus": bonus, "delta": delta, "span": span, "ties": ties}
-    for setting in others:
-        name, equals, value = setting.partition("=")
-        if not equals or settings.get(name) is not None or name in runs.run.__annotations__:
-            raise InputError(
-                f"--set takes each of the agent's settings once, as NAME=VALUE: {name}"
-            )
-        settings[name] = value
     options: dict[str, Any] = {"steps": steps, "seeds": seeds, "seed": seed, "order": order}
-    options |= {"workers": workers, "trace": trace, **settings}
+    options |= {"workers": workers, "trace": trace, **with_others(settings, others, runs.run)}
     try:
         with progress_bar("running") as progress:
             result = runs.run(env, agent, progress=progress, **options)
@@ -96,6 +93,18 @@ def run(
         _print(stop.runs, json)
         raise
     _print(result, json)
+
+
+def with_others(settings: dict[str, Any], others: tuple[str, ...], call: Any) -> dict[str, Any]:
+    """The settings with those of `--set`, which must not be other keywords of `call`."""
+    for setting in others:
+        name, equals, value = map(str.strip, setting.partition("="))
+        if not equals or settings.get(name) is not None or name in call.__annotations__:
+            raise InputError(
+                f"--set takes each of the agent's settings once, as NAME=VALUE: {name}"
+            )
+        settings = settings | {name: value}
+    return settings
 
 
 def _print(result: "Runs", json: bool) -> None:
@@ -115,16 +124,19 @@ def _print(result: "Runs", json: bool) -> None:
         print_checkpoints(started)
 
 
+def mean_text(points: "Iterable[Checkpoint]", measure: str, form: str) -> str:
+    values: list[Any] = [point.measure(measure) for point in points]
+    return "" if None in values else format(fmean(values), form)
+
+
 def print_checkpoints(runs: "list[list[Checkpoint]]") -> None:
     """The mean over the runs at each checkpoint that all reached, then f(l) at the last."""
     together = list(zip(*runs, strict=False))
-    names = [name for name in COLUMNS if getattr(runs[0][0], name) is not None]
-    headers = [COLUMNS[name][0] for name in names]
+    columns = {name: how for name, how in COLUMNS.items() if runs[0][0].measure(name) is not None}
+    columns |= {name: (name, OWN_FORMAT) for run in runs for point in run for name in point.own}
+    headers = [header for header, _ in columns.values()]
     rows = [
-        [
-            format(fmean(getattr(point, name) for point in points), COLUMNS[name][1])
-            for name in names
-        ]
+        [mean_text(points, name, form) for name, (_, form) in columns.items()]
         for points in together
     ]
     print_table(headers, rows, numeric=headers)

@@ -3,13 +3,15 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from lzproofs.cli.display import JsonFlag, print_json, print_table, progress_bar
+from lzproofs.cli.run import OWN_FORMAT, mean_text
 
 if TYPE_CHECKING:
-    from lzproofs.simulation.sweep import Cell, Sweep
+    from lzproofs.simulation.sweep import Sweep
 
 MAX_ROWS = 40
 
@@ -19,6 +21,9 @@ def sweep(
     /,
     *,
     out: Path,
+    figure: Annotated[
+        list[str] | None, Parameter(allow_leading_hyphen=True, json_list=False)
+    ] = None,
     workers: str | None = None,
     scheduler: str | None = None,
     json: JsonFlag = False,
@@ -31,6 +36,8 @@ def sweep(
         A TOML file with environments, agents, seeds, steps and a [settings] table.
     out
         The folder for the runs, the table and the plots. Runs that it holds are not made again.
+    figure
+        A formula to plot against T, such as "U/(T/sqrt(log(T)))". Repeat it.
     workers
         How many local cores to use. By default all.
     scheduler
@@ -40,26 +47,28 @@ def sweep(
 
     with progress_bar("sweeping") as progress:
         result = sweep_plots.sweep(
-            study, out, workers=workers, scheduler=scheduler, progress=progress
+            study,
+            out,
+            figures=figure or [],
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
         )
     if json:
         print_json(result.to_json())
     else:
-        _print_means(result.cells)
+        _print_means(result)
         print(result, *(f"wrote {path}" for path in result.files), sep="\n")
     _print_failures(result)
     return 1 if result.failures else 0
 
 
-def _print_means(cells: "list[Cell]") -> None:
-    def mean(cell: "Cell", measure: str) -> str:
-        values = [getattr(run.last, measure) for run in cell]
-        return "" if None in values else f"{fmean(values):,.1f}"
-
-    measures = ("regret", "phrases", "U")
+def _print_means(result: "Sweep") -> None:
+    cells, measures = result.cells, dict.fromkeys(("regret", "phrases", "U"), ",.1f")
+    measures |= dict.fromkeys(result.own_measures, OWN_FORMAT)
     rows = [
         [cell.environment, cell.agent, cell.variant, f"{cell.steps:,}", len(cell)]
-        + [mean(cell, measure) for measure in measures]
+        + [mean_text([run.last for run in cell], *measure) for measure in measures.items()]
         for cell in cells[:MAX_ROWS]
     ]
     if rows:

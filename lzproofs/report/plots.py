@@ -93,6 +93,8 @@ def _by_group(
             axes.legend(loc="upper left", bbox_to_anchor=(0, -0.27), borderaxespad=0)
         for axes in panels[:, 0]:
             axes.set_ylabel(label)
+        for axes in panels.flat[groups.ngroups :]:
+            axes.set_axis_off()
     return rows
 
 

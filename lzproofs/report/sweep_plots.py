@@ -1,70 +1,150 @@
-"""A sweep's plots: one figure for each measure, with a panel for each environment."""
+"""A sweep's plots: one figure for each quantity, with a panel for each environment."""
 
+import csv
+import io
 import math
 import os
+import re
 import textwrap
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from lzproofs.errors import InputError
+from lzproofs.files.output import spreadsheet_text
 from lzproofs.report import style
+from lzproofs.simulation.batch import own_measures
+from lzproofs.simulation.results import MEASURES, Checkpoint
 from lzproofs.simulation.runs import Progress
 from lzproofs.simulation.sweep import Cell, Sweep, run_study
 from lzproofs.simulation.sweep.store import Store
+from lzproofs.simulation.sweep.study import Study, load_study
 
-MEASURES = {"regret": "regret per step", "U": "U per step"}
+PER_STEP = ("regret", "U")
 FORMATS = ("png", "pdf")
 MAX_PANELS, MAX_SERIES = 12, 24
 COLUMNS = 3
+
+Quantity = Callable[[Cell, Checkpoint], float]  # NaN where it has no value
+
+
+class Curve(NamedTuple):
+    t: list[int]
+    values: list[list[float]]  # by time and seed
 
 
 def sweep(
     study: Any,
     out: str | os.PathLike[str],
     *,
+    figures: str | Iterable[str] = (),
     workers: Any = None,
     scheduler: Any = None,
     progress: Progress | None = None,
 ) -> Sweep:
     """Run or resume a study (a TOML file or a dictionary), and write its table and plots to `out`.
 
-    It uses `workers` local cores, or the Dask `scheduler`: an address, a cluster or a client.
+    `figures` adds to the study's own: formulas to plot, such as "U/(T/sqrt(log(T)))". It uses
+    `workers` local cores, or the Dask `scheduler`: an address, a cluster or a client.
     """
-    result = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress)
+    plan = load_study(study)
+    formulas = _formulas(
+        plan, [*plan.figures, *([figures] if isinstance(figures, str) else figures)]
+    )
+    result = run_study(plan, out, workers=workers, scheduler=scheduler, progress=progress)
     result.files.extend(save_plots(result))
+    for number, (text, quantity) in enumerate(formulas.items(), 1):
+        stem = "-".join(["figure", str(number), *re.findall(r"\w+", text.replace("/", " per "))])[
+            :60
+        ]
+        files = _save(result, stem, text, quantity, with_table=True)
+        if result.cells and not files:
+            raise InputError(f"no run has a value of {text}; the runs are stored")
+        result.files.extend(files)
     return result
 
 
+def _formulas(plan: Study, texts: list[Any]) -> dict[str, Quantity]:
+    """Read before the first run, so that a slip costs nothing."""
+    if not texts:
+        return {}
+    from lzproofs.studies.plotted import Plotted
+
+    known = [*MEASURES]
+    for setup in {(setup.entrant.label, setup.variant): setup for setup in plan.setups}.values():
+        known += [*own_measures(setup.job), *setup.settings]
+    return {each.text: each for each in (Plotted(text, dict.fromkeys(known)) for text in texts)}
+
+
 def save_plots(result: Sweep) -> list[Path]:
-    store, saved = Store(result.folder), []
-    for measure in MEASURES:
-        names = [f"{measure}.{suffix}" for suffix in FORMATS]
-        cells = [cell for cell in result.cells if getattr(cell[0].last, measure) is not None]
-        if not cells:
-            for name in names:
-                store.withdraw(name)
-            continue
-        with TemporaryDirectory() as scratch:
-            with style.figure(*(Path(scratch, name) for name in names)) as drawing:
-                draw(drawing, cells, measure)
-            saved += [store.publish(name, Path(scratch, name).read_bytes()) for name in names]
-    return saved
+    def per_step(measure: str) -> Quantity:
+        return lambda _, point: math.nan if (x := point.measure(measure)) is None else x / point.t
+
+    return [path for m in PER_STEP for path in _save(result, m, f"{m} per step", per_step(m))]
 
 
-def draw(drawing: Figure, cells: Sequence[Cell], measure: str) -> None:
-    groups: dict[tuple[str, str], list[Cell]] = {}
+def _save(
+    result: Sweep, stem: str, label: str, quantity: Quantity, with_table: bool = False
+) -> list[Path]:
+    store, names = Store(result.folder), [f"{stem}.{suffix}" for suffix in FORMATS]
+    whole_runs = len({cell.steps for cell in result.cells}) > 1
+    curves = curves_of(result.cells, quantity, whole_runs)
+    if not any(curve.t for curve in curves.values()):
+        for name in names:
+            store.withdraw(name)
+        return []
+    with TemporaryDirectory() as scratch:
+        with style.figure(*(Path(scratch, name) for name in names)) as drawing:
+            draw(drawing, curves, label, whole_runs)
+        saved = [store.publish(name, Path(scratch, name).read_bytes()) for name in names]
+    return [*saved, store.publish(f"{stem}.csv", _table(curves).encode())] if with_table else saved
+
+
+def curves_of(
+    cells: Sequence[Cell], quantity: Quantity, whole_runs: bool
+) -> dict[tuple[str, str], Curve]:
+    """By environment and line. A time at which some seed has no value is left out."""
+    curves: dict[tuple[str, str], Curve] = {}
     for cell in cells:
-        series = cell.agent if cell.variant == "defaults" else f"{cell.agent}: {cell.variant}"
-        groups.setdefault((cell.environment, series), []).append(cell)
-    environments, labels = (list(dict.fromkeys(names)) for names in zip(*groups, strict=True))
-    whole_runs = len({cell.steps for cell in cells}) > 1
+        line = cell.agent if cell.variant == "defaults" else f"{cell.agent}: {cell.variant}"
+        curves.setdefault((cell.environment, line), Curve([], []))
+        first = cell.steps if whole_runs else min(100, cell.steps / 100)
+        for points in zip(*(run.checkpoints for run in cell), strict=True):
+            values = [quantity(cell, point) for point in points if point.t >= first]
+            if values and np.isfinite(values).all():
+                curve = curves[cell.environment, line]
+                place = bisect(curve.t, points[0].t)
+                curve.t.insert(place, points[0].t)
+                curve.values.insert(place, values)
+    return curves
+
+
+def _table(curves: dict[tuple[str, str], Curve]) -> str:
+    writer = csv.writer(output := io.StringIO())
+    writer.writerow(["environment", "line", "T", "seeds", "mean", "least", "greatest"])
+    writer.writerows(
+        [*map(spreadsheet_text, names), t, len(values), np.mean(values), min(values), max(values)]
+        for names, curve in curves.items()
+        for t, values in zip(*curve, strict=True)
+    )
+    return output.getvalue()
+
+
+def draw(
+    drawing: Figure, curves: dict[tuple[str, str], Curve], quantity: str, whole_runs: bool
+) -> None:
+    environments, every = (list(dict.fromkeys(names)) for names in zip(*curves, strict=True))
+    drawn = {line for (_, line), curve in curves.items() if curve.t}
     shown = "each point ends a run of its own" if whole_runs else "checkpoints within each run"
     title = f"Mean and range over seeds; {shown}"
+    if lacking := [line for line in every if line not in drawn]:
+        title += "\n" + _wrapped(f"No value for {'; '.join(lacking)}", 90)
+    labels = [line for line in every if line in drawn]
     if len(environments) > MAX_PANELS or len(labels) > MAX_SERIES:
         title += f"\nAt most {MAX_PANELS} environments and {MAX_SERIES} lines; the table has all"
     environments, labels = environments[:MAX_PANELS], labels[:MAX_SERIES]
@@ -76,29 +156,20 @@ def draw(drawing: Figure, cells: Sequence[Cell], measure: str) -> None:
     for place, environment in enumerate(environments):
         axes = drawing.add_subplot(rows, columns, place + 1)
         for number, label in enumerate(labels):
-            if group := groups.get((environment, label)):
-                _draw_series(axes, group, measure, number, whole_runs)
+            if (curve := curves.get((environment, label))) and curve.t:
+                style.band(axes, curve.t, _by_seed(curve), "", number)
                 lines[label] = axes.lines[-1]
         axes.set(xscale="log", xlabel="run length T" if whole_runs else "step t")
-        axes.set(ylabel=MEASURES[measure], title=_wrapped(environment, 42))
+        axes.set(ylabel=_wrapped(quantity, 42), title=_wrapped(environment, 42))
     drawing.suptitle(title, fontsize=9, color=style.GREY)
     texts = [_wrapped(label, 50) for label in lines]
     drawing.legend(lines.values(), texts, loc="outside lower center", ncols=2)
 
 
-def _draw_series(
-    axes: Axes, group: list[Cell], measure: str, number: int, whole_runs: bool
-) -> None:
-    if whole_runs:
-        moments = [[run.last for run in cell] for cell in sorted(group, key=lambda c: c.steps)]
-    else:
-        moments = list(map(list, zip(*(run.checkpoints for run in group[0]), strict=True)))
-        moments = [each for each in moments if each[0].t >= min(100, group[0].steps / 100)]
-    rates = [np.array([getattr(point, measure) / point.t for point in each]) for each in moments]
-    # Where a seed failed, the mean stands in for it, which moves neither the line nor the band.
-    most = max(map(len, rates))
-    padded = [np.pad(each, (0, most - len(each)), "mean") for each in rates]
-    style.band(axes, [each[0].t for each in moments], np.transpose(padded), "", number)
+def _by_seed(curve: Curve) -> np.ndarray:
+    """Where a seed failed, the mean stands in for it, which moves neither the line nor the band."""
+    most = max(map(len, curve.values))
+    return np.transpose([np.pad(each, (0, most - len(each)), "mean") for each in curve.values])
 
 
 def _wrapped(text: str, width: int) -> str:

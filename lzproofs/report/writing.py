@@ -34,6 +34,7 @@ def _silent(title: str) -> AbstractContextManager[Progress]:
 
 def write_report(
     *targets: Any,
+    agents: Any = (),
     out: str | os.PathLike[str] = DEFAULT_FOLDER,
     full: bool = False,
     figure: str | None = None,
@@ -42,9 +43,10 @@ def write_report(
     """Write the report on environments and claim files; by default, on ours.
 
     `full` runs to 10⁹ steps, and tries the false neighbours. `figure` remakes one figure alone.
+    `agents` are files with variants or agents, to set beside Algorithm 1.
     `progress` is given each part's name, and gives a function of (done, total).
     """
-    out, plan = Path(out), make_plan(targets, full)
+    out, plan = Path(out), make_plan(targets, full, agents)
     names = [name for name, each in figures.FIGURES.items() if each.part in plan.parts]
     if figure is not None and figure not in names:
         raise unknown_name("figure", figure, names)

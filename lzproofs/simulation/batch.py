@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.agents import Agent, Task, draws
+from lzproofs.agents import Agent, Task, draws, measures
 from lzproofs.agents.compiling import classes_in, compiling
+from lzproofs.agents.contract import no_measures
 from lzproofs.agents.snapshots import snapshot
-from lzproofs.agents.tree_measures import measures, tree_of
+from lzproofs.agents.tree_measures import tree_of
 from lzproofs.environments import World
 from lzproofs.environments.dynamics import Dynamics
 from lzproofs.simulation import loop
@@ -31,6 +32,15 @@ class Job:
     settings: dict[str, Any]
     times: Sequence[int]
     record: Callable[[np.ndarray], None] | None = None  # is given each step's outcome
+
+
+def own_measures(job: Job) -> list[str]:
+    """The names of the agent's own measures, from a run of one step."""
+    if job.agent.measures is no_measures:
+        return []
+    short = replace(job, task=replace(job.task, steps=1, specialise=False), times=[1], record=None)
+    Batch(replace(short, dynamics=job.world.dynamics), [run := Run(0)]).finish()
+    return list(run.last.own)
 
 
 class Batch:
@@ -98,7 +108,7 @@ class Batch:
 
     def _checkpoint(self, t: int, memory: Any, reward: float) -> Checkpoint:
         regret = t * self.job.world.gain - reward
-        if (tree := tree_of(memory)) is None:
-            return Checkpoint(t, reward, regret)
-        tied_share = int(tree.cursor[0]["tied"]) / t
-        return Checkpoint(t, reward, regret, tied_share=tied_share, **measures(tree))
+        found = measures.of_tree(memory)
+        if (tree := tree_of(memory)) is not None:
+            found["tied_share"] = int(tree.cursor[0]["tied"]) / t
+        return Checkpoint(t, reward, regret, **found, own=measures.own(self.job.agent, memory))

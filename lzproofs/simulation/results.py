@@ -1,9 +1,13 @@
 """What a simulation returns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
 from html import escape
 from typing import TYPE_CHECKING, Any
+
+from lzproofs.agents.tree_measures import LEVELS
+from lzproofs.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,12 +33,39 @@ class Checkpoint:
     invalid_steps: int | None = None
     tied_share: float | None = None  # of the steps, those on which all actions tied
     f: dict[int, int] | None = None  # f(l): the pairs that l or more finished phrases have used
+    own: dict[str, float] = field(default_factory=dict)  # the agent's own measures
+
+    def measure(self, name: str) -> float | None:
+        """A measure by its name, such as `U`, `f(2)` or one of the agent's own."""
+        if level := level_in(name):
+            return None if self.f is None else self.f.get(level, 0)
+        return getattr(self, name) if name in MEASURES else self.own.get(name)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
+        usual = {name: getattr(self, name) for name in (*MEASURES, "f")}
+        return {name: value for name, value in usual.items() if value is not None} | self.own
+
+    @classmethod
+    def from_json(cls, point: dict[str, Any]) -> "Checkpoint":
+        usual = {name: point[name] for name in MEASURES if name in point}
+        f = {int(level): count for level, count in point["f"].items()} if "f" in point else None
+        own = {name: value for name, value in point.items() if name not in (*MEASURES, "f")}
+        return cls(**usual, f=f, own=own)
 
     def to_row(self) -> dict[str, Any]:
         return {name: value for name, value in self.to_json().items() if name != "f"}
+
+
+MEASURES = tuple(each.name for each in fields(Checkpoint) if each.name not in ("f", "own"))
+
+
+def level_in(name: str) -> int | None:
+    """The l of the name `f(l)`, which must be a level that runs keep."""
+    if not (match := re.fullmatch(r"f\((\d{1,30})\)", name)):
+        return None
+    if int(match[1]) not in LEVELS:
+        raise InputError(f"runs keep f(l) for l from 1 to 16 and for powers of 2, so not {name}")
+    return int(match[1])
 
 
 class _Tabular:
@@ -87,8 +118,13 @@ class Runs(_Tabular):
         runs = "1 run" if len(self) == 1 else f"{len(self)} runs"
         return f"{runs} of {self.agent} in {self.environment}, T = {self.steps:,}"
 
-    def rows(self) -> list[dict[str, Any]]:
-        return [{"seed": run.seed} | point.to_row() for run in self for point in run.checkpoints]
+    def rows(self, also: Sequence[str] = ()) -> list[dict[str, Any]]:
+        """`also` names further columns, such as `f(2)`."""
+        return [
+            {"seed": run.seed} | point.to_row() | {name: point.measure(name) for name in also}
+            for run in self
+            for point in run.checkpoints
+        ]
 
     def to_json(self) -> dict[str, Any]:
         runs = [

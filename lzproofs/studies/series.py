@@ -10,6 +10,9 @@ import numpy as np
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.files.numbers import whole_number
 from lzproofs.files.tables import Table, open_table
+from lzproofs.simulation.results import Runs, level_in
+from lzproofs.simulation.sweep.results import Sweep
+from lzproofs.simulation.sweep.running import load_sweep, table_in
 
 LEAST_LENGTHS = 3
 USUAL_START, LEAST_START = 1000, 100  # shorter runs say nothing of a rate in log T
@@ -41,7 +44,7 @@ class Series:
 
 
 def as_series(data: Any, value: str, start: Any = None) -> Series:
-    groups = split(data)
+    groups = split(_with_level(data, value))
     if len(groups) > 1:
         raise InputError(f"the data holds {len(groups)} series; compare one at a time")
     columns = next(iter(groups.values()))
@@ -79,6 +82,11 @@ def as_series(data: Any, value: str, start: Any = None) -> Series:
     return series
 
 
+def _with_level(data: Any, value: str) -> Any:
+    """Runs and sweeps hold f(l), but their rows have it only on request."""
+    return data.rows(also=[value]) if isinstance(data, Runs | Sweep) and level_in(value) else data
+
+
 def split(data: Any) -> dict[str, Columns]:
     """Each series of a table, by its environment, agent and settings.
 
@@ -101,7 +109,8 @@ def split(data: Any) -> dict[str, Columns]:
 def _columns(data: Any) -> Columns:
     data = data.rows() if hasattr(data, "rows") else data
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
-        data = {name: [row.get(name) for row in data] for name in data[0]}
+        names = dict.fromkeys(name for row in data for name in row)
+        data = {name: [row.get(name) for row in data] for name in names}
     if not hasattr(data, "items"):
         raise InputError("expected runs, a sweep, or a table with columns T, seed and the value")
     columns = {str(name).strip().lower(): np.asarray(each, object) for name, each in data.items()}
@@ -124,8 +133,8 @@ class _SweepTable(Table):
 
 def read_series(path: Path, value: str) -> dict[str, Columns]:
     """Each series of a CSV file, or of the table in a sweep's folder."""
-    from lzproofs.simulation.sweep.running import table_in
-
+    if path.is_dir() and level_in(value):
+        return split(load_sweep(path).rows(also=[value]))
     path, value = table_in(path) if path.is_dir() else path, value.strip().lower()
     names = [name for name in (*LENGTH_NAMES, "seed", *LABELS) if _has(path, [value, name])]
     if not set(names) & set(LENGTH_NAMES):

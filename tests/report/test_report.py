@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import shutil
 from dataclasses import replace
@@ -59,6 +60,17 @@ def test_each_figure_comes_with_its_data_and_a_pdf(report):
         assert (report.path.parent / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
         assert len(pd.read_csv(report.path.parent / "figures" / f"{name}.csv")) > 0
         assert f"--figure {name}" in page
+
+
+def test_a_variant_is_set_beside_algorithm_1(tmp_path, claim_file, small_scale):
+    agent = Path(__file__).parents[2] / "examples" / "suffix_restart.py"
+    page = lzproofs.write_report("rps", claim_file, agents=agent, out=tmp_path).path.read_text()
+    table = pd.read_csv(tmp_path / "figures" / "u-per-log.csv").query("group == 'Variant'")
+    [_, U] = table.query("T == 10000 and seed == 0")["U"]
+    assert math.isclose(U, lzproofs.run("rps", agent, steps=10**4)[0].last.U)
+    twice = [run.last.f[2] for run in lzproofs.run("rps", agent, steps=2000, seeds=2)]
+    assert f">{sum(twice) / 2:g}<" in page
+    assert "always hold for lz-q: phrase-count" in page
 
 
 def test_the_plotted_data_is_that_of_real_runs(report):

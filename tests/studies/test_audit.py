@@ -4,6 +4,7 @@ import csv
 import json
 import math
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -219,3 +220,39 @@ def test_the_command(cli, tmp_path):
     faulty = ("audit", path, "--steps", "40", "--span", "0", "--fault", "own-value")
     assert (cli(*faulty, "--exact").status, cli(*faulty).status) == (1, 3)
     assert cli("audit", "rps", "--steps", "0").status == 2
+
+
+@pytest.mark.parametrize("name", ["pair_rule.py", "suffix_restart.py"])
+def test_a_variants_record_is_its_run(name):
+    agent, how = Path(__file__).parents[2] / "examples" / name, {"steps": 301, "horizon": 3}
+    last = lzproofs.run("rps", agent, **how)[0].last
+    run = follow("rps", agent, exact=name == "pair_rule.py", **how)  # one compilation will do
+    assert run.uncertainty.sum() == pytest.approx(last.U)
+    assert (run["ends"].sum(), (~run.valid).sum()) == (last.phrases, last.invalid_steps)
+    assert not any(
+        INEQUALITIES[id].fails(Quantities(run)) for id in ("lemma-5-expansion", "eq-3.5")
+    )
+
+
+@pytest.mark.parametrize(
+    ("part", "fails"),
+    [
+        ("bonus=lambda n, s: s.bonus * (s.horizon / n) ** 0.5", None),
+        ("bonus=lambda n, s: s.bonus / n**2", "lemma-5-bonus"),
+        ("step_size=lambda n, s: 1 / (n + 1)", "lemma-5-expansion"),
+        ("phrase_ends=lambda step, s: step.depth >= 1", "phrase-count"),
+        ("tie_rule=lambda tied, visits, draw, s: 0", "eq-3.9"),
+    ],
+)
+def test_the_step_that_a_variant_breaks_is_named(cli, tmp_path, part, fails):
+    agent = tmp_path / "mine.py"
+    agent.write_text(f"from lzproofs.agents import variant\nAGENT = variant('mine', {part})")
+    done = cli("audit", "rps", "--agent", agent, "--steps", 300, "--bonus", 0.2, "--exact")
+    told = " ".join(done.out.split())
+    assert done.status == (1 if fails else 0)
+    assert f"always hold for lz-q: {fails}" in told if fails else "It breaks" not in told
+
+
+def test_only_a_variant_can_be_audited():
+    with pytest.raises(InputError, match="ucrl2 is no variant"):
+        lzproofs.audit("rps", "ucrl2", steps=10)

@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,10 +10,13 @@ from flint import arb, ctx
 import lzproofs
 from lzproofs.errors import InputError
 from lzproofs.studies import run_conjectures
-from lzproofs.studies.run_conjectures import conjecture_on_runs, measuring, worlds
+from lzproofs.studies.run_conjectures import conjecture_on_runs, means, measuring, worlds
 from lzproofs.studies.run_conjectures.family import Case
 from lzproofs.studies.run_conjectures.means import least_mean
 from lzproofs.studies.run_conjectures.reading import read
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PAIR_RULE, SUFFIX_RESTART = EXAMPLES / "pair_rule.py", EXAMPLES / "suffix_restart.py"
 
 
 @pytest.fixture
@@ -28,9 +32,9 @@ def test(monkeypatch):
 
 @pytest.fixture
 def replay(cli, tmp_path):
-    def run(example):
+    def run(example, options="options"):
         (tmp_path / "e.json").write_text(json.dumps(example["environment"]))
-        done = cli("run", tmp_path / "e.json", *example["options"], "--json")
+        done = cli("run", tmp_path / "e.json", *example[options], "--json")
         return done.json, [each["checkpoints"][-1] for each in done.json["runs"]]
 
     return run
@@ -142,6 +146,65 @@ def test_a_false_mean_is_contradicted_on_fresh_seeds(test, replay):
     assert sum(last["U"] - 2 * last["phrases"] for last in lasts) > 0
 
 
+def test_the_claim_is_shown_as_it_was_read(test):
+    where = "t := 50", "c := 2", "agent = active-lz", "exploration = 2", "H = default", "eps > 0"
+    assert test("u <= c*steps", *where, cases=1).reading == {
+        "claim": "phrases <= c*T",
+        "hypotheses": "T == 50; floor > 0",
+        "definitions": "c := 2",
+        "about": "at the last step of runs of active-lz (exploration = 2), with the default H",
+    }
+
+
+def test_two_agents_are_compared_on_the_same_run(test, replay):
+    assert (
+        test("U - baseline(U) <= 1e-6 and f(2) == baseline(f(2))", cases=9).verdict == "supported"
+    )
+    where = f"agent = {SUFFIX_RESTART}", f"baseline = {SUFFIX_RESTART}", "keep = 2"
+    found = test("f(2) <= baseline(f(2))", *where, "baseline.keep = 0").counterexample
+    (mine, [last]), (other, [others]) = (replay(found, k) for k in ("options", "baseline_options"))
+    assert (mine["settings"]["keep"], other["settings"]["keep"]) == (2, 0)
+    assert int(found["f(2)"]) == last["f"]["2"] > others["f"].get("2", 0)
+
+
+def test_two_agents_means_are_compared_with_a_stated_error_rate(test, replay):
+    where = "agent = uniform", "baseline = optimal", "T <= 100"
+    found = test("mean(regret) <= mean(baseline(regret))", *where)
+    assert (found.verdict, found.evidence.error_rate) == ("contradicted", 1e-6)
+    sides = (replay(found.counterexample, k)[1] for k in ("options", "baseline_options"))
+    assert np.subtract(*(np.mean([last["regret"] for last in side]) for side in sides)) > 0
+    assert test("mean(regret) <= baseline(mean(regret))", "T <= 99", cases=9).verdict == "supported"
+
+
+def test_a_variant_is_not_held_to_the_usual_parsing(test):
+    where = "T <= 20", "phrases > pairs"  # impossible for Algorithm 1, but not provably for others
+    assert test("U <= T", *where, cases=1).verdict == "ill-posed"
+    assert test("U <= T", *where, f"agent = {PAIR_RULE}", cases=1).verdict == "unknown"
+    assert test("pairs == phrases", f"agent = {PAIR_RULE}", cases=30).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("ranges", "verdict"),
+    [
+        ("{'paid': (0, task.steps)}", "contradicted"),
+        ("{}", "unknown"),
+        ("{'paid': (2, 3)}", "unknown"),
+    ],
+)
+def test_an_agents_own_measure_can_be_named(test, tmp_path, monkeypatch, ranges, verdict):
+    (tmp_path / "mine.py").write_text(
+        "import numpy as np\nfrom lzproofs.agents import Agent\n"
+        "def learn(memory, state, action, response, reward, next_state): memory[0] += reward > 0\n"
+        "AGENT = Agent(name='mine', start=lambda task: np.zeros(1), act=lambda m, s, draw: 0,\n"
+        f"    learn=learn, measures=lambda m: {{'paid': m[0]}}, ranges=lambda task: {ranges})"
+    )
+    monkeypatch.setattr(means, "LOOKS", [16, 128])
+    where = f"agent = {tmp_path / 'mine.py'}", "T = 10"
+    assert test("reward <= paid", *where, cases=10).verdict == "supported"
+    assert test("paid < T", *where).counterexample["paid"] == "10"
+    assert test("mean(paid) <= 1", *where, cases=3).verdict == verdict
+
+
 def test_a_true_mean_survives_a_search_full_of_unlucky_samples(test):
     # With no history there is no bias, so regret has a mean of 0 or more, and often exactly 0.
     where = "order = 0", "T <= 30", "floor > 0"
@@ -168,9 +231,9 @@ def test_the_ball_holds_the_true_U_and_the_floor_is_as_stated(kind, tmp_path):
         visits[counts[context, action]] += len(context) >= 1
         counts[context] += 1
         context = (*context, action, response) if counts[context] > 1 else ()
-    job = measuring.job_of(case, read("U <= T"))
-    [last] = measuring.last_steps(job, [0], float("inf"))
-    ball = measuring.outcomes_of(last, measuring.givens_of(case, job, set(), False))["U"]
+    jobs = measuring.jobs_of(case, read("U <= T"))
+    [ends] = measuring.last_steps(jobs, [0], float("inf"))
+    ball = measuring.outcomes_of(ends, measuring.givens_of(case, jobs, set(), False), set())["U"]
     with ctx.workprec(200):
         assert sum(times / arb(n).sqrt() for n, times in visits.items()) in ball
     assert ball.rad() < 1e-8
@@ -185,6 +248,12 @@ def test_the_ball_holds_the_true_U_and_the_floor_is_as_stated(kind, tmp_path):
         ("mean(mean(U)) <= T", [], "inside another"),
         ("U = O(T)", ["T -> oo"], "lzproofs growth"),
         ("U <= T", ["agent = nobody"], "unknown agent"),
+        ("U <= T", ["baseline = ucrl2"], "baseline is not used"),
+        ("U <= baseline(U)", ["baseline = uniform"], "the baseline uniform has no baseline.U"),
+        ("U <= baseline(U)", ["baseline.keep = 1"], "no setting 'keep'"),
+        ("mean(U) <= baseline(U)", [], "varies by seed"),
+        ("f(17) <= T", [], "powers of 2"),
+        ("f(T) <= T", [], "must be a whole number"),
         ("U <= T", ["keep = 2"], "keep is not used, and is no setting of lz-q; it has horizon"),
         ("U <= T", ["exploration := 2"], "no setting of lz-q"),
         ("U <= T", ["agent = active-lz", "exploration = -1"], "must lie between"),

@@ -2,19 +2,19 @@
 
 import csv
 import io
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lzproofs.files.output import spreadsheet_text
-from lzproofs.simulation.results import Checkpoint, Runs
+from lzproofs.simulation.results import MEASURES, Runs
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LABELS = ("environment", "agent", "variant")
-MEASURES = tuple(each.name for each in fields(Checkpoint) if each.name != "f")
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,29 +46,40 @@ class Sweep:
     def reused(self) -> int:
         return sum(map(len, self.cells)) - self.ran
 
-    def table(self, last: bool = False) -> tuple[list[str], list[list[Any]]]:
-        """The header, and a row for each checkpoint of each run, or only for its `last`."""
+    @property
+    def own_measures(self) -> list[str]:
+        points = (point for cell in self.cells for run in cell for point in run.checkpoints)
+        return list(dict.fromkeys(name for point in points for name in point.own))
+
+    def table(
+        self, last: bool = False, also: Sequence[str] = ()
+    ) -> tuple[list[str], list[list[Any]]]:
+        """The header, and a row for each checkpoint of each run, or only for its `last`.
+
+        `also` names further columns, such as `f(2)`.
+        """
+        measures = [*MEASURES, *self.own_measures, *also]
         names = list(dict.fromkeys(name for cell in self.cells for name in cell.settings))
-        rest = ["steps", "seed", *MEASURES]
+        rest = ["steps", "seed", *measures]
         settings = [f"setting_{name}" if name in (*LABELS, *rest) else name for name in names]
         rows = []
         for cell in self.cells:
             head = [cell.environment, cell.agent, cell.variant, *map(cell.settings.get, names)]
             rows += [
-                [*head, cell.steps, run.seed, *map(vars(point).get, MEASURES)]
+                [*head, cell.steps, run.seed, *map(point.measure, measures)]
                 for run in cell
                 for point in (run.checkpoints[-1:] if last else run.checkpoints)
             ]
         return [*LABELS, *settings, *rest], rows
 
-    def rows(self, last: bool = False) -> list[dict[str, Any]]:
-        header, rows = self.table(last)
+    def rows(self, last: bool = False, also: Sequence[str] = ()) -> list[dict[str, Any]]:
+        header, rows = self.table(last, also)
         return [dict(zip(header, row, strict=True)) for row in rows]
 
-    def to_frame(self, last: bool = False) -> "pd.DataFrame":
+    def to_frame(self, last: bool = False, also: Sequence[str] = ()) -> "pd.DataFrame":
         import pandas as pd
 
-        header, rows = self.table(last)
+        header, rows = self.table(last, also)
         return pd.DataFrame(rows, columns=header)
 
     def to_csv(self) -> str:

@@ -99,11 +99,7 @@ class Store:
 
 
 def run_of(record: Record) -> Run:
-    checkpoints = []
-    for point in record["checkpoints"]:
-        levels = {"f": {int(l): count for l, count in point["f"].items()}} if "f" in point else {}
-        checkpoints.append(Checkpoint(**point | levels))
-    return Run(record["seed"], checkpoints)
+    return Run(record["seed"], list(map(Checkpoint.from_json, record["checkpoints"])))
 
 
 def _read(path: Path) -> Record | None:

@@ -18,12 +18,13 @@ from lzproofs.simulation.sweep.setups import Entrant, Setup
 
 MAX_RUNS = 10**6
 DEFAULT = "default"  # in a list of values, leaves the setting to the agent
-KEYS = ("agents", "seeds", "seed", "settings", "name", "title", "description")
+KEYS = ("agents", "seeds", "seed", "settings", "figures", "name", "title", "description")
 SYNONYMS = {
     **dict.fromkeys(["environment", "envs", "env"], "environments"),
     **dict.fromkeys(["t", "lengths", "run_lengths"], "steps"),
     "agent": "agents",
     "setting": "settings",
+    "figure": "figures",
     "h": "horizon",
 }
 
@@ -34,10 +35,13 @@ Grid = dict[str, list[Any]]  # the values of each setting
 class Study:
     setups: list[Setup]
     seeds: list[int]
+    figures: list[Any]  # formulas to plot
 
 
 def load_study(source: Any) -> Study:
     """A study from a TOML or JSON file, or from a dictionary with the same keys."""
+    if isinstance(source, Study):
+        return source
     if isinstance(source, Mapping):
         return _study(source, Path())
     if not isinstance(source, str | os.PathLike):
@@ -71,7 +75,8 @@ def _study(document: Mapping[str, Any], folder: Path) -> Study:
                 chosen = {k: v for k, v in zip(grid, values, strict=True) if not _is_default(v)}
                 setup = Setup.prepared(name, world, entrant, chosen, steps)
                 setups.setdefault((name, entrant.label, setup.variant, steps), setup)
-    return Study(list(setups.values()), seeds)
+    figures = _listed(given["figures"], "figures") if given.get("figures") else []
+    return Study(list(setups.values()), seeds, figures)
 
 
 def _seeds(seeds: Any, first: Any) -> list[int]:

@@ -4,10 +4,14 @@
 `inequalities` lists the proof's steps in those terms.
 """
 
+from contextlib import nullcontext
+from dataclasses import replace
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
-from lzproofs.agents import lz_q, setup
+from lzproofs.agents import Agent, load_agent, lz_q, setup
+from lzproofs.agents.files import blaming
 from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import whole_number
@@ -39,6 +43,7 @@ BYTES_PER_STEP = 400
 
 def audit(
     environment: Any,
+    agent: str | Path | Agent = "lz-q",
     *,
     steps: Any,
     seed: Any = 0,
@@ -46,14 +51,22 @@ def audit(
     fault: str | None = None,
     **settings: Any,
 ) -> Audit:
-    """Run Algorithm 1 as `lzproofs.run` would, and test every step of the proof along the way.
+    """Run Algorithm 1 or a variant as `lzproofs.run` would, and test every step of the proof.
 
     Other keywords are the agent's settings. With `exact`, the agent, Q* and V* are all on
     fractions. `fault` plants one of `FAULTS` in the agent.
     """
-    run = follow(environment, steps=steps, seed=seed, exact=exact, fault=fault, **settings)
+    # A variant's parts also run as plain Python here, where they may raise anything.
+    with blaming(Path(str(agent))) if str(agent).lower().endswith(".py") else nullcontext():
+        how = {"steps": steps, "seed": seed, "exact": exact, "fault": fault}
+        return _audit_of(follow(environment, agent, **how, **settings), fault)
+
+
+def _audit_of(run: Trajectory, fault: str | None) -> Audit:
     x = Quantities(run)
     return Audit(
+        agent=run.agent,
+        changed=sorted(run.parts.changed),
         environment=run.world.name,
         steps=len(run),
         seed=run.seed,
@@ -76,6 +89,7 @@ def audit(
 
 def follow(
     environment: Any,
+    agent: str | Path | Agent = "lz-q",
     *,
     steps: Any,
     seed: Any = 0,
@@ -89,7 +103,11 @@ def follow(
     if steps > MAX_EXACT_STEPS and steps * BYTES_PER_STEP > free_memory():
         needed = steps * BYTES_PER_STEP / 1e9
         raise InputError(f"an audit of {steps:,} steps needs {needed:.1f} GB, more than is free")
-    agent = lz_q.AGENT if fault is None else planted(fault)
+    agent = load_agent(agent)
+    if fault is not None:
+        if agent is not lz_q.AGENT:
+            raise InputError(f"a fault is planted in lz-q, not in {agent.name}")
+        agent = replace(planted(fault), name=agent.name)
     world = load_environment(environment)
     if exact and world.states > MAX_EXACT_STATES:
         raise InputError(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lzproofs.agents import Agent, Task, lz_q, setup
+from lzproofs.agents import Agent, Task, lz_q, q_learning, setup
 from lzproofs.agents import tree as trees
 from lzproofs.hints import index, size
 from lzproofs.jit import inline
@@ -27,6 +27,7 @@ LAST_REWARD, OWN_VALUE, FROZEN_VALUE, UPDATED_VALUE, RANDOM_ACTION = range(len(F
 class Memory(NamedTuple):
     tree: trees.Tree
     rule: np.ndarray
+    tied: np.ndarray
     fault: int  # as data, so that one compilation serves every fault
 
 
@@ -35,7 +36,8 @@ def planted(fault: str) -> Agent:
     name = setup.one_of(fault, "fault", FAULTS)
 
     def start(task: Task, **settings: Any) -> Memory:
-        return Memory(*lz_q.start(task, **settings)[:2], FAULTS.index(name))
+        sound = lz_q.start(task, **settings)
+        return Memory(sound.tree, sound.rule, sound.tied, FAULTS.index(name))
 
     return replace(lz_q.AGENT, name=f"lz-q with {name}", start=start, act=_act, learn=_learn)
 
@@ -60,7 +62,7 @@ def _learn(
         slot, paid = index(step["slot"]), reward if fault == LAST_REWARD else step["reward"]
         before = lz_q.value_at(tree, slot)
         taken = before if fault == OWN_VALUE else next_value
-        visits = lz_q.back_up(memory, slot, index(step["action"]), paid, taken)
+        visits = lz_q.back_up(memory, q_learning.update, slot, index(step["action"]), paid, taken)
         if fault != FROZEN_VALUE:
             next_value = lz_q.value_at(tree, slot) if fault == UPDATED_VALUE else before
         gain += trees.uncertainty(tree, depth, visits)

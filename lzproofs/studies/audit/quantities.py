@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.agents import q_learning
+from lzproofs.hints import like
 from lzproofs.jit import kernel
 from lzproofs.studies.audit.optimum import optimum
 from lzproofs.studies.audit.trajectory import Trajectory
@@ -47,7 +47,8 @@ class Quantities:
     @property
     def has_theory_bonus(self) -> bool:
         least = learning.bonus_scale(float(self.optimum.least_scale), len(self.run), self.delta)
-        return bool(float(self.run.settings["bonus"]) * ROUND_UP >= least)
+        scales = self.bonus.astype(float) * np.sqrt(self.run["visits"] / float(self.H))
+        return bool(scales.min() * ROUND_UP >= least)
 
     @property
     def noise_width(self) -> float:
@@ -71,9 +72,16 @@ class Quantities:
     @cached_property
     def bonus(self) -> np.ndarray:
         """b_τ at τ = n_t, from the agent's own formula."""
-        visits = self.run["visits"]
-        by_count = [q_learning.bonus_at(self.run.rule, n) for n in range(1, visits.max() + 1)]
-        return np.array(by_count)[visits - 1]
+        return self._by_count(self.run.parts.bonus)
+
+    @cached_property
+    def step_sizes(self) -> np.ndarray:
+        return self._by_count(self.run.parts.step_size)
+
+    def _by_count(self, part: Any) -> np.ndarray:
+        visits, H = self.run["visits"], self.H
+        values = [like(part(like(n, H), self.run.rule), H) for n in range(1, visits.max() + 1)]
+        return np.array(values)[visits - 1]
 
     @cached_property
     def target(self) -> np.ndarray:
@@ -95,7 +103,7 @@ class Quantities:
         pairs = self.run["pair"].copy()
         sums = np.zeros(pairs.max() + 1, values.dtype)
         weigh = _weighted.py_func if self.run.exact else _weighted  # type: ignore[attr-defined]
-        return weigh(values, pairs, learning.step_size(self.H, self.run["visits"]), sums)
+        return weigh(values, pairs, self.step_sizes, sums)
 
     # Running totals
 

@@ -116,6 +116,8 @@ class Terms:
 class Audit:
     """Every inequality along one run. `audit[id]` is one `Finding`."""
 
+    agent: str
+    changed: list[str]  # the parts in which it differs from Algorithm 1
     environment: str
     steps: int
     seed: int
@@ -163,10 +165,25 @@ class Audit:
         """The terms that exceed T, and so make the bound say nothing, each on its own."""
         return [name for name, term in self.terms.bound.items() if term[-1] > self.steps]
 
+    def effect(self) -> str:
+        """What a variant's own parts do to the proof, as far as this run shows."""
+        chancy = [id for id in self.failed if id not in self.broken]
+        found = []
+        if self.broken:
+            found.append(f"It breaks steps that always hold for lz-q: {', '.join(self.broken)}.")
+        if chancy:
+            found.append(f"Steps that need luck or the theory's bonus fail: {', '.join(chancy)}.")
+        return " ".join([
+            f"{self.agent} has its own {' and '.join(self.changed)}.",
+            *(found or ["No step fails on this run, which doesn't prove that none can."]),
+            "The audit ends at the reduction to U, so it says nothing of the bound on U.",
+        ])  # fmt: skip
+
     def conclusion(self) -> str:
         name, share = self.largest_term, self.bound / self.steps
         largest = self.terms.bound[name][-1] / self.steps
-        text = f"The regret is {self.regret / self.steps:.3g}·T and its bound is {share:.3g}·T. "
+        text = f"{self.effect()} " if self.changed else ""
+        text += f"The regret is {self.regret / self.steps:.3g}·T and its bound is {share:.3g}·T. "
         text += f"The largest term is '{name}', at {largest:.3g}·T."
         if above := self.terms_above_steps:
             return f"{text} Above T on their own: {', '.join(above)}."
@@ -187,8 +204,8 @@ class Audit:
         fault = f" with the fault {self.fault}" if self.fault else ""
         numbers = "fractions" if self.exact else "floats"
         return (
-            f"Audit of lz-q{fault} in {self.environment}, T = {self.steps:,}, seed {self.seed}, "
-            f"on {numbers}: {len(self.failed)} of {len(self.findings)} steps fail"
+            f"Audit of {self.agent}{fault} in {self.environment}, T = {self.steps:,}, "
+            f"seed {self.seed}, on {numbers}: {len(self.failed)} of {len(self.findings)} steps fail"
         )
 
     def _repr_html_(self) -> str:

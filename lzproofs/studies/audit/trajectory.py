@@ -1,4 +1,4 @@
-"""One run of Algorithm 1, with the values that the agent itself held at every step.
+"""One run of Algorithm 1 or a variant, with the values that the agent itself held at every step.
 
 The agent is the library's own, on the draws of `lzproofs.run`, and all is read from its memory.
 The unfinished last phrase is updated *virtually*: the agent's update is applied to it once the run
@@ -13,12 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from lzproofs.agents import Agent, draws, lz_q, setup
+from lzproofs.agents import Agent, draws, lz_q, q_learning, setup
 from lzproofs.agents import tree as trees
+from lzproofs.agents.compiling import classes_in, compiling, kernel_for
+from lzproofs.agents.contract import BAD_ACTION
+from lzproofs.agents.parts import Parts
+from lzproofs.agents.snapshots import snapshot
 from lzproofs.environments import Environment, World
 from lzproofs.environments.dynamics import Dynamics, respond
+from lzproofs.errors import InputError
 from lzproofs.hints import borrowed, index, size
-from lzproofs.jit import inline, kernel
+from lzproofs.jit import inline
 
 WHOLE_FIELDS = (
     "state",
@@ -26,6 +31,7 @@ WHOLE_FIELDS = (
     "response",
     "next_state",
     "depth",  # the length of the context c_t
+    "slot",  # where c_t is in the tree
     "ends",  # 1 if the agent ended its phrase here
     "pair",  # a number for (c_t, a_t)
     "visits_before",  # m
@@ -49,7 +55,9 @@ class Trajectory:
     settings: dict[str, Any]
     seed: int
     records: np.ndarray
-    rule: Any  # the constants of the agent's update
+    rule: Any  # the settings, as the agent's parts read them
+    agent: str
+    parts: Parts
 
     def __len__(self) -> int:
         return len(self.records)
@@ -69,7 +77,7 @@ class Trajectory:
     @cached_property
     def phrases(self) -> np.ndarray:
         """u: the phrases started by each step."""
-        return np.cumsum(self["depth"] == 0)
+        return 1 + np.cumsum(self["ends"]) - self["ends"]
 
     @cached_property
     def uncertainty(self) -> np.ndarray:
@@ -88,6 +96,8 @@ def record(
     compiled: bool,
 ) -> Trajectory:
     """Run the agent and keep every step. Fractions always run as plain Python."""
+    if (parts := agent.parts) is None:
+        raise InputError(f"the proof is of Algorithm 1, and {agent.name} is no variant of it")
     task = setup.task_in(world, agent, steps, seed=seed, exact=exact)
     given = {name: value for name, value in given.items() if value is not None}
     settings = agent.settings(task, given)
@@ -97,10 +107,16 @@ def record(
     records = np.zeros(steps, np.dtype(fields, align=True))
     dynamics = world.dynamics._replace(rewards=_exact_rewards(world)) if exact else world.dynamics
     luck = [draws.uniform(key, np.arange(steps)) for key in draws.keys(seed)]
-    _recorder(agent.act, agent.learn, compiled and not exact)(memory, dynamics, *luck, records)
+    functions = agent.act, agent.learn, q_learning.update_with(parts.bonus, parts.step_size)
+    with compiling(agent):
+        if compiled and not exact:
+            play = _compiled_recorder(*map(snapshot, functions), classes_in(memory))
+        else:
+            play = _recorder(*functions)
+        play(memory, dynamics, *luck, records)
     # The proof has a δ even where the agent, given its bonus, needs none.
     settings["delta"] = setup.confidence_level(given.get("delta"))
-    return Trajectory(world, settings, seed, records, memory.rule[0])
+    return Trajectory(world, settings, seed, records, memory.rule[0], agent.name, parts)
 
 
 def _exact_rewards(world: World) -> np.ndarray:
@@ -113,7 +129,11 @@ def _exact_rewards(world: World) -> np.ndarray:
 
 
 @cache
-def _recorder(act: Callable[..., int], learn: Callable[..., None], compiled: bool) -> Any:
+def _compiled_recorder(act: Any, learn: Any, update: Any, classes: tuple[str, ...]) -> Any:
+    return kernel_for(classes)(_recorder(act, learn, update))
+
+
+def _recorder(act: Callable[..., int], learn: Callable[..., None], update: lz_q.Update) -> Any:
     def play(
         memory: Any,
         dynamics: Dynamics,
@@ -122,22 +142,26 @@ def _recorder(act: Callable[..., int], learn: Callable[..., None], compiled: boo
         records: np.ndarray,
     ) -> None:
         memory, dynamics, records = borrowed(memory), borrowed(dynamics), borrowed(records)
-        tree, state = memory.tree, 0
+        tree, state, began = memory.tree, 0, 0
         for t in range(len(records)):
             step = records[t]
             action = act(memory, state, agent_draws[t])
+            if not 0 <= action < size(dynamics.actions):
+                raise InputError(BAD_ACTION)
             outcome, response = respond(dynamics, state, action, world_draws[t])
             reward, next_state = dynamics.rewards[outcome], index(dynamics.next_states[outcome])
             step["state"], step["action"], step["response"] = state, action, response
             step["reward"], step["next_state"] = reward, next_state
             _read_before(tree, step)
+            phrases = tree.cursor[0]["phrases"]
             learn(memory, state, action, response, reward, next_state)
-            step["ends"] = tree.cursor[0]["depth"] == 0
+            step["ends"] = tree.cursor[0]["phrases"] > phrases
             if step["ends"] or t + 1 == len(records):
-                _read_after(memory, records[t - step["depth"] : t + 1])
+                _read_after(memory, update, records[began : t + 1])
+                began = t + 1
             state = next_state
 
-    return kernel(play) if compiled else play
+    return play
 
 
 @inline
@@ -146,7 +170,7 @@ def _read_before(tree: trees.Tree, step: Any) -> None:
     node = trees.node_at(tree, slot)
     pair = tree.pairs[node * size(tree.actions) + action]
     step["depth"], step["v_hat"] = tree.cursor[0]["depth"], lz_q.value_at(tree, slot)
-    step["visits_before"] = pair["visits"]
+    step["slot"], step["visits_before"] = slot, pair["visits"]
     step["q_before"], step["q_hat_before"] = pair["q"], pair["q_hat"]
     if node != 0:  # the children of an unseen context are unseen, so their V̂ − H is 0
         symbol = action * size(tree.responses) + index(step["response"])
@@ -154,16 +178,14 @@ def _read_before(tree: trees.Tree, step: Any) -> None:
 
 
 @inline
-def _read_after(memory: Any, phrase: np.ndarray) -> None:
+def _read_after(memory: Any, update: lz_q.Update, phrase: np.ndarray) -> None:
     """Read a phrase's pairs once they are updated, virtually if the agent has not done so."""
     tree, finished = memory.tree, phrase[-1]["ends"]
-    for depth in range(len(phrase)):
-        step, slot = phrase[depth], index(tree.path[depth]["slot"])
-        action = index(step["action"])
+    for step in phrase:
+        slot, action = index(step["slot"]), index(step["action"])
         if not finished:
-            lz_q.back_up(memory, slot, action, step["reward"], step["next_v_hat"])
-        if trees.is_leaf(tree, slot):  # this changes no value, and lets all be read alike
-            lz_q.unpack(memory, slot)
+            lz_q.back_up(memory, update, slot, action, step["reward"], step["next_v_hat"])
+        lz_q.unpack(memory, slot)  # this changes no value, and lets all be read alike
         step["pair"] = trees.node_at(tree, slot) * size(tree.actions) + action
         pair = tree.pairs[step["pair"]]
         step["visits"], step["q"], step["q_hat"] = pair["visits"], pair["q"], pair["q_hat"]

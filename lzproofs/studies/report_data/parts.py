@@ -13,7 +13,7 @@ from lzproofs.environments import World
 from lzproofs.environments.dynamics import respond
 from lzproofs.errors import InputError
 from lzproofs.simulation.runs import Progress, run
-from lzproofs.simulation.sweep import run_study
+from lzproofs.simulation.sweep import Cell, run_study
 from lzproofs.studies.audit import audit
 from lzproofs.studies.growth import compare_growth
 from lzproofs.studies.report_data.plan import Plan, Series
@@ -27,6 +27,7 @@ Data = dict[str, Any]
 COMPARED_WORLDS = 2
 MAX_PLANNED_STATES = 300  # above this, agents that plan on a model are left out
 TUNED = {"name": "lz-q", "horizon": 4, "bonus": 0}
+COMPARED = ("regret", "phrases", "U", "f(1)", "f(2)", "f(4)", "f(16)", "f(256)")
 TREE_PHRASES = 16
 MEASURES = ("seed", "U", "phrases", "regret")
 
@@ -74,6 +75,7 @@ def growth(plan: Plan, store: Path, progress: Progress) -> Data:
         rows += [names | row for row in found]
         failures += [f"{series.label}: {cause}" for cause in failed]
         options = " ".join(f"--{name} {value}" for name, value in series.settings)
+        options += f"--agent {series.agent}" * (series.agent != "lz-q")
         fits.append(names | {"environment": series.world.name, "options": options} | _fit(found))
         progress(done + 1, len(every))
     first = plan.worlds[0]
@@ -93,7 +95,7 @@ def _runs_by_length(plan: Plan, series: Series, store: Path) -> tuple[list[Data]
         by_seeds.setdefault(seeds, []).append(steps)
     rows, failures = [], []
     for seeds, lengths in by_seeds.items():
-        study = {"environments": [series.world], "agents": ["lz-q"], "seeds": seeds}
+        study = {"environments": [series.world], "agents": [series.agent], "seeds": seeds}
         try:
             sweep = run_study(study | {"steps": lengths, "settings": dict(series.settings)}, store)
         except InputError as error:
@@ -162,8 +164,8 @@ def audited(plan: Plan, store: Path, progress: Progress) -> Data:
 
 def agents(plan: Plan, store: Path, progress: Progress) -> Data:
     worlds = [plan.worlds[0], *plan.worlds[1:][-(COMPARED_WORLDS - 1) :]]
-    entrants: list[Any] = [*NAMES, TUNED]
-    rows, failures = [], []
+    entrants: list[Any] = [*NAMES, TUNED, *plan.agents]
+    rows, failures, variants = [], [], []
     for done, (world, entrant) in enumerate((w, e) for w in worlds for e in entrants):
         progress(done, len(worlds) * len(entrants))
         label = "lz-q, H = 4, no bonus" if entrant is TUNED else entrant
@@ -183,7 +185,22 @@ def agents(plan: Plan, store: Path, progress: Progress) -> Data:
             if row["t"] >= 100
         ]
         failures += {f"{label} in {world.name}: {each.error}" for each in sweep.failures}
-    return {"rows": rows, "failures": failures}
+        if plan.agents and entrant in ("lz-q", *plan.agents) and world is worlds[0]:
+            variants += [_beside_algorithm_1(plan, cell) for cell in sweep.cells]
+    return {"rows": rows, "failures": failures, "variants": variants}
+
+
+def _beside_algorithm_1(plan: Plan, cell: Cell) -> Data:
+    """An agent's mean measures at the last step and, for a variant, what its audit finds."""
+    means = {}
+    for name in (*COMPARED, *cell[0].last.own):
+        values: list[Any] = [each.last.measure(name) for each in cell]
+        if None not in values:
+            means[name] = float(np.mean(values))
+    effect = ""
+    if (parts := load_agent(cell.agent).parts) and parts.changed:
+        effect = audit(plan.worlds[0], cell.agent, steps=plan.scale.audit_steps).effect()
+    return {"agent": cell.agent, "environment": cell.environment, "means": means, "audit": effect}
 
 
 def tree(plan: Plan, store: Path, progress: Progress) -> Data:

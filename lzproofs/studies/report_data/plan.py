@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lzproofs.agents import load_agent
 from lzproofs.environments import World, load_environment
+from lzproofs.errors import InputError
 from lzproofs.files.documents import reading
 from lzproofs.verify import Claim
 from lzproofs.verify.files.finding import catalogue, claim_files_in, load_claims
@@ -42,11 +44,12 @@ LONGEST, LONGEST_SEEDS = 10**9, 2
 
 @dataclass(frozen=True)
 class Series:
-    """Algorithm 1 in one environment, with settings other than the defaults."""
+    """Algorithm 1 or a variant in one environment, with settings other than the defaults."""
 
     label: str
     world: World
     settings: tuple[tuple[str, str], ...] = ()
+    agent: str = "lz-q"
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Plan:
     full: bool
     own_claims: bool  # they are the user's, not the catalogue
     arguments: list[str]  # of the `report` command that makes this plan
+    agents: list[str]  # the user's files
 
     def seeds_by_length(self, series: Series) -> dict[int, int]:
         """The longest run is for each environment at its defaults, and each group's last series."""
@@ -77,23 +81,30 @@ class Plan:
         ]
 
 
-def make_plan(targets: Iterable[Any], full: bool) -> Plan:
+def make_plan(targets: Iterable[Any], full: bool, agents: Any = ()) -> Plan:
     """Sort the targets into claim files and environments, and check them all before any work."""
     targets = list(targets)
     claim_files = [target for target in targets if _is_claims(target)]
+    agents = list(map(str, [agents] if isinstance(agents, str | os.PathLike) else agents))
     sources = [target for target in targets if not _is_claims(target)]
     worlds = [load_environment(source) for source in (sources if targets else BUILT_IN)]
+    if agents and not worlds:
+        raise InputError("a report on an agent needs an environment among its targets")
     for world in worlds:
         world.gain  # noqa: B018 (refuses an environment in which regret has no meaning)
     named = [str(target) for target in targets if isinstance(target, str | os.PathLike)]
+    groups = _groups(worlds, widen=full and not targets) if worlds else {}
+    if variants := [name for name in agents if load_agent(name).parts]:
+        groups["Variant"] = [Series(name, worlds[0], agent=name) for name in ("lz-q", *variants)]
     return Plan(
         worlds,
         load_claims(*claim_files) if claim_files else catalogue(),
-        _groups(worlds, widen=full and not targets) if worlds else {},
+        groups,
         FULL if full else QUICK,
         full,
         own_claims=bool(claim_files),
-        arguments=named + ["--full"] * full,
+        arguments=named + [f"--agent={name}" for name in agents] + ["--full"] * full,
+        agents=agents,
     )
 
 

@@ -25,13 +25,14 @@ def conjecture_on_runs(
     """Test a claim at the last step of runs in generated environments.
 
     `where` narrows the family, as in "floor >= 1/10", "ties == first" or "agent = optimistic-q".
+    `baseline(regret)` is the regret of Algorithm 1, or of "baseline = NAME", on the same seed.
     `timeout` is in CPU seconds, and leaves out the compilation of the simulation loop.
     """
     seconds, conjecture = time_limit(timeout) or DEFAULT_SECONDS, read(claim, where)
     _warm_up(conjecture)
     started = cpu_time()
     result = _decide(conjecture, started + seconds, int(CASES_PER_SECOND * seconds))
-    return replace(result, seconds=cpu_time() - started)
+    return replace(result, reading=conjecture.reading, seconds=cpu_time() - started)
 
 
 def _decide(conjecture: Conjecture, deadline: float, cases: int) -> Result:
@@ -50,9 +51,12 @@ def _decide(conjecture: Conjecture, deadline: float, cases: int) -> Result:
 
 def _warm_up(conjecture: Conjecture) -> None:
     """Compile the loop, and refuse a quantity that the agent doesn't have."""
-    job = measuring.job_of(Case(), conjecture)
-    [last] = measuring.last_steps(job, [0], float("inf"))
-    point = measuring.outcomes_of(last, measuring.givens_of(Case(), job, set(), exactly=False))
-    lacks = conjecture.names - point.keys()
-    for name in sorted(lacks | (conjecture.names & {"ties"} - job.settings.keys())):
-        raise InputError(f"the agent {conjecture.agent.name} has no {name}")
+    jobs = measuring.jobs_of(Case(), conjecture)
+    [ends] = measuring.last_steps(jobs, [0], float("inf"))
+    givens = measuring.givens_of(Case(), jobs, set(), exactly=False)
+    lacks = conjecture.names - measuring.outcomes_of(ends, givens, conjecture.levels).keys()
+    if not any("ties" in job.settings for job in jobs.values()):
+        lacks |= conjecture.names & {"ties"}
+    for name in sorted(lacks):
+        whose = conjecture.contenders[name.startswith("baseline(")]
+        raise InputError(f"the {whose.role} {whose.agent.name} has no {name}")

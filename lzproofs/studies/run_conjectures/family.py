@@ -15,7 +15,8 @@ from typing import Any
 from lzproofs.agents.q_learning import TIE_RULES
 from lzproofs.agents.setup import MAX_SETTING
 from lzproofs.studies.run_conjectures import worlds
-from lzproofs.studies.run_conjectures.reading import COUNTS, SETTINGS, Conjecture
+from lzproofs.studies.run_conjectures.quantities import COUNTS, SETTINGS
+from lzproofs.studies.run_conjectures.reading import Conjecture
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.numbers import fraction, midpoint
@@ -92,7 +93,7 @@ class Family:
             self.bounds[knob] = low if singletons or high < 2 else max(low, 2), high
         named = {knob: _named_values(knob, statement) for knob in self.bounds}
         self.choices = {knob: self._choices(knob, named[knob]) for knob in USUAL}
-        has = conjecture.agent.setting_names
+        has = {name for each in conjecture.contenders for name in each.agent.setting_names}
         for knob in SETTINGS:
             if SETTINGS[knob] not in has or knob in conjecture.defaults:
                 self.choices[knob] = [getattr(Case, knob)]

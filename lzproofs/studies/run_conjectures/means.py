@@ -18,7 +18,6 @@ from lzproofs.machine import cpu_time
 from lzproofs.studies.run_conjectures import measuring
 from lzproofs.studies.run_conjectures.family import Case
 from lzproofs.studies.run_conjectures.measuring import Point
-from lzproofs.studies.run_conjectures.reading import OUTCOMES
 from lzproofs.studies.run_conjectures.trials import SAMPLE_ROUNDING, Judge, Samples, Trial
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Undefined, Unsettled
@@ -39,16 +38,16 @@ class Retest:
 
 def retest(judge: Judge, case: Case, number: int, until: float) -> Retest | None:
     """Double the seeds until the claim is contradicted, or no longer looks false."""
-    job = measuring.job_of(case, judge.conjecture)
-    givens = measuring.givens_of(case, job, judge.names, exactly=True)
-    ranges = measuring.ranges_of(givens)
+    jobs = measuring.jobs_of(case, judge.conjecture)
+    givens = measuring.givens_of(case, jobs, judge.names, exactly=True)
+    ranges = measuring.ranges_of(jobs, givens, judge.conjecture.levels)
     samples: Samples = {name: [] for name in judge.conjecture.means}
     rate = ERROR_RATE / (number * (number + 1)) / len(samples)
     case, count, found = replace(case, seed=number * FRESH_SEEDS), 0, None
     started = cpu_time()
     for look in LOOKS:
         seeds = range(case.seed + count, case.seed + look)
-        ends = list(measuring.last_steps(job, seeds, judge.deadline))
+        ends = list(measuring.last_steps(jobs, seeds, judge.deadline))
         if (count := count + len(ends)) < look:
             break
         for name, values in judge.sampled(ends, givens).items():
@@ -72,9 +71,14 @@ def _sure(judge: Judge, name: str, samples: list[float], ranges: Point, rate: fl
     except (Undefined, Unsettled):
         return UNBOUNDED
     low, width = float(extent.lower()), 2 * float(extent.rad())
-    if not (t.free_variables(inner) & OUTCOMES and 0 < width < np.inf):
+    if not extent.is_finite():
+        return UNBOUNDED
+    if not (t.free_variables(inner) & judge.conjecture.outcomes and 0 < width < np.inf):
         return extent
-    scaled = np.clip((np.array(samples) - low) / width, 0, 1)
+    scaled = (np.array(samples) - low) / width
+    if np.abs(scaled - 1 / 2).max() > 1 / 2 + SAMPLE_ROUNDING:  # the agent misstated a range
+        return UNBOUNDED
+    scaled = np.clip(scaled, 0, 1)
     ends = least_mean(scaled, rate / 2), 1 - least_mean(1 - scaled, rate / 2)
     ball = arb(low + width * ends[0]).union(arb(low + width * ends[1]))
     return ball + arb(0, SAMPLE_ROUNDING * (abs(low) + width))

@@ -73,6 +73,7 @@ class Search:
         yield from list(self.trials)
         family, random = self.family, self.family.random
         seeds = SEEDS_PER_CASE if self.judge.conjecture.means else 1
+        seeds *= len(self.judge.conjecture.contenders)
         built, credit = {case.design for case in self.trials}, 0
         while not (self.out_of_time or family.empty):
             ranked = sorted(self.leaders.values(), key=_promise)

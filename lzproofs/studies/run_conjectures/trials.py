@@ -7,12 +7,10 @@ import numpy as np
 from flint import arb
 
 from lzproofs.errors import InputError
-from lzproofs.simulation.batch import Job
-from lzproofs.simulation.results import Checkpoint
 from lzproofs.studies.run_conjectures import measuring
 from lzproofs.studies.run_conjectures.family import MAX_ENTRIES, Case
-from lzproofs.studies.run_conjectures.measuring import Point
-from lzproofs.studies.run_conjectures.reading import OUTCOMES, Conjecture
+from lzproofs.studies.run_conjectures.measuring import Ends, Jobs, Point
+from lzproofs.studies.run_conjectures.reading import Conjecture
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled, Value
 from lzproofs.verify.evaluation.evaluator import QUICK
@@ -58,29 +56,31 @@ class Judge:
         try:
             if case.entries > MAX_ENTRIES or self.unmet(measuring.knobs_of(case), strictly=False):
                 return None
-            job = measuring.job_of(case, self.conjecture)
-            givens = measuring.givens_of(case, job, self.names, exactly=False)
-            if self.names - OUTCOMES - givens.keys():  # as δ, when the bonus is given
+            jobs = measuring.jobs_of(case, self.conjecture)
+            givens = measuring.givens_of(case, jobs, self.names, exactly=False)
+            if (
+                self.names - self.conjecture.outcomes - givens.keys()
+            ):  # as δ, when the bonus is given
                 return None
             if (unmet := self.unmet(givens, strictly=False)) and unmet.holds is False:
                 return Trial(case, unmet, givens, admitted=False)
             count = SEEDS_PER_CASE if self.conjecture.means else 1
             ends = list(
-                measuring.last_steps(job, range(case.seed, case.seed + count), self.deadline)
+                measuring.last_steps(jobs, range(case.seed, case.seed + count), self.deadline)
             )
             if len(ends) < count:
                 return None
-            found = self._judged(case, job, ends, exactly=False)
+            found = self._judged(case, jobs, ends, exactly=False)
             unsure = found.slack.holds is None or (found.fails and not self.conjecture.means)
             if unsure and self.names & measuring.SOLVED:
-                return self._judged(case, job, ends, exactly=True)
+                return self._judged(case, jobs, ends, exactly=True)
             return found
         except (InputError, Unsettled, MemoryError):  # as when the gain depends on the state
             return None
 
-    def _judged(self, case: Case, job: Job, ends: list[Checkpoint], exactly: bool) -> Trial:
-        givens = measuring.givens_of(case, job, self.names, exactly)
-        point = givens if self.conjecture.means else measuring.outcomes_of(ends[0], givens)
+    def _judged(self, case: Case, jobs: Jobs, ends: list[Ends], exactly: bool) -> Trial:
+        givens = measuring.givens_of(case, jobs, self.names, exactly)
+        point = givens if self.conjecture.means else self.point(ends[0], givens)
         try:
             if unmet := self.unmet(point):
                 return Trial(case, unmet, point, admitted=False)
@@ -129,13 +129,16 @@ class Judge:
             raise undefined
         return None
 
-    def sampled(self, ends: Iterable[Checkpoint], givens: Point) -> Samples:
+    def sampled(self, ends: Iterable[Ends], givens: Point) -> Samples:
         samples: Samples = {name: [] for name in self.conjecture.means}
         for last in ends:
-            point = measuring.outcomes_of(last, givens)
+            point = self.point(last, givens)
             for name, inner in self.conjecture.means.items():
                 samples[name].append(float(arb(self.value(inner, point))))
         return samples
+
+    def point(self, ends: Ends, givens: Point) -> Point:
+        return measuring.outcomes_of(ends, givens, self.conjecture.levels)
 
     def value(self, expression: t.Expr, point: Point) -> Value:
         return self.evaluator.at(point, self.evaluator.function(expression), QUICK, WORK)

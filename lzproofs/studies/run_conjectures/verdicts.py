@@ -7,9 +7,12 @@ from typing import Any
 
 from flint import arb
 
+from lzproofs.studies.run_conjectures.contenders import AGENT, DEFAULT_AGENT, Contender
 from lzproofs.studies.run_conjectures.family import ALPHABETS, Family
 from lzproofs.studies.run_conjectures.means import ERROR_RATE, Retest
-from lzproofs.studies.run_conjectures.reading import DEFAULT_AGENT, NAMES, Conjecture, read
+from lzproofs.studies.run_conjectures.measuring import settings_of
+from lzproofs.studies.run_conjectures.quantities import NAMES, SETTINGS
+from lzproofs.studies.run_conjectures.reading import Conjecture, read
 from lzproofs.studies.run_conjectures.search import Search
 from lzproofs.studies.run_conjectures.trials import Judge, Trial
 from lzproofs.verify import language as t
@@ -23,15 +26,19 @@ PROVER_SECONDS = 3
 FACTS = """T >= 1; order >= 0; states >= 1; 0 <= ties <= 1;
     order >= 1 implies states >= actions*responses; responses == 1 implies ε == 1; ε >= 0;
     ε*responses <= 1; 0 <= gain <= 1; span >= 0; S >= span; S >= 1/4; H >= 1; bonus >= 0;
-    0 < delta < 1; 1 <= phrases <= pairs; pairs <= T; pairs <= 2*phrases - 1; invalid_steps >= 0;
+    0 < delta < 1; 0 <= phrases <= T; 0 <= pairs <= T; invalid_steps >= 0;
     0 <= U <= T - invalid_steps; 0 <= reward <= T; regret == T*gain - reward"""
+USUAL_PARSING = "1 <= phrases <= pairs; pairs <= 2*phrases - 1"
 
 
 def failure(judge: Judge, found: Trial | Retest) -> Result:
     trial = found.trial if isinstance(found, Retest) else found
     example = _example(judge.conjecture, trial)
-    command = shlex.join(["lzproofs", "run", FILE, *example["options"]])
-    details: dict[str, Any] = {FILE: json.dumps(example["environment"]), "replay": command}
+    details: dict[str, Any] = {FILE: json.dumps(example["environment"])}
+    for each in judge.conjecture.contenders:
+        details[_key(each, "replay")] = shlex.join(
+            ["lzproofs", "run", FILE, *_options(each, trial)]
+        )
     if trial.undefined:
         reason = f"it has no value on this run: {trial.undefined}; narrow the family with --where"
         return Result(Verdict.ILL_POSED, reason, example, details=details)
@@ -65,8 +72,9 @@ def survival(search: Search) -> Result:
         values = [getattr(trial.case, knob) for trial in trials]
         low, high = (f"{int(x):,}" if x == int(x) else str(x) for x in (min(values), max(values)))
         spans.append(f"{knob} = {low}" if low == high else f"{knob} {low} to {high}")
+    agents = " and ".join(each.agent.name for each in conjecture.contenders)
     evidence = Evidence(
-        f"runs of {conjecture.agent.name} with {', '.join(spans)}",
+        f"runs of {agents} with {', '.join(spans)}",
         len(trials),
         max(-1e300, min(tightest.slack.absolute, 1e300)),
         _values(conjecture, tightest),
@@ -83,27 +91,38 @@ def is_empty(conjecture: Conjecture, family: Family) -> bool:
 
     statement = conjecture.statement
     sizes = [f"{knob} >= {family.bounds[knob][0]}" for knob in ALPHABETS]
-    facts = read("0 < 1", [FACTS, *sizes]).statement.hypotheses
+    parsing = [USUAL_PARSING] * conjecture.contenders[0].parses_as_usual
+    facts = read("0 < 1", [FACTS, *parsing, *sizes]).statement.hypotheses
     claims = replace(statement, claim=t.FALSE, hypotheses=(*facts, *statement.hypotheses))
     return bool(prove(claims, seconds=PROVER_SECONDS, effort=0).proof)
 
 
 def _example(conjecture: Conjecture, trial: Trial) -> dict[str, Any]:
-    case = trial.case
-    options = {"steps": case.T, "seed": case.seed} | case.settings
-    if trial.seeds > 1:
-        options["seeds"] = trial.seeds
-    if conjecture.agent_name != DEFAULT_AGENT:
-        options["agent"] = conjecture.agent_name
-    arguments = [text for name, value in options.items() for text in (f"--{name}", str(value))]
-    for name, value in conjecture.settings.items():
-        arguments += ["--set", f"{name}={value}"]
-    replay = {"environment": case.specimen.environment.to_json(), "options": arguments}
+    replay: dict[str, Any] = {"environment": trial.case.specimen.environment.to_json()}
+    replay |= {_key(each, "options"): _options(each, trial) for each in conjecture.contenders}
     return _values(conjecture, trial) | replay
+
+
+def _key(contender: Contender, name: str) -> str:
+    return name if contender.role == AGENT else f"{contender.role}_{name}"
+
+
+def _options(contender: Contender, trial: Trial) -> list[str]:
+    """Those with which `lzproofs run` replays one agent's side of a trial."""
+    case = trial.case
+    options: list[tuple[str, Any]] = [("steps", case.T), ("seed", case.seed)]
+    options += [
+        (name, value) if name in SETTINGS.values() else ("set", f"{name}={value}")
+        for name, value in settings_of(case, contender).items()
+    ]
+    options += [("seeds", trial.seeds)] * (trial.seeds > 1)
+    options += [("agent", contender.name)] * (contender.name != DEFAULT_AGENT)
+    return [text for name, value in options for text in (f"--{name}", str(value))]
 
 
 def _values(conjecture: Conjecture, trial: Trial) -> dict[str, str]:
     names = [name for name in NAMES if name == "T" or name in conjecture.names]
+    names += sorted(conjecture.names - NAMES.keys())
     values = {n: trial.point[n] for n in (*names, *conjecture.means) if n in trial.point}
     return {n: show(x if isinstance(x, arb) else rational(x), 10) for n, x in values.items()}
 
