@@ -17,7 +17,7 @@ ORDER = (
     "rewriting.rewriting",  # The rules from here on see a goal in normal form.
     "cases.cases",
     "elimination.elimination",
-    "factorials.factorials",
+    "stirling.factorials",
     "logarithms.powers",
     "squaring.squaring",
     "logarithms.logarithms",
