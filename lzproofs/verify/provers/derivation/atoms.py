@@ -77,12 +77,13 @@ class Problem:
 
     def _term_facts(self) -> Iterator[Theorem]:
         """Each term of a sum that has a value has one too."""
-        comparisons = [each for each in self.scope.known if isinstance(each, t.Compare)]
-        parts = (part for each in comparisons for part in strict_parts(each))
-        for big in dict.fromkeys(parts) if self.scope.fixed and not self.plain else ():
+        known = [pair for pair in self.scope.known.items() if isinstance(pair[0], t.Compare)]
+        sources = {part: theorem for each, theorem in known for part in strict_parts(each)}
+        for big in sources if self.scope.fixed and not self.plain else ():
             if isinstance(big, t.Big):
-                with suppress(Refused):
-                    yield terms_have_values(self.scope, big)
+                with suppress(Refused):  # Showing its value afresh would lead back here.
+                    value = infer.linear(has_value(big), sources[big])
+                    yield terms_have_values(self.scope.knowing(value), big)
 
 
 def terms_have_values(scope: Scope, big: t.Big) -> Theorem:
