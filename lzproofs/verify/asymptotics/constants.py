@@ -5,6 +5,7 @@ all, or an *oscillation*: a bounded quantity that moves with T, such as a fracti
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,6 +15,7 @@ import sympy
 from lzproofs.machine import cpu_time
 from lzproofs.verify.asymptotics.series import NoExpansion, Series
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
+from lzproofs.verify.evaluation.floatless import expanded, hidden, substituted
 from lzproofs.verify.evaluation.symbolic import from_sympy
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
@@ -47,7 +49,7 @@ class Constants:
         self._numbers: dict[object, sympy.Symbol] = {}
         self._formulas: dict[str, t.Expr] = {}
         self._signs: dict[sympy.Expr, int | None] = {}
-        self._names = {each.name for each in parameters.variables}
+        self.names = {each.name for each in parameters.variables}
         self.window: dict[sympy.Symbol, tuple[Fraction, Fraction]] = {}  # shares of a range
         self.symbols = {each.name: self._symbol(each) for each in parameters.variables}
 
@@ -82,7 +84,7 @@ class Constants:
     def number(self, key: object, formula: t.Expr | None, positive: bool = False) -> sympy.Symbol:
         """A symbol for a fixed number, the same one for the same key."""
         if key not in self._numbers:
-            name = t.fresh_name(f"C_{len(self._numbers) + 1}", self._names)
+            name = t.fresh_name(f"C_{len(self._numbers) + 1}", self.names)
             self._numbers[key] = sympy.Symbol(name, real=True, positive=positive or None)
             if formula is not None:
                 self._formulas[name] = formula
@@ -90,7 +92,7 @@ class Constants:
 
     def oscillation(self, key: object, top: int, meaning: str, phase: Series) -> sympy.Symbol:
         if key not in self.oscillations:
-            name = t.fresh_name(f"θ_{len(self.oscillations) + 1}", self._names)
+            name = t.fresh_name(f"θ_{len(self.oscillations) + 1}", self.names)
             symbol = sympy.Symbol(name, real=True)
             self.oscillations[key] = Oscillation(symbol, top, meaning, phase)
         return self.oscillations[key].symbol
@@ -105,7 +107,10 @@ class Constants:
         return [each for each in self.oscillations.values() if constant.has(each.symbol)]
 
     def tree(self, constant: sympy.Expr) -> t.Expr:
+        counts = constant.atoms(sympy.factorial, sympy.binomial)
         try:
+            if not all(arg.is_integer for each in counts for arg in each.args):
+                raise Unsettled  # In a tree, a factorial is never the gamma function.
             return t.substitute(from_sympy(constant), self._formulas)
         except Unsettled:
             raise NoExpansion(f"the constant {constant} is not understood") from None
@@ -122,8 +127,9 @@ class Constants:
 
     def _find_sign(self, constant: sympy.Expr) -> int | None:
         moving = self.moving(constant)
-        if constant.free_symbols and (constant.is_positive or constant.is_negative):
-            return 1 if constant.is_positive else -1
+        with suppress(Unsettled):
+            if (named := hidden(constant)).is_positive or named.is_negative:
+                return 1 if named.is_positive else -1
         formula = self.tree(constant)
         extra = t.free_variables(formula) - self.symbols.keys()
         variables = tuple(t.Variable(name) for name in sorted(extra))
@@ -161,9 +167,9 @@ class Constants:
         """The parameters' values once one of them is eliminated by `constant == 0`."""
         if isinstance(constant, sympy.log):
             constant = constant.args[0] - 1
-        numerator = sympy.expand(constant.as_numer_denom()[0])
+        numerator = expanded(constant.as_numer_denom()[0])
         for symbol in sorted(numerator.free_symbols, key=str):
             if (slope := numerator.diff(symbol)).is_Rational and slope != 0:
                 value: Mapping[sympy.Expr, sympy.Expr] = {symbol: symbol - numerator / slope}
-                return {name: sympy.expand(x.subs(value)) for name, x in self.symbols.items()}
+                return {name: expanded(substituted(x, value)) for name, x in self.symbols.items()}
         raise NoExpansion(f"the case {constant} = 0 is not understood")

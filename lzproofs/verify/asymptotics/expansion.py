@@ -7,7 +7,8 @@ import sympy
 from lzproofs.verify.asymptotics.constants import Constants, UnknownSign
 from lzproofs.verify.asymptotics.monomials import VARIABLE
 from lzproofs.verify.asymptotics.series import NoExpansion, Scale, Series, TooFewTerms
-from lzproofs.verify.asymptotics.sums import Product, Total, expand_range, fixed_ranges
+from lzproofs.verify.asymptotics.sums import MAX_HEAD, Product, Total, expand_range, fixed_ranges
+from lzproofs.verify.evaluation.floatless import applied, hidden, substituted
 
 FULL_TURN = 7  # a whole number above 2π
 
@@ -71,7 +72,7 @@ class Expander:
             return self(base).power(fixed_ranges(exponent, self.constants))
         if base == 0 and self(exponent).sign() > 0:
             return self.scale.term(0)
-        if exponent.is_integer and not base.has(self.variable) and self(base).sign() < 0:
+        if hidden(exponent).is_integer and not base.has(self.variable) and self(base).sign() < 0:
             sign = (
                 self.constants.oscillation(
                     ("sign", exponent), 2, "0 or 2 by turns", self.scale.term(0)
@@ -94,7 +95,7 @@ class Expander:
         """Stirling's series, whose error is less than the first term left out."""
         n = self(u)
         if not u.has(self.variable) and self(u + 1).sign() > 0:
-            return self(sympy.log(sympy.factorial(u)))
+            return self.scale.term(applied(sympy.log, self._fixed_factorial(u)))
         if n.growth() <= 0 or n.sign() < 0:
             raise NoExpansion("a factorial of something that does not tend to infinity")
         log, inverse = n.log(), n.power(-1)
@@ -107,6 +108,14 @@ class Expander:
             lambda k: sympy.bernoulli(k + 1) / (k * (k + 1)) if k % 2 else 0
         )
 
+    def _fixed_factorial(self, u: sympy.Expr) -> sympy.Expr:
+        """Γ(u + 1), for u > -1. The provers know factorials of integers alone, such as u! ≥ 1."""
+        if hidden(u).is_integer:
+            return fixed_ranges(applied(sympy.factorial, u), self.constants)
+        if (2 * u).is_Integer and u < MAX_HEAD:
+            return sympy.gamma(u + 1)  # a rational multiple of √π
+        return self.constants.number(("gamma", u), None, positive=True)
+
     def _absolute(self, x: Series) -> Series:
         try:
             return x.times(x.sign())
@@ -117,7 +126,7 @@ class Expander:
             rest = x - self.scale.term(coefficient, monomial)
             if not self.constants.moving(coefficient):
                 raise
-            return self.scale.term(sympy.Abs(coefficient), monomial) + rest.order()
+            return self.scale.term(applied(sympy.Abs, coefficient), monomial) + rest.order()
 
     def _extreme(self, a: Series, b: Series, side: int) -> Series:
         try:
@@ -131,8 +140,10 @@ class Expander:
             _, limit, rest = x.parts()
             if limit.is_Integer:
                 return self.scale.term(limit - int(rest.sign() < 0))
-            if limit.is_number and self.scale.sign(limit - sympy.floor(limit)) > 0:
-                return self.scale.term(sympy.floor(limit))
+            if not limit.free_symbols:
+                whole = applied(sympy.floor, limit)
+                if self.scale.sign(limit - whole) > 0:
+                    return self.scale.term(whole)
         meaning = f"the fractional part of {u}"
         return x - self.scale.term(self.constants.oscillation(("floor", u), 1, meaning, x))
 
@@ -142,11 +153,13 @@ class Expander:
             meaning = f"{u}, up to a multiple of 2π"
             return self.scale.term(kind(self.constants.oscillation(u, FULL_TURN, meaning, x)))
         _, limit, rest = x.parts()
-        return rest.taylor(lambda k: kind(limit + k * sympy.pi / 2) / sympy.factorial(k))
+        return rest.taylor(lambda k: applied(kind, limit + k * sympy.pi / 2) / sympy.factorial(k))
 
     def _arctangent(self, x: Series) -> Series:
         if x.growth() > 0:
             return self.scale.term(x.sign() * sympy.pi / 2) - self._arctangent(x.power(-1))
         _, limit, rest = x.parts()
         y = sympy.Dummy(real=True)
-        return rest.taylor(lambda k: sympy.atan(y).diff(y, k).subs(y, limit) / sympy.factorial(k))
+        return rest.taylor(
+            lambda k: substituted(sympy.atan(y).diff(y, k), {y: limit}) / sympy.factorial(k)
+        )

@@ -13,16 +13,21 @@ from typing import TypeAlias
 
 import sympy
 
+from lzproofs.verify.evaluation.floatless import expanded
+from lzproofs.verify.evaluation.symbolic import Irrational
+
 Atom: TypeAlias = "int | Monomial"
 Sign: TypeAlias = Callable[[sympy.Expr], int]  # +1 or -1, proved; otherwise it raises
 
 
 def tidy(constant: sympy.Expr) -> sympy.Expr:
     """A form of a constant in which most zeros show as 0."""
-    if constant.is_Atom:
+    if constant.is_Rational or constant.is_Symbol:
         return constant
-    constant = sympy.expand(constant)
-    return sympy.cancel(constant) if constant.is_Add and constant.free_symbols else constant
+    constant = expanded(constant)
+    if constant.is_Add and (constant.free_symbols or constant.has(Irrational)):
+        return expanded(constant, sympy.cancel)
+    return constant
 
 
 @dataclass(frozen=True)

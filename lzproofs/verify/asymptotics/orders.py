@@ -15,8 +15,9 @@ from lzproofs.verify.asymptotics.monomials import VARIABLE
 from lzproofs.verify.asymptotics.series import NoExpansion, Series, TooFewTerms
 from lzproofs.verify.asymptotics.sums import Product, Total
 from lzproofs.verify.evaluation import Unsettled
-from lzproofs.verify.evaluation.evaluator import RELATIONS
-from lzproofs.verify.evaluation.symbolic import from_sympy, in_order, to_sympy
+from lzproofs.verify.evaluation.floatless import applied, substituted, to_sympy
+from lzproofs.verify.evaluation.numbers import RELATIONS
+from lzproofs.verify.evaluation.symbolic import from_sympy, in_order
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex
@@ -44,6 +45,7 @@ class Tail:
         # Along a path, the variable that grows has a name of its own.
         own = name if path == t.Var(name) else t.fresh_name("N", {name, *constants.symbols})
         self.variable = sympy.Symbol(own, positive=True, integer=integer or None)
+        constants.names.add(own)
         self.path, self.steps = path, list[Step]()
         self.along = ""  # the subsequence on which the last failure was found
         self._use(constants)
@@ -161,7 +163,7 @@ class Tail:
             if f.bound is None or not self._sign_at(f, phase):
                 continue
             order = 1 if g.bound is None else f.scale.compare(f.bound, g.bound)
-            vanishing = g.terms and g.leading[1].subs(phase) == 0
+            vanishing = g.terms and substituted(g.leading[1], phase) == 0
             if order + (strictly or bool(vanishing)) > 0:
                 return True
         return False
@@ -170,8 +172,8 @@ class Tail:
         if series.bound is None:
             return 0
         try:
-            return self.constants.sign(series.leading[1].subs(phase))
-        except NoExpansion:
+            return self.constants.sign(substituted(series.leading[1], phase))
+        except (NoExpansion, Unsettled):
             return None
 
     def _phases(self, *expansions: Series) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
@@ -225,17 +227,7 @@ class Tail:
 
     def _translate(self, node: t.Expr, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
         if isinstance(node, t.Big):
-            low = to_sympy(node.low, symbols, self._translate)
-            high = (
-                sympy.oo
-                if node.high == t.INFINITY
-                else to_sympy(node.high, symbols, self._translate)
-            )
-            taken = {each.name for value in symbols.values() for each in value.free_symbols}
-            name = t.fresh_name("i", taken | {"i"})
-            index = sympy.Symbol(name, integer=True, positive=low.is_positive or None)
-            body = to_sympy(node.body, {**symbols, node.index: index}, self._translate)
-            return (Total if node.kind == "sum" else Product)(body, index, low, high)
+            return self._range(node, symbols)
         indexed = isinstance(node, t.If) and any(
             symbol != self.variable and symbol.name not in self.constants.symbols
             for name in t.free_variables(node.condition)
@@ -249,6 +241,26 @@ class Tail:
                 if self.holds(condition):
                     return to_sympy(branch, symbols, self._translate)
         raise NoExpansion(f"{to_text(node)} has no known expansion")
+
+    def _range(self, node: t.Big, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
+        """Its index is named apart from all that may be substituted near it, its ends included."""
+        low, high = (
+            sympy.oo if end == t.INFINITY else self._end(end, rounding, symbols)
+            for end, rounding in ((node.low, sympy.ceiling), (node.high, sympy.floor))
+        )
+        inner = {**symbols, f"the ends of {node.index}": sympy.Tuple(low, high)}
+        taken = {each.name for value in inner.values() for each in value.free_symbols}
+        name = t.fresh_name("i", {"i", *taken, *self.constants.names})
+        index = sympy.Symbol(name, integer=True, positive=low.is_positive or None)
+        body = to_sympy(node.body, inner | {node.index: index}, self._translate)
+        return (Total if node.kind == "sum" else Product)(body, index, low, high)
+
+    def _end(self, end: t.Expr, rounding: type, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
+        """The parser takes a factorial to be whole, which (T/2)! is not."""
+        value = to_sympy(end, symbols, self._translate)
+        counts = value.atoms(sympy.factorial, sympy.binomial)
+        whole = all(arg.is_integer for each in counts for arg in each.args)
+        return value if whole else applied(rounding, value)
 
     def _step(self, expression: t.Expr, series: Series) -> Step | None:
         kept = [

@@ -12,6 +12,7 @@ from functools import cmp_to_key
 import sympy
 
 from lzproofs.verify.asymptotics.monomials import ONE, Atom, Monomial, Sign, logarithm, tidy
+from lzproofs.verify.evaluation.floatless import applied, hidden
 
 Term = tuple[Monomial, sympy.Expr]
 
@@ -124,17 +125,19 @@ class Series:
         if not self.terms and self.scale.sign(exponent) > 0:
             return self.scale.series([], [self.error and self.error**exponent])
         monomial, coefficient = self.leading
-        if self.sign() < 0 and not exponent.is_integer:
+        if self.sign() < 0 and not hidden(exponent).is_integer:
             raise NoExpansion("a power of a negative number")
-        rest = self._relative_rest().taylor(lambda k: sympy.ff(exponent, k) / sympy.factorial(k))
-        return rest.times(coefficient**exponent, monomial**exponent)
+        rest = self._relative_rest().taylor(
+            lambda k: sympy.Mul(*((exponent - j) / (j + 1) for j in range(k)))
+        )
+        return rest.times(applied(sympy.Pow, coefficient, exponent), monomial**exponent)
 
     def log(self) -> "Series":
         if self.sign() <= 0:
             raise NoExpansion("the logarithm of a number that isn't positive")
         monomial, coefficient = self.leading
         terms = [(logarithm(atom), power) for atom, power in monomial.powers]
-        constant = sympy.expand_log(sympy.log(coefficient), factor=True)
+        constant = sympy.expand_log(applied(sympy.log, coefficient), factor=True)
         rest = self._relative_rest().taylor(
             lambda k: sympy.Rational((-1) ** (k + 1), k) if k else 0
         )
@@ -153,7 +156,7 @@ class Series:
         large, constant, small = self.parts()
         powers: dict[Atom, sympy.Expr] = {m.exponential(): c for m, c in large}
         rest = small.taylor(lambda k: 1 / sympy.factorial(k))
-        return rest.times(sympy.exp(constant), Monomial.of(powers))
+        return rest.times(applied(sympy.exp, constant), Monomial.of(powers))
 
     def at(self, argument: "Series") -> "Series":
         """The series with T replaced by `argument`, which must tend to +∞."""

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from lzproofs.verify.asymptotics.constants import Constants
+from lzproofs.verify.asymptotics.constants import Constants, UnknownSign
 from lzproofs.verify.asymptotics.monomials import VARIABLE, Monomial, logarithm
 from lzproofs.verify.asymptotics.series import NoExpansion, Scale, Series
+from lzproofs.verify.evaluation.floatless import applied, expanded, hidden, substituted
 from lzproofs.verify.language import tree as t
 
 if TYPE_CHECKING:
@@ -23,7 +24,11 @@ MAX_HEAD = 1000  # terms written out in a constant
 
 
 class Total(sympy.Function):
-    """Total(body, index, low, high). SymPy's own Sum gives a reversed range a value."""
+    """Total(body, index, low, high). SymPy's own Sum gives a reversed range a value.
+
+    SymPy doesn't know that the index is bound, so a part of the body may leave the sum only if it
+    is free of the index.
+    """
 
     is_real = True
 
@@ -50,7 +55,7 @@ def fixed_ranges(constant: sympy.Expr, constants: Constants) -> sympy.Expr:
         return constants.number(constant, formula, bool(positive))
     if not constant.has(Total, Product):
         return constant
-    return constant.func(*(fixed_ranges(arg, constants) for arg in constant.args))
+    return applied(constant.func, *(fixed_ranges(arg, constants) for arg in constant.args))
 
 
 def _known_constant(body: sympy.Expr, index: sympy.Symbol, low: sympy.Expr) -> sympy.Expr | None:
@@ -81,11 +86,10 @@ def _is_positive(
 
 def expand_range(node: Total | Product, expand: "Expander") -> Series:
     body, index, low, high = node.args
-    moves = high is not sympy.oo and (high.has(expand.variable) or low.has(expand.variable))
-    if moves and expand(high - low + 1).sign() <= 0:
+    if _is_empty(low, high, expand):
         return expand.scale.term(int(isinstance(node, Product)))
     if (high - low).is_Integer and high - low < 20:
-        terms = [body.subs(index, low + step) for step in range(high - low + 1)]
+        terms = [substituted(body, {index: low + step}) for step in range(high - low + 1)]
         return expand(sympy.Mul(*terms) if isinstance(node, Product) else sympy.Add(*terms))
     if isinstance(node, Product):
         return _product(body, index, low, high, expand)
@@ -98,18 +102,37 @@ def expand_range(node: Total | Product, expand: "Expander") -> Series:
     return total if pieces else _by_mean_value(node, expand)
 
 
+def _is_empty(low: sympy.Expr, high: sympy.Expr, expand: "Expander") -> bool:
+    """If not, a range that moves has a length of at least 0, as F(high) - F(low - 1) needs."""
+    length = high - low + 1
+    if high is sympy.oo or not (low.has(expand.variable) or high.has(expand.variable)):
+        return False
+    try:
+        return expand(length).sign() <= 0
+    except UnknownSign:
+        fixed = length.free_symbols <= set(expand.constants.symbols.values())
+        if fixed and expand.constants.proves(t.compare(expand.constants.tree(length), ">=", 0)):
+            return False
+        raise
+
+
+def _indices_around(part: sympy.Expr, body: sympy.Expr) -> set[sympy.Symbol]:
+    """The indices of the sums and products within `body` that hold the part."""
+    return {inner.args[1] for inner in body.atoms(Total, Product) if inner.args[0].has(part)}
+
+
 def _without_moving_start(
     body: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, expand: "Expander"
 ) -> sympy.Expr:
     """In a term, write a product from i + 1 to T as a product up to T over one up to i."""
     for product in body.atoms(Product):
         factor, inner, start, end = product.args
-        first = start.subs(index, low)
+        first = substituted(start, {index: low})
         plain = (start - index).is_Integer and not factor.has(index, expand.variable)
-        in_order = not end.has(index) and (end - start.subs(index, high) + 1).is_nonnegative
+        in_order = not end.has(index) and (end - (start - index + high) + 1).is_nonnegative
         if plain and in_order and _is_positive(factor, inner, first, expand.constants):
             quotient = Product(factor, inner, first, end) / Product(factor, inner, first, start - 1)
-            body = body.xreplace({product: quotient})
+            body = substituted(body, {product: quotient})
     return body
 
 
@@ -120,6 +143,8 @@ def _cut_at_corner(
     for corner in body.atoms(sympy.Min, sympy.Max):
         if len(corner.args) != 2 or not corner.has(expand.variable) or high is sympy.oo:
             continue
+        if corner.has(*_indices_around(corner, body)):
+            continue
         a, b = corner.args
         scale, rest = sympy.expand_power_base(a / b).as_independent(index, as_Add=False)
         base, power = rest.as_base_exp()
@@ -129,15 +154,16 @@ def _cut_at_corner(
             and index.is_positive
             and (a.is_positive or b.is_positive)
         ):
-            edge = sympy.floor(scale ** (-1 / power))  # a = b here, and a/b is monotone
+            # a = b here, and a/b is monotone.
+            edge = applied(sympy.floor, applied(sympy.Pow, scale, -1 / power))
             if (
                 expand(scale).sign() > 0
                 and expand(edge - low).sign() > 0 < expand(high - edge).sign()
             ):
                 before, after = (a, b) if (power > 0) == isinstance(corner, sympy.Min) else (b, a)
                 return (
-                    Total(body.xreplace({corner: before}), index, low, edge),
-                    Total(body.xreplace({corner: after}), index, edge + 1, high),
+                    Total(substituted(body, {corner: before}), index, low, edge),
+                    Total(substituted(body, {corner: after}), index, edge + 1, high),
                 )
     return None
 
@@ -151,7 +177,7 @@ def _by_mean_value(node: Total, expand: "Expander") -> Series:
     if expand(high - low + 1).sign() <= 0:
         return expand.scale.term(0)
     share = expand.constants.oscillation(node, 1, "some number in [0, 1]", expand.scale.term(0))
-    return expand(high - low + 1) * expand(body.subs(index, low + share * (high - low)))
+    return expand(high - low + 1) * expand(substituted(body, {index: low + share * (high - low)}))
 
 
 def _separated(
@@ -162,20 +188,24 @@ def _separated(
     if not term.has(variable):
         yield factor, term, index, low, high
         return
-    opened = sympy.expand(body)
+    opened = expanded(body)
     pieces = [part.as_independent(index, as_Add=False) for part in sympy.Add.make_args(opened)]
     if high is not sympy.oo and not any(term.has(variable) for _, term in pieces):
         yield from ((factor, term, index, low, high) for factor, term in pieces)
         return
     shifted = sympy.Symbol(index.name, integer=True)
+    bound = {inner.args[1] for inner in term.atoms(Total, Product)}
     for part in sympy.preorder_traversal(term):  # A new index, such as T - i, may separate it.
-        offset, rest = part.as_independent(index, as_Add=True) if part.is_Add else (part, None)
+        if not part.is_Add:
+            continue
+        offset, rest = part.as_independent(index, as_Add=True)
+        offset = sympy.Add(*(each for each in sympy.Add.make_args(offset) if not each.has(*bound)))
         if (
             rest in (index, -index)
-            and offset.is_integer
+            and hidden(offset).is_integer
             and (rest == index or high is not sympy.oo)
         ):
-            moved = body.subs(index, (shifted - offset) * rest / index)
+            moved = substituted(body, {index: (shifted - offset) * rest / index})
             outer, inner = sympy.factor_terms(moved).as_independent(shifted, as_Add=False)
             if not inner.has(variable):
                 ends = (
@@ -193,6 +223,8 @@ def _sum(
     variable, constants = expand.variable, expand.constants
     if not (low.has(variable) or high.has(variable)):
         return expand(Total(body, index, low, high))
+    if _is_empty(low, high, expand):  # A shift may have set a fixed range in motion.
+        return expand.scale.term(0)
     if body == 1 and high is not sympy.oo:
         return expand(high - low + 1)
     primitive = antidifference(expand.in_variable(index)(body), constants)
@@ -221,9 +253,9 @@ def _product(
     body: sympy.Expr, index: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, expand: "Expander"
 ) -> Series:
     if body.has(expand.variable):
-        if not body.is_positive:
+        if not hidden(body).is_positive:
             raise NoExpansion("a product whose factors may not be positive")
-        return expand(Total(sympy.expand_log(sympy.log(body)), index, low, high)).exp()
+        return expand(Total(sympy.expand_log(applied(sympy.log, body)), index, low, high)).exp()
     primitive = antidifference(expand.in_variable(index)(body).log(), expand.constants)
     if high is sympy.oo and primitive.growth() >= 0:
         raise NoExpansion("a product that may diverge")

@@ -14,7 +14,14 @@ from flint import arb, ctx, fmpq
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import numbers
-from lzproofs.verify.evaluation.numbers import Imprecise, TooCostly, Undefined, Unsettled, Value
+from lzproofs.verify.evaluation.numbers import (
+    RELATIONS,
+    Imprecise,
+    TooCostly,
+    Undefined,
+    Unsettled,
+    Value,
+)
 from lzproofs.verify.evaluation.ranges import Range
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
@@ -28,17 +35,10 @@ R = TypeVar("R")
 
 QUICK = (128, 512)  # precisions, in bits
 CAREFUL = (128, 512, 2048, 8192)
+UTMOST = (*CAREFUL, 65_536)  # for a constant with no sum or call, which is cheap even so
 TIE_BITS = 2048  # from here on, a ball that still holds an integer is tested symbolically
 RECURSION_STRIDE = 20
 
-RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "==": operator.eq,
-    "!=": operator.ne,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
 JUMPS_AT_INTEGERS = {"/", "^", "log", "sqrt", "floor", "ceil", "factorial", "binomial"}
 
 
@@ -86,7 +86,7 @@ class Evaluator:
 
     def holds(self, formula: t.Formula, point: Point) -> bool:
         """Raises `Undefined` if it has no truth value, and `Unsettled` if we can't tell."""
-        return self.at(point, self.function(formula))
+        return self.at(point, self.function(formula), _precisions(formula, point))
 
     def value(self, expression: t.Expr, point: Point, bits: int = 53) -> Value:
         """The value, to `bits` of relative accuracy if the precisions allow."""
@@ -100,6 +100,20 @@ class Evaluator:
             return x
 
         return self.at(point, accurate)
+
+    def exactly(self, expression: t.Expr, point: Point) -> Value:
+        """The value: a rational if it is provably an integer, and else a ball that is narrow."""
+        function = self._snapped(expression)
+
+        def settled(values: Values) -> Value:
+            x = function(values)
+            if type(x) is arb and not x.rad() < 1e-100 * (1 + abs(x)) and ctx.prec < last:
+                raise Imprecise
+            return x
+
+        precisions = [bits for bits in _precisions(expression, point) if bits >= TIE_BITS]
+        last = precisions[-1]
+        return self.at(point, settled, precisions)
 
     def spend(self, work: int) -> None:
         self.work -= work
@@ -216,6 +230,11 @@ class Evaluator:
         if key:
             self._calls[key] = value
         return value
+
+
+def _precisions(node: t.Node, point: Point) -> tuple[int, ...]:
+    long = point or any(isinstance(part, t.Big | t.Call) for part in t.walk(node))
+    return CAREFUL if long else UTMOST
 
 
 def _naming(node: t.Op, apply: Callable[..., Value]) -> Callable[..., Value]:

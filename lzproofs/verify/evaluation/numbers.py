@@ -4,9 +4,10 @@ A ball (an Arb midpoint and radius) always contains the true value. A comparison
 outcomes, so each test below says what is certain, and the remaining case raises `Imprecise`.
 """
 
+import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -14,6 +15,14 @@ Value: TypeAlias = fmpq | arb
 
 ZERO, ONE = fmpq(0), fmpq(1)
 HUGE = arb(2) ** 100_000  # an integer this large is never written out
+RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 class Undefined(ArithmeticError):
@@ -42,7 +51,7 @@ def fraction(number: fmpq) -> Fraction:
 
 def exact_bits() -> int:
     """The size past which a rational becomes a ball. It grows faster than the precision."""
-    return ctx.prec**2 // 16
+    return min(ctx.prec, 8192) ** 2 // 16
 
 
 def capped(x: Value) -> Value:
@@ -193,8 +202,16 @@ def midpoint(x: Value) -> fmpq:
 
 
 def show(x: Value, digits: int = 6) -> str:
-    """A short rational exactly; anything else rounded, and marked so."""
+    """A short rational exactly; else the digits that the whole ball shares, or else its ends."""
     if type(x) is fmpq and x.height_bits() <= 64:
         return str(x)
     with ctx.workprec(4 * digits + 64):
-        return "≈ " + arb(x).mid().str(digits, radius=False)
+        if not (ball := arb(x)).is_finite():
+            return "a number that could not be bounded"
+        low, high = ball.lower(), ball.upper()
+        for count in range(digits, min(digits, 3) - 1, -1):
+            if (text := low.str(count, radius=False)) == high.str(count, radius=False):
+                return f"≈ {text}"
+        # Rounding to three digits moves a number by less than 1/128 of itself.
+        ends = (low - abs(low) / 128).lower(), (high + abs(high) / 128).upper()
+        return "between {} and {}".format(*(end.str(3, radius=False) for end in ends))

@@ -1,19 +1,15 @@
-"""Trees to SymPy and back. Nothing here passes through text.
-
-SymPy simplifies as it builds (x/x becomes 1), so translate only what is known to be defined.
-"""
+"""SymPy expressions as trees. Nothing here passes through text."""
 
 import operator
-from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 
 import sympy
 
 from lzproofs.verify.evaluation.numbers import Unsettled
+from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 
-MAX_BITS = 400  # of a rational under a root, a power or a logarithm
 NAMED = {
     "log": sympy.log,
     "exp": sympy.exp,
@@ -28,47 +24,26 @@ NAMED = {
     "max": sympy.Max,
     "binomial": sympy.binomial,
 }
-BUILDERS: dict[str, Callable[..., sympy.Expr]] = NAMED | {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": operator.pow,
-    "neg": operator.neg,
-    "sqrt": sympy.sqrt,
-}
 NAMES = {function: name for name, function in NAMED.items()} | {sympy.Mul: "*"}
 CONSTANTS = {t.PI: sympy.pi, t.E: sympy.E}
 
 
-def to_sympy(
-    node: t.Expr,
-    symbols: Mapping[str, sympy.Expr],
-    other: Callable[[t.Expr, Mapping[str, sympy.Expr]], sympy.Expr] | None = None,
-) -> sympy.Expr:
-    """`other` translates sums, products, cases and calls; without it they are `Unsettled`."""
-    match node:
-        case t.Num(value):
-            return sympy.Rational(value.numerator, value.denominator)
-        case t.Var(name) if name in symbols:
-            return symbols[name]
-        case t.Const("pi" | "E"):
-            return CONSTANTS[node]
-        case t.Op(name, args):
-            parts = [to_sympy(arg, symbols, other) for arg in args]
-            numeric = name in ("^", "factorial", "binomial") and parts[-1].is_Rational
-            if numeric and abs(parts[-1]) > 10_000 and parts[0].is_number:
-                raise Unsettled  # SymPy would write the number out.
-            if name in ("^", "sqrt", "log") and any(map(_is_long, parts[0].atoms(sympy.Rational))):
-                raise Unsettled  # SymPy would try to factor it.
-            return BUILDERS[name](*parts)
-    if other is None:
-        raise Unsettled
-    return other(node, symbols)
+class Irrational(sympy.AtomicExpr):
+    """A number that is proved positive. That is all that SymPy knows of it."""
 
+    is_number, is_commutative, is_positive = False, True, True
+    value: sympy.Expr
 
-def _is_long(number: sympy.Rational) -> bool:
-    return bool(max(abs(number.p), number.q).bit_length() > MAX_BITS)
+    def __new__(cls, value: sympy.Expr) -> "Irrational":
+        name = super().__new__(cls)
+        name.value = value
+        return name
+
+    def _hashable_content(self) -> tuple[sympy.Expr]:
+        return (self.value,)
+
+    def _sympystr(self, _: object) -> str:
+        return f"({to_text(from_sympy(self.value))})"
 
 
 def in_order(terms: list[sympy.Expr]) -> t.Expr:
@@ -86,6 +61,8 @@ def _is_negated(term: sympy.Expr) -> bool:
 def from_sympy(formula: sympy.Expr) -> t.Expr:
     if formula.is_Rational:
         return t.Num(Fraction(int(formula.p), int(formula.q)))
+    if isinstance(formula, Irrational):
+        return from_sympy(formula.value)
     if formula.is_Symbol:
         return t.Var(formula.name)
     for constant, value in CONSTANTS.items():

@@ -111,6 +111,9 @@ class _Envelopes:
                 # Stirling's formula, with Robbins's bounds on its error.
                 error = Envelope(arb(1.05, 0.05))
                 return self.of(t.op("sqrt", 2 * t.PI * n) * (n / t.E) ** n) * error
+            case t.If(t.Compare(relation, left, right), then, otherwise):
+                side = numbers.sign(self.of(left - right).factor)
+                return self.of(then if numbers.RELATIONS[relation](side, 0) else otherwise)
             case t.Op(name, args):
                 return self._apply(name, *map(self.of, args))
         raise Unsettled
@@ -244,6 +247,9 @@ class _Envelopes:
                 size = start ** arb(term.rates[2])
                 return term.factor * size * (start / (-term.rates[2] - 1) + UNIT)
             return term.factor * UNIT * first * (start / (-steepest - 1) + 1)
+        if term.rates[:3] == HARMONIC[:3] and b < -1:  # 1/x times a pure power of log x
+            size = log ** arb(term.rates[3])
+            return term.factor * size * (log / (-term.rates[3] - 1) + UNIT / start)
         if a <= -1 and b < -1 and slope <= 0:
             return term.factor * UNIT * (first + first * start * log / (-b - 1))
         raise Unsettled

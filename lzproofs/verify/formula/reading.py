@@ -63,11 +63,22 @@ def without_rounding(node: t.N, name: str) -> t.N:
 
     def plain(part: t.Node) -> t.Node:
         match part:
-            case t.Op("floor" | "ceil", (x,)) if t.is_integer(x, {name}):
+            case t.Op("floor" | "ceil", (x,)) if t.is_integer(x, {name}) and not _has_gamma(
+                x, name
+            ):
                 return plain(x)
         return t.rebuild(part, plain)
 
     return t.rebuild(node, plain)
+
+
+def _has_gamma(node: t.Expr, name: str) -> bool:
+    return any(
+        not t.is_integer(arg, {name})
+        for part in t.walk(node)
+        if isinstance(part, t.Op) and part.name in ("factorial", "binomial")
+        for arg in part.args
+    )
 
 
 def period_of(claim: t.Formula) -> int:

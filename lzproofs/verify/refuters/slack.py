@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from lzproofs.verify.evaluation.evaluator import QUICK, RELATIONS, Evaluator, Values
-from lzproofs.verify.evaluation.numbers import Imprecise, sign
+from lzproofs.verify.evaluation.evaluator import QUICK, Evaluator, Values
+from lzproofs.verify.evaluation.numbers import RELATIONS, Imprecise, sign
 from lzproofs.verify.language import tree as t
 
 
