@@ -20,6 +20,7 @@ import operator
 import sys
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
@@ -32,8 +33,8 @@ import sympy
 import z3
 from hypothesis import strategies
 
-from lzproofs.verify.evaluation.evaluator import RELATIONS
-from lzproofs.verify.evaluation.symbolic import to_sympy
+from lzproofs.verify.evaluation import floatless
+from lzproofs.verify.evaluation.numbers import RELATIONS
 from lzproofs.verify.formula import decide, limits  # noqa: F401 (imported off the clock)
 from lzproofs.verify.language import Statement, constant_value, parse
 from lzproofs.verify.language import tree as t
@@ -42,6 +43,8 @@ PRACTICE = Path(__file__).parent.parent / "tests" / "cases" / "conjectures.jsonl
 TRUTHS = {True: "proved", False: "refuted", None: "ill-posed"}
 EXAMPLES = 2000
 LONGEST_SUM = 2000  # in floats
+
+to_sympy = partial(floatless.to_sympy, apply=operator.call)  # SymPy as its own users meet it
 
 Tool = Callable[[Statement, float], str | None]
 

@@ -11,17 +11,20 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import sympy
+from flint import arb, fmpq
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.asymptotics.series import NoExpansion, Series
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.floatless import expanded, hidden, substituted
+from lzproofs.verify.evaluation.numbers import fraction
 from lzproofs.verify.evaluation.symbolic import from_sympy
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
 
 SIGN_SECONDS = 5.0  # for one sign, and never more than a sixth of the time left
+MAX_GAMMA = 1000
 WHOLE_RANGE = (Fraction(0), Fraction(1))
 
 
@@ -48,6 +51,7 @@ class Constants:
         self.oscillations: dict[object, Oscillation] = {}
         self._numbers: dict[object, sympy.Symbol] = {}
         self._formulas: dict[str, t.Expr] = {}
+        self._bounds: dict[str, tuple[Fraction, Fraction]] = {}
         self._signs: dict[sympy.Expr, int | None] = {}
         self.names = {each.name for each in parameters.variables}
         self.window: dict[sympy.Symbol, tuple[Fraction, Fraction]] = {}  # shares of a range
@@ -89,6 +93,14 @@ class Constants:
             if formula is not None:
                 self._formulas[name] = formula
         return self._numbers[key]
+
+    def gamma(self, x: sympy.Expr) -> sympy.Symbol:
+        """A symbol for Γ(x), where x > 0. If x is rational, a ball bounds it."""
+        symbol = self.number(("gamma", x), None, positive=True)
+        if x.is_Rational and x < MAX_GAMMA:
+            ball = arb(fmpq(x.p, x.q)).gamma()
+            self._bounds[symbol.name] = fraction(ball.lower().fmpq()), fraction(ball.upper().fmpq())
+        return symbol
 
     def oscillation(self, key: object, top: int, meaning: str, phase: Series) -> sympy.Symbol:
         if key not in self.oscillations:
@@ -144,6 +156,11 @@ class Constants:
             t.compare(t.Var(symbol.name), ">", 0)
             for symbol in self._numbers.values()
             if symbol.is_positive and symbol.name in extra
+        )
+        ranges += tuple(
+            t.compare(t.Var(name), relation, end)
+            for name in sorted(extra & self._bounds.keys())
+            for relation, end in zip((">=", "<="), self._bounds[name], strict=True)
         )
         for side, relation in ((1, ">"), (-1, "<")):
             if self.proves(t.compare(formula, relation, 0), variables, ranges):

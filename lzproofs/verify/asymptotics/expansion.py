@@ -114,7 +114,7 @@ class Expander:
             return fixed_ranges(applied(sympy.factorial, u), self.constants)
         if (2 * u).is_Integer and u < MAX_HEAD:
             return sympy.gamma(u + 1)  # a rational multiple of √π
-        return self.constants.number(("gamma", u), None, positive=True)
+        return self.constants.gamma(u + 1)
 
     def _absolute(self, x: Series) -> Series:
         try:

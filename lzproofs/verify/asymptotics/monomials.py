@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 import sympy
 
-from lzproofs.verify.evaluation.floatless import expanded
+from lzproofs.verify.evaluation.floatless import applied, expanded
 from lzproofs.verify.evaluation.symbolic import Irrational
 
 Atom: TypeAlias = "int | Monomial"
@@ -88,12 +88,12 @@ class Monomial:
         product = sympy.S.One
         for atom, power in self.powers:
             if isinstance(atom, Monomial):
-                product *= sympy.exp(power * atom.formula(variable))
+                product *= applied(sympy.exp, power * atom.formula(variable))
                 continue
             base = variable
             for _ in range(atom):
                 base = sympy.log(base)
-            product *= base**power
+            product *= applied(sympy.Pow, base, power)
         return product
 
 

@@ -262,18 +262,33 @@ class Tail:
         whole = all(arg.is_integer for each in counts for arg in each.args)
         return value if whole else applied(rounding, value)
 
-    def _step(self, expression: t.Expr, series: Series) -> Step | None:
-        kept = [
-            coefficient * monomial.formula(self.variable)
-            for monomial, coefficient in series.terms[:2]
-        ]
+    def sides(self, claim: t.Formula) -> tuple[str, str] | None:
+        """The leading terms of the two sides."""
+        if not isinstance(claim, t.Compare | t.Order):
+            return None
+        left, right = (self._written(side) for side in (claim.left, claim.right))
+        return to_text(left), to_text(right)
+
+    def _written(self, expression: t.Expr) -> t.Expr:
+        try:
+            return self._leading_terms(*self._expansions(expression))
+        except (NoExpansion, Unsettled):
+            return expression
+
+    def _leading_terms(self, series: Series) -> t.Expr:
+        kept = [c * monomial.formula(self.variable) for monomial, c in series.terms[:2]]
         error = series.terms[2][0] if len(series.terms) > 2 else series.error
-        right = in_order(kept or [sympy.S.Zero])
-        if error is not None:
-            rest = t.Call("O", (from_sympy(error.formula(self.variable)),))
-            right = right + rest if kept else rest
+        total = in_order(kept or [sympy.S.Zero])
+        if error is None:
+            return total
+        rest = t.Call("O", (from_sympy(error.formula(self.variable)),))
+        return total + rest if kept else rest
+
+    def _step(self, expression: t.Expr, series: Series) -> Step | None:
+        right = self._leading_terms(series)
         text, latex = (f"{show(expression)} = {show(right)}" for show in (to_text, to_latex))
-        moving = self.constants.moving(sympy.Tuple(*kept))
+        named = t.free_variables(right)
+        moving = [x for x in self.constants.oscillations.values() if x.symbol.name in named]
         text += "".join(f", where {each.symbol} is {each.meaning}" for each in moving)
         latex = f"${latex}$" + "".join(
             f", with ${to_latex(from_sympy(each.symbol))}$ bounded" for each in moving

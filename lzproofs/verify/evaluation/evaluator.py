@@ -38,6 +38,7 @@ CAREFUL = (128, 512, 2048, 8192)
 UTMOST = (*CAREFUL, 65_536)  # for a constant with no sum or call, which is cheap even so
 TIE_BITS = 2048  # from here on, a ball that still holds an integer is tested symbolically
 RECURSION_STRIDE = 20
+UNCOVERED = "no case of a definition applies"
 
 JUMPS_AT_INTEGERS = {"/", "^", "log", "sqrt", "floor", "ceil", "factorial", "binomial"}
 
@@ -103,7 +104,7 @@ class Evaluator:
 
     def exactly(self, expression: t.Expr, point: Point) -> Value:
         """The value: a rational if it is provably an integer, and else a ball that is narrow."""
-        function = self._snapped(expression)
+        function = self.snapped(expression)
 
         def settled(values: Values) -> Value:
             x = function(values)
@@ -145,7 +146,7 @@ class Evaluator:
                 return _uncovered
             case t.Op(name, args):
                 apply = numbers.FUNCTIONS[name]
-                prepare = self._snapped if name in JUMPS_AT_INTEGERS else self._compile
+                prepare = self.snapped if name in JUMPS_AT_INTEGERS else self._compile
                 apply = _naming(node, apply) if name in JUMPS_AT_INTEGERS else apply
                 first, *rest = map(prepare, args)
                 if not rest:
@@ -157,13 +158,13 @@ class Evaluator:
                     self._ranges[node] = Range(node, self, *map(self._compile, (body, low, high)))
                 return self._ranges[node]
             case t.Call(name, args):
-                arguments = [self._snapped(arg) for arg in args]
+                arguments = [self.snapped(arg) for arg in args]
                 return lambda values: self._call(name, [each(values) for each in arguments])
             case t.If():
                 guard, then, otherwise = map(self._compile, t.children(node))
                 return lambda values: then(values) if _passes(guard, values) else otherwise(values)
             case t.Compare(relation, left, right):
-                gap, test = self._snapped(left - right, only_zero=True), RELATIONS[relation]
+                gap, test = self.snapped(left - right, only_zero=True), RELATIONS[relation]
                 return lambda values: test(_side(gap(values)), 0)
             case t.And(parts) | t.Or(parts):
                 tests, decisive = list(map(self._compile, parts)), isinstance(node, t.Or)
@@ -176,13 +177,13 @@ class Evaluator:
                 return lambda values: not _passes(given, values) or follows(values)
         return _not_pointwise
 
-    def _snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
-        """Like `_compile`, but a value that is provably an integer comes out exact."""
+    def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
+        """Like `function`, but a value that is provably an integer comes out exact."""
         function = self._compile(node)
         if isinstance(node, t.Num):
             return function
 
-        def snapped(values: Values) -> Value:
+        def snap(values: Values) -> Value:
             x = function(values)
             if type(x) is fmpq or ctx.prec < TIE_BITS or not (x.rad() < 1e-100 and abs(x) < 1e100):
                 return x
@@ -196,7 +197,7 @@ class Evaluator:
             closed = t.substitute(node - int(nearest), self._closed_forms | exact)
             return fmpq(nearest) if vanishes(closed) else x
 
-        return snapped
+        return snap
 
     def _call(self, name: str, arguments: list[Value]) -> Value:
         if name not in self.definitions:
@@ -275,7 +276,7 @@ def _connect(tests: list[Callable[[Values], bool]], values: Values, decisive: bo
 
 
 def _uncovered(_: Values) -> Value:
-    raise Undefined("no case of a definition applies")
+    raise Undefined(UNCOVERED)
 
 
 def _not_pointwise(_: Values) -> bool:

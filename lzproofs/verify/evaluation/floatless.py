@@ -35,10 +35,12 @@ def to_sympy(
     node: t.Expr,
     symbols: Mapping[str, sympy.Expr],
     other: Callable[[t.Expr, Mapping[str, sympy.Expr]], sympy.Expr] | None = None,
+    apply: Callable[..., sympy.Expr] | None = None,
 ) -> sympy.Expr:
     """SymPy simplifies as it builds (x/x becomes 1), so translate only what is defined.
 
     `other` translates sums, products, cases and calls; without it they are `Unsettled`.
+    `apply` takes the place of `applied`, for a comparison with SymPy as it is.
     """
     match node:
         case t.Num(value):
@@ -48,9 +50,9 @@ def to_sympy(
         case t.Const("pi" | "E"):
             return CONSTANTS[node]
         case t.Op("sqrt", (x,)):
-            return to_sympy(x ** (t.expression(1) / 2), symbols, other)
+            return to_sympy(x ** (t.expression(1) / 2), symbols, other, apply)
         case t.Op(name, args):
-            parts = [to_sympy(arg, symbols, other) for arg in args]
+            parts = [to_sympy(arg, symbols, other, apply) for arg in args]
             if name in ARITHMETIC:
                 return ARITHMETIC[name](*parts)
             numeric = name in ("^", "factorial", "binomial") and parts[-1].is_Rational
@@ -58,7 +60,7 @@ def to_sympy(
                 raise Unsettled  # SymPy would write the number out.
             if name in ("^", "log") and any(map(_is_long, parts[0].atoms(sympy.Rational))):
                 raise Unsettled  # SymPy would try to factor it.
-            return applied(sympy.Pow if name == "^" else NAMED[name], *parts)
+            return (apply or applied)(sympy.Pow if name == "^" else NAMED[name], *parts)
     if other is None:
         raise Unsettled
     return other(node, symbols)

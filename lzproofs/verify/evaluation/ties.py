@@ -6,7 +6,6 @@ numbers a bound on how near 0 they can be. A constant that these don't show to b
 
 from collections.abc import Mapping
 from functools import lru_cache
-
 from math import prod
 
 import sympy

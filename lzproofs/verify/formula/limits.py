@@ -6,6 +6,7 @@ point, and shows by a proved limit that the claim fails for arbitrarily large T.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -23,6 +24,7 @@ from lzproofs.verify.formula.reading import (
     with_definitions_applied,
     without_rounding,
 )
+from lzproofs.verify.formula.uniform import members, proof_over_range, range_and_body
 from lzproofs.verify.formula.wellposed import (
     IllPosed,
     breaking_point,
@@ -34,6 +36,7 @@ from lzproofs.verify.formula.witnesses import by_explicit_constants
 from lzproofs.verify.language import Limit, Statement, constant_value, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex
+from lzproofs.verify.provers import prove
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.space import as_trees
@@ -95,6 +98,7 @@ class _Problem:
         )
         obligations = Obligations(self.statement).of(t.And((self.conditions, claim)))
         self.obligations = [each for each in obligations if not reads_as_gamma(each, self.name)]
+        self.gammas = {each.part for each in obligations if reads_as_gamma(each, self.name)}
 
     def decide(self) -> Result:
         if self.integer and self.limit.target not in (t.INFINITY, -t.INFINITY):
@@ -120,18 +124,34 @@ class _Problem:
             steps += outcome
         if not failures:
             return Result(Verdict.PROVED, steps=tuple(steps))
-        refutation = None
+        # A `for` is proved only by inequalities, which need their share of the time.
+        refutation, ranging = None, isinstance(self.statement.claim, t.ForAll)
+        patience = self.clock.part(0.15 if ranging else 1)
         for point in self._points(list(dict.fromkeys(case for case, _ in failures))):
             self._seek_undefined(point, list(doubts))
             refutation = refutation or self._refute(point, list(doubts))
-            if refutation and not doubts:
+            if (refutation and not doubts) or not patience.left:
                 break
         if refutation:
             return refutation
-        fallback = self.limit.target == t.INFINITY and by_explicit_constants(
-            self.statement, self.name, self.clock
-        )
-        return fallback or Result(Verdict.UNKNOWN, "no limit was proved", subgoal=failures[0][1])
+        unknown = Result(Verdict.UNKNOWN, "no limit was proved", subgoal=failures[0][1])
+        return self._by_inequalities() or unknown
+
+    def _by_inequalities(self) -> Result | None:
+        if isinstance(self.statement.claim, t.ForAll):
+            near = self._far(self.parameters.hypotheses)
+            return proof_over_range(near, self._instead, self.clock)
+        if self.limit.target == t.INFINITY:
+            return by_explicit_constants(self.statement, self.name, self.clock)
+        return None
+
+    def _instead(self, claim: t.Formula) -> Result:
+        """The verdict on another claim about the same limit."""
+        limit = replace(self.limit, declared=True)
+        try:
+            return _Problem(replace(self.statement, claim=claim), limit, self.clock).decide()
+        except IllPosed as error:
+            return error.result
 
     def _fixed_parts(self) -> t.Formula:
         """That the parts which never move are defined, unless a moving hypothesis guards them."""
@@ -180,7 +200,7 @@ class _Problem:
 
     def _prove(self, constants: Constants) -> list[Step]:
         def along(tail: Tail) -> list[Step]:
-            if not tail.holds(self.statement.claim):
+            if isinstance(self.statement.claim, t.ForAll) or not tail.holds(self.statement.claim):
                 raise NoExpansion(to_text(self.statement.claim))
             steps = tail.explained("the claim follows from the leading terms of its sides.")
             if not tail.holds(self.conditions):
@@ -209,12 +229,25 @@ class _Problem:
         need, context = obligation.need, obligation.context
         if isinstance(need, t.Formula) and not context.variables:
             return tail.holds(t.Or((*map(t.negate, context.guards), need)))
+        if not self.gammas.isdisjoint(t.walk(need)):
+            return False  # The provers would take it to be a whole number.
         known, clock = self._far(hypotheses), self.clock.part(0.3)
         return any(is_met(obligation, known, effort, clock) for effort in (0, 2))
 
     def _far(self, hypotheses: tuple[t.Formula, ...]) -> Statement:
-        """The statement with these hypotheses on its parameters, and its variable far out."""
-        far = (t.compare(t.Var(self.name), ">=", LARGE),) * (self.limit.target == t.INFINITY)
+        """The statement with these hypotheses on its parameters, and its variable far along."""
+        x, target = t.Var(self.name), self.limit.target
+        far: tuple[t.Formula, ...]
+        if target in (t.INFINITY, -t.INFINITY):
+            far = (t.compare(x if target == t.INFINITY else -x, ">=", LARGE),)
+        else:
+            side = {1: ">", -1: "<", 0: "!="}[self.limit.side]
+            ends = (
+                (side, target),
+                ("<=", target + Fraction(1, LARGE)),
+                (">=", target - Fraction(1, LARGE)),
+            )
+            far = tuple(t.compare(x, relation, end) for relation, end in ends)
         return replace(self.statement, hypotheses=hypotheses + far + t.conjuncts(self.conditions))
 
     def _points(self, cases: list[Statement]) -> Iterator[Point]:
@@ -246,21 +279,56 @@ class _Problem:
         """The ways to the limit that stay within the domain, with the parameters at `point`."""
         constants = Constants(Statement(t.TRUE), self.clock.deadline)
         for whole in self._approaches():
-            for approach in (whole, *self._residues(whole)):
+            # Along the integers, a range such as 1 ≤ k ≤ T reaches its end.
+            counting = isinstance(self.statement.claim, t.ForAll) and not whole.integer
+            for approach in (
+                *[Approach(whole.path, True)] * counting,
+                whole,
+                *self._residues(whole),
+            ):
                 if _shown(self._tail(constants, approach, point).holds, self.conditions):
                     yield self._tail(constants, approach, point)
 
     def _refute(self, point: Point, doubts: list[Obligation]) -> Result | None:
         """Expansions cancel and skip what is undefined, so `doubts` must be met at this point."""
         for tail in self._tails(point):
-            if _shown(tail.fails, self.statement.claim):
+            for member, claim in self._failures(tail, point):
                 steps = tail.explained("the leading terms show that it fails")
                 facts = "; ".join(step.text for step in steps[1:])
                 reason = ": ".join(filter(None, (f"{steps[0].text} {tail.along}".strip(), facts)))
                 met = partial(self._eventually_met, tail=tail, hypotheses=_equations(point))
-                if all(_shown(met, each.at(as_trees(point))) for each in doubts):
-                    return Result(Verdict.REFUTED, reason, self._place(point), steps=tuple(steps))
+                if not all(_shown(met, each.at(as_trees(point))) for each in doubts):
+                    break
+                place, sides = self._place(point) | wording.written(member), tail.sides(claim)
+                return Result(Verdict.REFUTED, reason, place, sides, steps=tuple(steps))
         return None
+
+    def _failures(self, tail: Tail, point: Point) -> Iterator[tuple[Point, t.Formula]]:
+        """The parts of the claim that fail, each with the values of any bound variables."""
+        claim = self.statement.claim
+        if not isinstance(claim, t.ForAll):
+            yield from (({}, part) for part in t.conjuncts(claim) if _shown(tail.fails, part))
+            return
+        conditions, body = range_and_body(claim)
+        x, target = t.Var(self.name), self.limit.target
+        large = {t.INFINITY: x, -t.INFINITY: -x}.get(target, 1 / t.op("abs", x - target))
+        integers = self.statement.integers | ({self.name} if tail.integer and large == x else set())
+        near = self._far(_equations(point))
+
+        def is_member(condition: t.Formula) -> bool:
+            if _shown(tail.holds, condition) or _shown(tail.fails, condition):
+                return _shown(tail.holds, condition)
+            goal, clock = replace(near, claim=condition, hints=()), self.clock.part(0.05)
+            defined = all(is_met(need, goal, 0, clock) for need in Obligations(goal).of(condition))
+            return defined and bool(prove(goal, seconds=clock.left, effort=0).proof)
+
+        for member in members(claim, integers, large):
+            for part in t.conjuncts(t.substitute(body, member)):
+                failing = self.clock.left and _shown(tail.fails, part)
+                if failing and all(is_member(t.substitute(c, member)) for c in conditions):
+                    tail.steps.clear()  # Only this member's expansions belong in the reason.
+                    if _shown(tail.fails, part):
+                        yield member, part
 
     def _seek_undefined(self, point: Point, doubts: list[Obligation]) -> None:
         constants = Constants(Statement(t.TRUE), self.clock.deadline)
@@ -281,7 +349,7 @@ class _Problem:
         need, context = obligation.need, obligation.context
         if isinstance(need, t.Big):
             return
-        yield from _near_ends(context)
+        yield from _near_ends(context, self.statement.integers)
         if context.variables:
             goal = obligation.within(self._far(_equations(point)), need)
             if found := breaking_point(goal, self.clock.part(0.2)):
@@ -309,20 +377,24 @@ def _is_broken(obligation: Obligation, tail: Tail, indices: dict[str, t.Expr]) -
     return _shown(tail.holds, t.all_of(term.context.guards)) and _shown(tail.fails, term.need)
 
 
-def _near_ends(context: Context) -> list[dict[str, t.Expr]]:
+def _near_ends(context: Context, integers: frozenset[str]) -> list[dict[str, t.Expr]]:
     choices: list[dict[str, t.Expr]] = [{}]
-    for variable in context.variables:
-        index = t.Var(variable.name)
-        ends = [g for g in context.guards if isinstance(g, t.Compare) and g.left == index]
+    for position, variable in enumerate(context.variables):
+        index, later = t.Var(variable.name), {v.name for v in context.variables[position:]}
+        guards = [g for g in t.conjuncts(t.And(context.guards)) if isinstance(g, t.Compare)]
+        guards += [t.Compare(t.MIRRORED[g.relation], g.right, g.left) for g in guards]
+        ends = [
+            (g.right, 1 if g.relation[0] == ">" else -1)
+            for g in guards
+            if g.left == index and later.isdisjoint(t.free_variables(g.right))
+        ]
+        if variable.integer:
+            ends = [(x if t.is_integer(x, integers) else t.op("floor", x), way) for x, way in ends]
+            integers |= {variable.name}
         choices = [
-            choice
-            | {
-                variable.name: t.substitute(end.right, choice)
-                + (step if end.relation == ">=" else -step)
-            }
+            choice | {variable.name: t.substitute(end, choice) + way * step}
             for choice in choices
-            for end in ends[:2]
-            if end.relation in (">=", "<=") and t.is_integer(end.right, t.free_variables(end.right))
+            for end, way in ends[:2]
             for step in range(FIRST_TERMS)
         ]
     return choices

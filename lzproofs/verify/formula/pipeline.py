@@ -6,7 +6,7 @@ from dataclasses import replace
 from lzproofs.machine import cpu_time
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import Report, decide_pointwise
-from lzproofs.verify.formula.repairs import repairs
+from lzproofs.verify.formula.repairs import as_repair, repairs
 from lzproofs.verify.formula.sequences import decide_with_sequences
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
@@ -62,7 +62,7 @@ def _other_order(statement: Statement, clock: Clock) -> tuple[Repair, ...]:
     for text, claim in _orders(statement, clock):
         changed = replace(statement, claim=claim)
         if clock.left and _decide_limit(changed, clock).verdict == Verdict.PROVED:
-            return (Repair(text, Verdict.PROVED),)
+            return (as_repair(text, Verdict.PROVED, changed),)
     return ()
 
 
@@ -74,14 +74,23 @@ def _orders(statement: Statement, clock: Clock) -> Iterator[tuple[str, t.Order]]
     if not (limit and isinstance(claim, t.Order)):
         return
 
+    # `f >= Omega(g)` is about max(f, 0), so another order in its place would say something else.
+    zero = t.expression(0)
+    one_sided = getattr(claim.left, "name", "") == "max" and zero in t.children(claim.left)
+
+    def named(change: str, changed: t.Order) -> tuple[str, t.Order]:
+        return f"holds as {to_text(changed)}" if one_sided else f"holds with {change}", changed
+
     def with_kinds(*kinds: str) -> Iterator[tuple[str, t.Order]]:
         for kind in kinds:
             if kind != claim.kind:
-                yield f"holds with {kind} in place of {claim.kind}", replace(claim, kind=kind)
+                yield named(f"{kind} in place of {claim.kind}", replace(claim, kind=kind))
 
     yield from with_kinds(*WEAKER_ORDERS.get(claim.kind, ()))
     if limit.target == t.INFINITY and (order := true_order(statement, limit, claim.left, clock)):
+        # In `f = g + O(h)`, the right side is more than the order.
+        remainder = getattr(claim.left, "name", "") == "-"
+        place = f"in place of {claim.kind}({to_text(claim.right)})" if remainder else "on the right"
         for kind in ("Theta", "O"):
-            text = f"holds with {kind}({to_text(order)}) on the right"
-            yield text, t.Order(kind, claim.left, order)
+            yield named(f"{kind}({to_text(order)}) {place}", t.Order(kind, claim.left, order))
     yield from with_kinds("o", "omega", "O", "Omega")

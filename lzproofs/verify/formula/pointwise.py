@@ -112,7 +112,9 @@ def _failure_at_root(search: Search, clock: Clock) -> Outcome | None:
     for point in zero.exact_points():
         if finding := search.probe.confirm(point):
             return Outcome(wording.found(statement, finding), finding)
-    return Outcome(wording.near_zero(zero, Verdict.REFUTED, "it fails at the root of an equation"))
+    result = wording.near_zero(zero, Verdict.REFUTED, "it fails at the root of an equation")
+    shown = wording.found(statement, Finding({**zero.point, zero.name: zero.ball}))
+    return Outcome(replace(result, sides=shown.sides))
 
 
 def _every_case(search: Search, limit: int, seconds: float) -> Outcome | None:

@@ -17,6 +17,7 @@ class Recurrence:
     name: str
     start: t.Num
     step: t.Expr  # the term at INDEX + 1
+    is_equation: bool
 
     def at(self, index: t.Expr) -> t.Expr:
         """The sequence, which is constant up to its start."""
@@ -60,8 +61,9 @@ def _read(hypothesis: t.Formula) -> Recurrence | None:
             (t.Variable(index, True),),
             t.Implies(
                 t.Compare(">=", t.Var(bounded), t.Num() as start),
-                t.Compare("==" | "<=" | ">=", t.Call(name, (argument,)), step),
+                t.Compare("==" | "<=" | ">=" as relation, t.Call(name, (argument,)), step),
             ),
         ) if bounded == index and argument == t.Var(index) + 1 and start.value.denominator == 1:
-            return Recurrence(hypothesis, name, start, t.substitute(step, {index: t.Var(INDEX)}))
+            step = t.substitute(step, {index: t.Var(INDEX)})
+            return Recurrence(hypothesis, name, start, step, relation == "==")
     return None

@@ -57,11 +57,19 @@ def _checked(text: str, statement: Statement, clock: Clock, whole: Clock) -> Rep
     ).result.verdict
     if verdict == Verdict.SUPPORTED:  # A short search proposed it, so is no test of it.
         verdict = decide_pointwise(statement, whole.part(0.9), effort=1).result.verdict
-    return _repair(text, verdict, statement) if verdict.holds else None
+    return as_repair(text, verdict, statement) if verdict.holds else None
 
 
-def _repair(text: str, verdict: Verdict, statement: Statement) -> Repair:
-    declared = (f"{v.name}: {'int' if v.integer else 'real'}" for v in statement.variables)
+def as_repair(text: str, verdict: Verdict, statement: Statement) -> Repair:
+    """With the whole repaired statement, as text that parses back to it."""
+    limit = statement.limit
+    typed = (
+        v for v in statement.variables if not limit or limit.declared or v.name != limit.variable
+    )
+    declared = [f"{v.name}: {'int' if v.integer else 'real'}" for v in typed]
+    if limit:
+        side = {1: "+", -1: "-", 0: ""}[limit.side]
+        declared.append(f"{limit.variable} -> {to_text(limit.target)}{side}")
     defined = (
         f"{d.name}({', '.join(d.parameters)}) = {to_text(d.body)}" for d in statement.definitions
     )
@@ -102,7 +110,7 @@ def _first_failure(
         first = next((each[name] for each in points if search.probe.settle(each)), last)
         if any(each[name] < first and search.probe.meets_hypotheses(each) for each in points):
             _, before = _assuming(statement, t.Var(name), "<", fraction(first))
-            yield _repair(f"first fails at {name} = {first}", Verdict.PROVED, before)
+            yield as_repair(f"first fails at {name} = {first}", Verdict.PROVED, before)
     except (Undefined, Unsettled):
         return
 
@@ -162,6 +170,8 @@ def _ranges(statement: Statement, point: Point, clock: Clock) -> Iterator[Candid
 def _decimals(statement: Statement, point: Point, clock: Clock) -> Iterator[Candidate]:
     """A decimal that was rounded the wrong way."""
     written = [node for node in t.walk(statement.claim) if isinstance(node, t.Num)]
+    lines = (*statement.hypotheses, *(each.body for each in statement.definitions))
+    elsewhere = {node for line in lines for node in t.walk(line)}
     for number in dict.fromkeys(node for node in written if node.value.denominator > 4):
 
         def named(node: t.Node, number: t.Num = number) -> t.Node:
@@ -170,7 +180,11 @@ def _decimals(statement: Statement, point: Point, clock: Clock) -> Iterator[Cand
         for value, repaired in _best(
             statement, t.rebuild(statement.claim, named), number.value, point, clock
         ):
-            yield f"holds with {to_text(value)} in place of {to_text(number)}", repaired
+            text = f"holds with {to_text(value)} in place of {to_text(number)}"
+            yield (
+                text + " in the claim alone, not in its where lines" * (number in elsewhere),
+                repaired,
+            )
 
 
 def _factors(statement: Statement, point: Point, clock: Clock) -> Iterator[Candidate]:

@@ -11,7 +11,7 @@ from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.evaluation.tails import less_one
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.obligations import Obligation, Obligations
+from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
@@ -50,6 +50,8 @@ def open_obligation(search: Search, clock: Clock) -> Obligation | None:
     known = replace(statement, hypotheses=tuple(defined))
     rest = _unproved(shared + obligations.of(statement.claim), known, 0, clock)
     _hunt(rest, statement, search, clock)
+    for each in rest:
+        _seek_divergence(each, statement, clock)
     rest = [each for own in waiting.values() for each in own] + _unproved(rest, known, 2, clock)
     return rest[0] if rest else None
 
@@ -63,7 +65,7 @@ def _unproved(
 def is_met(obligation: Obligation, known: Statement, effort: int, clock: Clock) -> bool:
     need = obligation.need
     if isinstance(need, t.Big):
-        return effort > 0 and _converges(need, obligation.within(known, t.TRUE), clock)
+        return effort > 0 and _summable(need, obligation.within(known, t.TRUE), clock) <= {True}
     # The first of several ways to be defined is the usual one, and is easier to prove alone.
     for claim in (need.parts[0], need) if isinstance(need, t.Or) and need.parts else (need,):
         goal = obligation.within(known, claim)
@@ -82,7 +84,17 @@ def _is_true_constant(claim: t.Formula, clock: Clock) -> bool:
         return False
 
 
-def _converges(series: t.Big, known: Statement, clock: Clock) -> bool:
+def _seek_divergence(obligation: Obligation, statement: Statement, clock: Clock) -> None:
+    """A constant series that always counts, and whose terms' expansion shows that it diverges."""
+    series = obligation.need
+    if isinstance(series, t.Big) and series.kind == "sum" and obligation.context == Context():
+        constant = not t.free_variables(series)
+        if constant and _summable(series, statement, clock) == {False}:
+            raise IllPosed(Result(Verdict.ILL_POSED, f"{to_text(series)} diverges"))
+
+
+def _summable(series: t.Big, known: Statement, clock: Clock) -> set[object]:
+    """What the expansion of its terms says, in each case of the parameters."""
     from lzproofs.verify.asymptotics import Constants, Tail, in_every_case  # This imports SymPy.
 
     index = t.fresh_name(series.index, {variable.name for variable in known.variables})
@@ -92,7 +104,7 @@ def _converges(series: t.Big, known: Statement, clock: Clock) -> bool:
         Constants(known, clock.deadline),
         lambda constants: Tail(constants, index, t.Var(index), integer=True).summable(term),
     )
-    return all(outcome is True for _, outcome in cases)
+    return {outcome for _, outcome in cases}
 
 
 def _hunt(obligations: list[Obligation], statement: Statement, whole: Search, clock: Clock) -> None:

@@ -12,9 +12,9 @@ from flint import arb, fmpq
 from lzproofs.verify.evaluation import Undefined, Unsettled
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import decide_pointwise
-from lzproofs.verify.language import Statement, to_text
+from lzproofs.verify.formula.wording import under
+from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.latex import to_latex
 from lzproofs.verify.refuters import Search
 from lzproofs.verify.result import Result, Step, Verdict
 
@@ -46,9 +46,7 @@ def by_explicit_constants(statement: Statement, name: str, clock: Clock) -> Resu
         ).result
         if result.verdict != Verdict.PROVED:
             return None
-        lead = f"From {START} on,"
-        steps.append(Step(f"{lead} {to_text(bound)}.", f"{lead} ${to_latex(bound)}$."))
-        steps += [replace(step, depth=step.depth + 1) for step in result.steps]
+        steps += under(f"From {START} on,", bound, result)
     return Result(Verdict.PROVED, steps=tuple(steps)) if steps else None
 
 

@@ -1,20 +1,25 @@
 """Findings, proofs and searches, written up as results."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from sys import float_info
 
 from flint import arb, ctx, fmpq
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
+from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, Value
+from lzproofs.verify.evaluation.evaluator import CAREFUL
 from lzproofs.verify.evaluation.numbers import show
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers import Proof
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import Zero
 from lzproofs.verify.result import Evidence, Result, Step, Verdict
 
-SIDES_SECONDS = 0.5
+SIDES_SECONDS = 0.5  # for more digits, once there are some
 MAX_DIGITS = 40
 
 
@@ -32,6 +37,12 @@ def proved(proof: Proof) -> Result:
     return Result(Verdict.PROVED, steps=steps(proof))
 
 
+def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
+    """A line that states the claim, with its proof beneath it."""
+    heading = Step(f"{lead} {to_text(claim)}.", f"{lead} ${to_latex(claim)}$.")
+    return [heading, *(replace(step, depth=step.depth + 1) for step in result.steps)]
+
+
 def vacuous(proof: Proof) -> Result:
     return Result(Verdict.ILL_POSED, "nothing meets the hypotheses", steps=steps(proof))
 
@@ -42,7 +53,7 @@ def undefined(finding: Finding) -> Result:
 
 def near_zero(zero: Zero, verdict: Verdict, reason: str) -> Result:
     """A finding at a root that has no closed form."""
-    place = written(zero.point) | {zero.name: show(arb(zero.point[zero.name]), digits=15)}
+    place = written(zero.point) | {zero.name: show(zero.ball, digits=15)}
     reason += "; a change of sign shows that such a point exists"
     return Result(verdict, reason, counterexample=place)
 
@@ -51,50 +62,76 @@ def found(statement: Statement, finding: Finding) -> Result:
     if finding.undefined:
         return undefined(finding)
     point = written(finding.point, statement)
-    evaluator = Evaluator(statement.definitions, cpu_time() + SIDES_SECONDS)
-    try:
-        failed = _failed_comparison(statement.claim, finding.point, evaluator)
-        if failed is None:
-            return Result(Verdict.REFUTED, counterexample=point)
+    evaluator = Evaluator(statement.definitions, cpu_time() + 10 * SIDES_SECONDS)
+    for failed in _failed_comparisons(statement.claim, finding.point, evaluator):
         reason = "" if failed is statement.claim else f"{to_text(failed)} is false"
         return Result(Verdict.REFUTED, reason, point, _sides(failed, finding.point, evaluator))
-    except (Undefined, Unsettled):
-        return Result(Verdict.REFUTED, counterexample=point)
+    return Result(Verdict.REFUTED, counterexample=point)
 
 
-def _failed_comparison(formula: t.Formula, point: Point, evaluator: Evaluator) -> t.Compare | None:
-    if isinstance(formula, t.Implies):
-        return _failed_comparison(formula.conclusion, point, evaluator)
-    if isinstance(formula, t.And):
-        failed = next(part for part in formula.parts if not evaluator.holds(part, point))
-        return _failed_comparison(failed, point, evaluator)
-    return formula if isinstance(formula, t.Compare) else None
+def _failed_comparisons(
+    formula: t.Formula, point: Point, evaluator: Evaluator
+) -> Iterator[t.Compare]:
+    """The comparisons that make a false formula false."""
+    match formula:
+        case t.Compare():
+            yield formula
+        case t.Implies(_, conclusion):
+            yield from _failed_comparisons(conclusion, point, evaluator)
+        case t.Not(part) if not isinstance(part, t.ForAll | t.Order):
+            yield from _failed_comparisons(t.negate(part), point, evaluator)
+        case t.And(parts) | t.Or(parts):
+            for part in parts:
+                with suppress(Undefined, Unsettled):
+                    if isinstance(formula, t.Or) or not evaluator.holds(part, point):
+                        yield from _failed_comparisons(part, point, evaluator)
 
 
 def _sides(comparison: t.Compare, point: Point, evaluator: Evaluator) -> tuple[str, str]:
-    """With enough digits to tell them apart, if they differ."""
-    left, right = (evaluator.value(side, point) for side in (comparison.left, comparison.right))
-    gap = abs(arb(evaluator.value(comparison.left - comparison.right, point, bits=4)))
-    digits = 6
-    if gap > 0 and arb(left).is_finite() and left != 0:
-        with ctx.workprec(64):
-            closeness = float((abs(arb(left)).upper() / gap.lower()).log() / arb(10).log())
-        digits = max(digits, int(min(MAX_DIGITS, max(0, closeness) + 3)))
-    if digits > 14:
-        left, right = (
-            evaluator.value(s, point, 4 * digits) for s in (comparison.left, comparison.right)
-        )
-    return show(left, digits), show(right, digits)
+    """With enough digits to tell them apart, if they differ and the balls have those digits."""
+    functions = [evaluator.snapped(side) for side in (comparison.left, comparison.right)]
+    shown = "too costly to evaluate", "too costly to evaluate"
+    for precision in CAREFUL:
+        try:
+            left, right = evaluator.at(point, lambda x: [f(x) for f in functions], (precision,))
+        except (Undefined, Unsettled):
+            continue
+        digits = _digits(left, right, precision)
+        shown = show(left, digits), show(right, digits)
+        if all(type(x) is fmpq or x.rel_accuracy_bits() > 4 * digits for x in (left, right)):
+            break
+        evaluator.deadline = min(evaluator.deadline, cpu_time() + SIDES_SECONDS)
+    return shown
+
+
+def _digits(left: Value, right: Value, precision: int) -> int:
+    with ctx.workprec(precision):
+        size, gap = abs(arb(left)).upper(), abs(arb(left - right))
+        if not (gap > 0 and size > 0 and size.is_finite()):
+            return 6
+        closeness = float((size / gap.lower()).log() / arb(10).log())
+    return max(6, int(min(MAX_DIGITS, max(0, closeness) + 3)))
+
+
+def never_varied(name: str) -> Result:
+    return Result(Verdict.UNKNOWN, f"the search could test it at only one value of {name}")
 
 
 def tested(search: Search, subgoal: str = "", reason: str = "") -> Result:
-    """`supported`, if the search reached the domain at all."""
+    """`supported`, if the search reached the domain, and varied all that bears on the claim."""
     probe = search.probe
     if not probe.count:
         cause = "no point that meets the hypotheses was found"
         if probe.witness is not None:
             cause = "it could not be evaluated precisely enough in the time allowed"
+            if isinstance(search.statement.claim, t.Implies):
+                cause = "it could not be tested at any point that meets its premise"
         return Result(Verdict.UNKNOWN, reason or cause, subgoal=subgoal)
+    if not (search.space.variables or probe.tightest):
+        cause = "its sides are too close for balls to tell apart, and no identity makes them equal"
+        return Result(Verdict.UNKNOWN, reason or cause, subgoal=subgoal)
+    if still := search.never_varied():
+        return replace(never_varied(still[0]), subgoal=subgoal)
     extent = ", ".join(
         f"{variable.name} from {_short(ends[0])} to {_short(ends[1])}"
         for variable in search.statement.variables

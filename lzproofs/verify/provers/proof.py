@@ -43,12 +43,16 @@ class Proof:
 
 @dataclass(frozen=True)
 class Attempt:
-    """A proof, or the subgoal left open. `candidates` are solver models, not yet confirmed."""
+    """A proof, or the subgoal left open. `candidates` are solver models, not yet confirmed.
+
+    `exhausted` says that no proof was found because none was left to try, and not for want of time.
+    """
 
     proof: Proof | None
     open_goal: str | None = None
     candidates: tuple[dict[str, Fraction], ...] = ()
     tree: "Tree | None" = None
+    exhausted: bool = False
 
 
 def tidied(node: Node) -> Node:

@@ -53,7 +53,8 @@ def prove(statement: t.Statement, *, seconds: float = 10.0, effort: int = 2) -> 
             return Attempt(Proof(tuple(tree.steps())), tree=tree)
     if search is None:
         return Attempt(None, t.to_text(statement.claim))
-    return Attempt(None, search.open_goal(), tuple(search.context.candidates))
+    candidates, exhausted = tuple(search.context.candidates), cpu_time() < session.deadline
+    return Attempt(None, search.open_goal(), candidates, exhausted=exhausted)
 
 
 def session_for(statement: t.Statement, seconds: float) -> Session:

@@ -32,6 +32,20 @@ class Trial:
     point: Point
     slack: Slack  # of the claim if inside; else of a hypothesis that fails
     inside: bool
+    counts: bool = False  # as evidence for the claim
+
+
+def _is_simple(point: Point) -> bool:
+    return all(type(x) is not fmpq or x.height_bits() <= SIMPLE_BITS for x in point.values())
+
+
+def _is_true_tie(point: Point) -> bool:
+    """A guess that a tie is no mere rounding: the point is simple, or solves an equation."""
+    return _is_simple(point) or any(isinstance(x, t.Expr) for x in point.values())
+
+
+def _premises(claim: t.Formula) -> list[t.Formula]:
+    return [claim.premise, *_premises(claim.conclusion)] if isinstance(claim, t.Implies) else []
 
 
 class Probe:
@@ -39,10 +53,15 @@ class Probe:
         self.statement, self.evaluator = statement, evaluator
         self.work = 400.0  # for each quick look
         self.count = 0  # the trials that found nothing against the claim
+        self.varied: set[str] = set()  # the variables that differ among them
         self.tightest: Trial | None = None
         self.witness: Point | None = None  # a point that certainly meets the hypotheses
+        self._first: Point = {}
+        self._seen: set[tuple] = set()
         self._hypotheses = [slack_function(h, evaluator) for h in statement.hypotheses]
         self._claim = slack_function(statement.claim, evaluator)
+        premises = (slack_function(each, evaluator) for each in _premises(statement.claim))
+        self._premises = list(premises)
         self._ties_left = TIES_CONFIRMED
         self.fails_by_tie = any(
             isinstance(part, t.Not | t.Implies) or getattr(part, "relation", "") in ("<", ">", "!=")
@@ -57,15 +76,30 @@ class Probe:
                 return Trial(point, slack, inside=False)
             if self.witness is None and (slack.holds or self._meets_exactly(point)):
                 self.witness = point
-            slack = self.evaluator.at(point, self._claim, QUICK, self.work)
+            own = self.evaluator.at(point, self._claim, QUICK, self.work)
+            # An implication is not tested where its premise fails.
+            premises = [self.evaluator.at(point, p, QUICK, self.work) for p in self._premises]
         except Unsettled:
             return None
-        trial = Trial(point, slack, inside=True)
-        if self.witness is not None and slack.holds is not False:
-            self.count += 1
-            if slack.holds and (not self.tightest or slack.absolute < self.tightest.slack.absolute):
-                self.tightest = trial
+        truths = {each.holds for each in (slack, *premises)}
+        met = False not in truths and (None not in truths or _is_true_tie(point))
+        counts = met and self.witness is not None and own.holds is not False and not own.blurred
+        trial = Trial(point, own, inside=True, counts=counts)
+        if counts:
+            self._record(trial)
         return trial
+
+    def _record(self, trial: Trial) -> None:
+        point, slack = trial.point, trial.slack
+        if _is_simple(point):  # Only these are tried again and again.
+            if (key := tuple(sorted(point.items()))) in self._seen:
+                return
+            self._seen.add(key)
+        self.count += 1
+        self._first = self._first or point
+        self.varied.update(name for name, x in point.items() if x != self._first[name])
+        if slack.holds and (not self.tightest or slack.absolute < self.tightest.slack.absolute):
+            self.tightest = trial
 
     def _least_hypothesis(self, values: Values) -> Slack:
         least, undefined = Slack(1.0, 1.0, True), None
@@ -92,7 +126,7 @@ class Probe:
 
     def _confirm_tie(self, point: Point) -> bool:
         """Whether to spend algebra here. Away from simple points, a tie is only rounding."""
-        simple = all(type(x) is not fmpq or x.height_bits() <= SIMPLE_BITS for x in point.values())
+        simple = _is_simple(point)
         self._ties_left -= simple
         return simple and self._ties_left >= 0
 

@@ -22,10 +22,11 @@ BISECTIONS = 70
 
 
 class Zero(NamedTuple):
-    """A proved zero lies within about 2⁻⁶⁰ of the point, along the variable `name`."""
+    """A proved zero lies in `ball`, which is within about 2⁻⁶⁰ of the point's value of `name`."""
 
     point: Point
     name: str
+    ball: arb
 
     def exact_points(self) -> list[Point]:
         """Guesses at the zero itself."""
@@ -86,5 +87,5 @@ def _narrow(
         segment = {**point, name: arb(positive).union(arb(negative))}
     defined = arb(evaluator.value(function, segment, bits=-(10**9))).is_finite()
     if defined and search.probe.meets_hypotheses(segment):
-        return Zero({**point, name: positive}, name)
+        return Zero({**point, name: positive}, name, segment[name])
     return None

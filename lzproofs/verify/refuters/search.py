@@ -72,6 +72,16 @@ class Search:
                     self._descend(trial, relative=True, step=0.01)
         return self.finding
 
+    def never_varied(self) -> list[str]:
+        """The variables that bear on the claim, and had one value in all its tests, unforced."""
+        statement = self.statement
+        bodies = (t.free_variables(each.body) for each in statement.definitions)
+        bearing = t.free_variables(statement.claim).union(*bodies)
+        for names in list(map(t.free_variables, statement.hypotheses)) * len(statement.variables):
+            bearing |= names if names & bearing else set()
+        still = (each.name for each in statement.variables if each.name not in self.probe.varied)
+        return [name for name in still if name in bearing and not self.space.is_forced(name)]
+
     def simplest(self, finding: Finding, seconds: float) -> Finding:
         with self._stage(seconds):
             return shrink(finding, self.space, self.probe)
@@ -127,7 +137,7 @@ class Search:
         if self.worst is None or trial.slack.relative < self.worst.slack.relative:
             self.worst = trial
         for name, x in trial.point.items():
-            if trial.slack.holds and type(x) is fmpq:
+            if trial.counts and type(x) is fmpq:
                 low, high = self.extent.get(name, (x, x))
                 self.extent[name] = min(low, x), max(high, x)
 

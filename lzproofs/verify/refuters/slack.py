@@ -15,9 +15,10 @@ class Slack(NamedTuple):
     relative: float  # in [-1, 1]: the gap as a share of the terms that make it up
     absolute: float
     holds: bool | None  # None at a tie that balls cannot settle
+    blurred: bool = False  # whether that tie may only be a wide ball
 
 
-TIE = Slack(0.0, 0.0, None)
+TIE_WIDTH = 1e-6  # of the sides' size; a wider ball around 0 is no evidence that they agree
 
 
 def terms(node: t.Expr, positive: bool = True) -> Iterator[tuple[t.Expr, bool]]:
@@ -49,8 +50,8 @@ def slack_function(formula: t.Formula, evaluator: Evaluator) -> Callable[[Values
     return lambda values: Slack(1.0, 1.0, True) if truth(values) else Slack(-1.0, -1.0, False)
 
 
-def _rank(slack: Slack) -> tuple[int, float]:
-    return {False: 0, None: 1, True: 2}[slack.holds], slack.relative
+def _rank(slack: Slack) -> tuple[int, bool, float]:
+    return {False: 0, None: 1, True: 2}[slack.holds], not slack.blurred, slack.relative
 
 
 def _comparison(formula: t.Compare, evaluator: Evaluator) -> Callable[[Values], Slack]:
@@ -67,15 +68,15 @@ def _comparison(formula: t.Compare, evaluator: Evaluator) -> Callable[[Values], 
         try:
             holds = test(sign(gap), 0)
         except Imprecise:
-            return TIE
+            size = max(abs(arb(x)).lower() for x in signed)
+            return Slack(0.0, 0.0, None, not gap.rad() < TIE_WIDTH * (size or 1))
         if gap == 0:
             return Slack(0.0, 0.0, holds)
         size = abs(arb(gap)).mid()
         scale = 1 + size if relation == "!=" else sum(abs(arb(x)).mid() for x in signed)
         direction = 1 if holds else -1
+        margin = float(arb(gap).abs_lower())
         share = float((size / scale).mid())
-        return Slack(
-            direction * (share if math.isfinite(share) else 1), direction * float(size), holds
-        )
+        return Slack(direction * (share if math.isfinite(share) else 1), direction * margin, holds)
 
     return slack

@@ -219,6 +219,14 @@ class Space:
         test = self.evaluator.function(bound.hypothesis)
         return not self.evaluator.at(above, test, QUICK, BOUND_WORK)
 
+    def is_forced(self, name: str) -> bool:
+        """Whether the variables before this one leave it a single value."""
+        equations = (b.hypothesis for b in self._bounds[name] if b.hypothesis.relation == "==")
+        if any(_degree(each.left - each.right, name) == 1 for each in equations):
+            return True
+        interval = self._fixed.get(name)
+        return interval is not None and interval.low is not None and interval.low == interval.high
+
     def everything(self, limit: int) -> list[Point] | None:
         """A list that certainly holds the whole domain, if there is one of at most this length."""
         points: list[Point] = [{}]

@@ -70,13 +70,65 @@ ill-posed | T = O(T); T: real <= 5; T -> oo
 ill-posed | (T - T)/(T - T) = O(1); T -> oo
 """
 
+# Ranges that may be empty, the gamma function, and constants that floats would misjudge.
+TRAPS = """
+refuted   | prod(1 + 1/(T + i), i, 1, m) < 1; T: int; T -> oo; m: int <= -1
+refuted   | sum(1/(T - i), i, m, 0) < 0; T: int; T -> oo; m: int >= 2
+proved    | sum(1/(T + i), i, 1, floor(a)) = O(1/T); T: int; T -> oo; a: real >= 0
+proved    | binomial(T + a, T) = Theta(T^a); T -> oo; a: real > 0
+refuted   | binomial(T + 1/3, T) <= 1.05*T^(1/3); T -> oo
+proved    | log(cos(10^(-100)))*T*a < 0; T -> oo; a: real > 0
+refuted   | sqrt((T*log(cos(10^(-100))))^2) == T*log(cos(10^(-100))); T -> oo
+refuted   | max(0, log(cos(10^(-100))))*T < 0; T -> oo
+refuted   | floor(cos(10^(-60) + 1/T)) == 1; T -> oo
+refuted   | sum(T*floor(log(10^15 - i)/log(10)), i, 1, 2) == 30*T; T -> oo
+proved    | T^log(cos(10^(-100))) = o(1); T -> oo
+proved    | cos(10^(-100))^T = o(1); T -> oo
+proved    | T^log(1 - 10^(-100)) = o(1); T -> oo
+proved    | ceil(exp(pi*sqrt(163)))*T == 262537412640768744*T; T -> oo
+proved    | T^floor(log(8)/log(2)) = Theta(T^3); T -> oo
+proved    | ((1 + sqrt(5))/2)^(T + 2) == ((1 + sqrt(5))/2)^(T + 1) + ((1 + sqrt(5))/2)^T; T -> oo
+proved    | sqrt((1 + pi)*T^2 + 1) = sqrt(1 + pi)*T + o(1); T -> oo
+proved    | sqrt(T^2 + pi*T) = T + pi/2 + o(1); T -> oo
+proved    | sin(1 + 1/T) = sin(1) + cos(1)/T + O(1/T^2); T -> oo
+proved    | atan(sqrt(3) + 1/T) = pi/3 + O(1/T); T -> oo
+proved    | factorial(T) = Theta(sqrt(2*pi*T)*(T/E)^T); T -> oo
+proved    | factorial(T)/(sqrt(2*pi*T)*(T/E)^T) = 1 + 1/(12*T) + O(1/T^2); T -> oo
+proved    | log(log(2*T + E)) = log(log(T)) + O(1/log(T)); T -> oo
+proved    | sum(min(1, sqrt(2*log(T)/i)), i, 1, T) = Theta(sqrt(T*log(T))); T -> oo
+proved    | sum(min(1, sum(1/j, j, 1, T)/i), i, 1, T) = Theta(log(T)^2); T -> oo
+proved    | T^(log(3)/log(2)) == 3^(log(T)/log(2)); T -> oo
+proved    | binomial(T + a, T) <= 1.05*T^a; T -> oo; a: int > 0
+proved    | sum(1/(T + i), i, 1, m - 1) = (m - 1)/T + O(1/T^2); T: int; T -> oo; m: int >= 1
+"""
+
+OWN_FOR = """
+proved    | k/T <= 1 for 1 <= k <= T; T -> oo
+proved    | k/T^2 <= c for 1 <= k <= T; T -> oo; c: real > 0
+proved    | k/T <= 1/2 for 1 <= k <= m; T -> oo; m: int >= 1
+refuted   | k/T <= 1/2 for k >= 1; T -> oo
+refuted   | k/T < 1/3 for 1 <= k <= T/2; T -> oo
+refuted   | k*(T - k) <= T^2/5 for 1 <= k <= T; T -> oo
+proved    | log(k)^3 <= sqrt(T) for 1 <= k <= T; T -> oo
+proved    | log(k)^10 <= T^(1/100) for 1 <= k <= T; T -> oo
+refuted   | (j - i)/T <= 1/2 for 1 <= i < j <= T; T -> oo
+ill-posed | 1/(T - k) >= 0 for 1 <= k <= T; T -> oo
+ill-posed | log(k) >= 5 for 0 <= k <= T; T -> oo
+proved    | x*k <= 1 for 1 <= k <= 5; x -> 0
+refuted   | x*k <= 1 for k >= 1; x -> 0+
+refuted   | x^T <= 1/2 for x: real in (0, 1); T -> oo
+proved    | x^T <= 1/2 for x: real in (0, 0.9]; T -> oo
+refuted   | k/T <= c for 1 <= k <= T; T -> oo; c: real > 0
+refuted   | k/T <= 1/2 and k >= 0 for 1 <= k <= T; T -> oo
+"""
+
 
 def verdict_on(line, seconds=120, **options):
     claim, *where = line.split("; ")
     return decide(parse(claim, where), seconds, **options)
 
 
-@pytest.mark.parametrize("row", CLAIMS.strip().splitlines())
+@pytest.mark.parametrize("row", [row for row in (CLAIMS + TRAPS + OWN_FOR).splitlines() if row])
 def test_orders_of_growth(row):
     expected, line = (part.strip() for part in row.split("|"))
     result = verdict_on(line, repair=False)
@@ -112,6 +164,39 @@ def test_convergence(term, converges):
 def test_a_wrong_order_is_repaired_with_the_true_one():
     (repair,) = verdict_on("sum(log(i)/i, i, 1, T) = O(log(T)); T -> oo").repairs
     assert repair.text == "holds with Theta(log(T)^2) on the right"
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("sqrt(T) - T >= Omega(sqrt(T))", "holds as max(sqrt(T) - T, 0) = o(sqrt(T))"),
+        ("T^2 - T <= O(T)", "holds as max(T^2 - T, 0) = Theta(T^2)"),
+        ("T^2 + T = T^2 + O(1)", "holds with Theta(T) in place of O(1)"),
+        ("log(1 + x) - x = o(x^2); x -> 0+", "holds with Theta in place of o"),
+    ],
+)
+def test_a_repair_says_the_claim_that_was_proved(line, text):
+    (repair,) = verdict_on(line if "->" in line else f"{line}; T -> oo").repairs
+    assert repair.text == text
+    assert decide(parse(repair.claim, repair.where), 120).verdict == "proved"
+
+
+def test_a_for_is_refuted_along_a_member_of_its_range():
+    result = verdict_on("k/T < 1/3 for 1 <= k <= T/2; T -> oo")
+    assert result.counterexample == {"T": "oo", "k": "floor(T/2)"}
+    assert result.sides[1] == "1/3"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "floor(factorial(T/2)) == factorial(T/2)",
+        "sum(1, i, 1, factorial(T/2)) == factorial(T/2)",
+        "floor(cos(exp(-10^6)))*T == T",
+    ],
+)
+def test_a_false_limit_beyond_the_method_is_not_proved(claim):
+    assert verdict_on(f"{claim}; T -> oo", 5, repair=False).verdict in ("refuted", "unknown")
 
 
 def test_a_mean_value_at_a_pole_bounds_nothing():

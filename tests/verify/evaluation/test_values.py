@@ -12,6 +12,8 @@ from lzproofs.verify.evaluation import (
     exact_value,
     holds_at,
 )
+from lzproofs.verify.evaluation.numbers import show
+from lzproofs.verify.evaluation.ties import vanishes
 from lzproofs.verify.language import parse
 
 
@@ -75,6 +77,14 @@ def test_undefined_values(text):
         ("sqrt(2) + sqrt(3) == sqrt(5 + 2*sqrt(6))", True),
         ("2^(log(3)/log(2)) >= 3", True),
         ("sum(log(i), i, 1, 4) == log(24)", True),
+        ("(2 + sqrt(5))^(1/3) == (1 + sqrt(5))/2", True),
+        ("(1 + pi)^(3/2) == (1 + pi)*sqrt(1 + pi)", True),
+        ("log(1 + 2^(log(3)/log(2))) == 2*log(2)", True),
+        ("sin(1)^2 + cos(1)^2 == 1", True),
+        ("abs(1 - pi) == max(pi - 1, 2)", True),
+        ("sqrt(log(cos(exp(-1000)))^2) == log(cos(exp(-1000)))", False),
+        ("min(0, log(cos(exp(-1000)))) == 0", False),
+        ("ceil(log(1 + exp(-5000))) == 0", False),
         ("exp(1e-400) > 1", True),
         ("sqrt(2) + 1e-900 == sqrt(2)", False),
         ("exp(pi*sqrt(163)) == 262537412640768744", False),
@@ -84,6 +94,32 @@ def test_ties_and_near_ties(text, truth):
     assert holds_at(parse(text).claim, {}) is truth
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "floor(cos(exp(-10^6))) - 1",
+        "abs(log(cos(exp(-10^6)))) - log(cos(exp(-10^6)))",
+        "0^(1 - cos(exp(-10^6))) - 1",
+        "sqrt(5 + 2*sqrt(6) + 10^(-100)) - sqrt(2) - sqrt(3)",
+    ],
+)
+def test_what_only_a_float_makes_zero_is_no_tie(text):
+    assert not vanishes(tree(text))
+
+
+@pytest.mark.parametrize(
+    ("ball", "text"),
+    [
+        (arb("1.0690583 +/- 1e-9"), "≈ 1.06906"),
+        (arb("1.0690583 +/- 2e-4"), "≈ 1.069"),
+        (arb("0.94 +/- 0.13"), "between 0.804 and 1.08"),
+        (arb("0 +/- 1e-30"), "between -1.01e-30 and 1.01e-30"),
+    ],
+)
+def test_only_the_digits_that_a_ball_has_are_shown(ball, text):
+    assert show(ball) == text
+
+
 def test_a_tie_between_enormous_numbers_is_left_undecided():
     claim = parse("sqrt(x)^2 == x", ["x: real"]).claim
     assert holds_at(claim, {"x": Fraction(1, 10**9000 + 7)}) is None
@@ -91,6 +127,14 @@ def test_a_tie_between_enormous_numbers_is_left_undecided():
 
 def test_a_gap_too_small_to_see_is_undecided():
     assert holds_at(parse("1 + exp(-10^6) == 1").claim, {}) is None
+
+
+def log_squared_series():
+    def term(i):
+        return 1 / (i * mpmath.log(i) ** 2)
+
+    rest = mpmath.sumem(term, [100, mpmath.inf], integral=1 / mpmath.log(100))
+    return mpmath.fsum(map(term, range(3, 100))) + rest
 
 
 @pytest.mark.parametrize(
@@ -108,6 +152,8 @@ def test_a_gap_too_small_to_see_is_undecided():
         ("sum(binomial(5000, j)*0.3^j*0.7^(5000 - j), j, 0, 5000)", lambda: 1, 1e-12),
         ("sum(1/i^2, i, 1, oo)", lambda: mpmath.zeta(2), 1e-12),
         ("sum(1/i^1.1, i, 1, oo)", lambda: mpmath.zeta(mpmath.mpf(11) / 10), 1e-9),
+        ("sum(1/(i*log(i)^2), i, 3, oo)", log_squared_series, 1e-9),
+        ("sum((1/2^i if i > 2 else 0), i, 1, oo)", lambda: 0.25, 1e-12),
         ("sum(i*0.999^i, i, 0, oo)", lambda: 999_000, 1e-6),
         ("sum(40^i/factorial(i), i, 0, oo)", lambda: mpmath.exp(40), 1e3),
         ("sum((-1/2)^i, i, 0, oo)", lambda: mpmath.mpf(2) / 3, 1e-12),

@@ -2,6 +2,7 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import mpmath
 import pytest
 
 from lzproofs.errors import InputError
@@ -68,6 +69,43 @@ def test_both_sides_are_shown_with_enough_digits_to_differ():
     assert result.sides[1].startswith("≈ 1.99999999999999")
 
 
+@pytest.mark.parametrize(
+    ("line", "sides"),
+    [
+        ("sum(1/(t*log(t)^2), t, 3, oo) <= 1/2", ("≈ 1.06906", "1/2")),
+        ("log(8) - 3*log(2) > 0", ("0", "0")),
+        ("x < 1 or x > 1; x: real", ("1", "1")),
+        ("not x >= 1; x: real in [0, 1]", ("1", "1")),
+        ("x <= 1/2; x: real; cos(x) == x", ("≈ 0.739085", "1/2")),
+        ("T^2 + 1 = O(T); T -> oo", ("T^2 + 1", "T")),
+    ],
+)
+def test_both_sides_are_always_shown(line, sides):
+    assert decide(statement(line), PATIENT, repair=False).sides == sides
+
+
+def test_a_side_that_is_only_bounded_is_shown_by_its_bounds():
+    result = decide(statement("sum(sin(t)/t^1.1, t, 1, oo) >= 100"), PATIENT, repair=False)
+    between, low, _, high = result.sides[0].split()
+    assert between == "between"
+    assert float(low) < mpmath.clsin(1.1, 1) < float(high)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("y <= 10; x, y: int >= 0; x^2 == 61*y^2 + 1", "only one value"),
+        ("x^2 == 61*y^2 + 1 implies y <= 10; x, y: int >= 1", "premise"),
+        ("cos(exp(-10^6)) == 1", "too close"),
+        ("x*floor(cos(exp(-10^6))) == x; x: real > 0", "precisely"),
+    ],
+)
+def test_evidence_that_tested_nothing_gives_no_support(line, cause, one_turn):
+    result = decide(statement(line), 5)  # Each is false; Pell's equation has y = 226,153,980.
+    assert result.verdict == "unknown"
+    assert cause in result.reason
+
+
 def test_a_finite_domain_is_enumerated():
     result = decide(statement("sin(n*k) != 1/2; n: int in [1, 9]; k: int in [1, n]"), PATIENT)
     assert (result.verdict, result.evidence.count) == ("proved", 45)
@@ -113,6 +151,12 @@ def test_repairs_are_claims_that_hold(line, text):
     found = {repair.text: repair for repair in decide(statement(line), PATIENT).repairs}
     assert found[text].verdict == "proved"
     assert decide(parse(found[text].claim, found[text].where), PATIENT).verdict == "proved"
+
+
+def test_a_corrected_decimal_says_where_it_is_not_changed():
+    line = "x*(1 - x) <= 0.2499; x, y: real; x^2 + y^2 >= 0.2499"
+    (repair,) = decide(statement(line), PATIENT).repairs
+    assert repair.text.endswith("in the claim alone, not in its where lines")
 
 
 def test_a_repair_that_only_a_short_search_supports_is_not_offered(monkeypatch):
