@@ -108,7 +108,7 @@ def test_a_rule_proves_the_truth_and_not_its_neighbours(names, text, changes, mo
     monkeypatch.setattr(Samples, "refute", lambda *_: None)
     for old, new in changes:
         assert old in text
-        assert attempt(text.replace(old, new), 0.3).proof is None, new
+        assert attempt(text.replace(old, new), 120).exhausted, new
 
 
 def test_a_branch_that_is_cut_short_is_resumed(monkeypatch):

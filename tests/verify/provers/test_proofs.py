@@ -84,6 +84,13 @@ def test_with_no_time_nothing_is_proved():
     assert prove(parse("x^2 >= 0", ["x: real"]), seconds=0).proof is None
 
 
+def test_only_a_search_that_tried_everything_is_exhausted():
+    true, false = (parse(f"sum(1/k, k, 1, n) >= {c}", ["n: int >= 1"]) for c in (1, 2))
+    assert prove(false, seconds=120).exhausted
+    assert not prove(false, seconds=1e-4).exhausted
+    assert not prove(true, seconds=120).exhausted
+
+
 def test_a_sign_needs_neither_solver_nor_sympy():
     script = (
         "import sys; from lzproofs.verify.language import parse;"

@@ -176,7 +176,7 @@ def test_a_rule_proves_the_truth_and_not_its_neighbour(rule, text, old, new, mon
     assert old in text
     keep_only(used, monkeypatch)
     monkeypatch.setattr(Samples, "refute", lambda *_: None)
-    assert prove(read(text.replace(old, new)), seconds=1.5, effort=1).proof is None
+    assert prove(read(text.replace(old, new)), seconds=120, effort=1).exhausted
 
 
 def test_every_rule_has_a_case():

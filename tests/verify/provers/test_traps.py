@@ -4,7 +4,7 @@ import pytest
 
 from lzproofs.verify.formula import decide
 from lzproofs.verify.language import parse
-from lzproofs.verify.provers import prove
+from lzproofs.verify.provers import prove, rules
 from lzproofs.verify.provers.samples import Samples
 from lzproofs.verify.result import Verdict
 
@@ -42,6 +42,15 @@ FALSE = [
     "a(u + 1, i) == a(u, i + 1) for u, i",
 ]
 
+# Where a search through every rule would be long, the rules that the trap is aimed at.
+CORE = "signs connectives evaluation arithmetic equations rewriting"
+AIMED_AT = {
+    "i(k)": "termwise",
+    "n != 3": "induction",
+    "binomial(n, k)": "binomials binomial_majorants coefficients",
+    "(k - 5/2)": "rectangles integrals completion whole_series",
+}
+
 
 def read(text):
     claim, _, where = text.partition(";")
@@ -50,8 +59,10 @@ def read(text):
 
 @pytest.mark.parametrize("text", FALSE)
 def test_traps_are_not_proved(text, monkeypatch):
+    for allowed in (f"{CORE} {names}".split() for key, names in AIMED_AT.items() if key in text):
+        monkeypatch.setattr(rules, "ORDER", [e for e in rules.ORDER if e.split(".")[1] in allowed])
     monkeypatch.setattr(Samples, "refute", lambda *_: None)
-    assert prove(read(text), seconds=0.6, effort=1).proof is None
+    assert prove(read(text), seconds=120, effort=1).exhausted
 
 
 @pytest.mark.parametrize(
