@@ -10,13 +10,43 @@ BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 
 @pytest.fixture(scope="module")
 def soundness():
-    return SimpleNamespace(**runpy.run_path(str(BENCHMARKS / "soundness.py")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(BENCHMARKS)
+        return SimpleNamespace(**runpy.run_path(str(BENCHMARKS / "soundness.py")))
 
 
 def test_a_short_run_of_the_fuzzer_finds_no_fault(soundness):
-    counts, faults = soundness.fuzz(tries=120, seconds=0.15)
+    counts, faults = soundness.fuzz(tries=100, seconds=0.05)
     assert faults == []
-    assert sum(count for name, count in counts.items() if name.startswith("tries")) == 120
+    assert sum(count for name, count in counts.items() if name.startswith("tries")) == 100
+
+
+KINDS = ["nested_sum", "near_integer", "nested_limit", "parametric_limit", "uniform_limit"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_oracle_confirms_verdicts_on_each_kind_of_claim(soundness, kind):
+    counts, faults = soundness.fuzz(tries=5, seconds=0.1, kinds=[kind])
+    assert faults == []
+    assert counts["points confirmed by the oracle"] + counts["limits confirmed by the oracle"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "wrong"),
+    [
+        ("sum(1/(T + i), i, 1, T) = o(1)", "proved"),
+        ("sum(1/(T + i), i, 1, T) = Theta(1)", "refuted"),
+        ("sum(1/i, i, 1, T) = O(1)", "proved"),
+        ("sum(1/(T + i), i, 1, -1) < 0", "proved"),
+        ("k/T <= 1/2 for 1 <= k <= T", "proved"),
+        ("T^floor(cos(10^(-15))) = Omega(T)", "proved"),
+    ],
+)
+def test_the_fuzzer_catches_a_wrong_verdict_on_a_limit(soundness, monkeypatch, claim, wrong):
+    result = SimpleNamespace(verdict=wrong, counterexample={"T": "oo"})
+    monkeypatch.setitem(soundness.faults.__globals__, "decide", lambda *_, **__: result)
+    case = soundness.Case(claim, condition="T -> oo")
+    assert list(soundness.faults(case, Random(0), 60, soundness.Counter()))
 
 
 def test_the_fuzzer_judges_proofs_and_counterexamples(soundness):

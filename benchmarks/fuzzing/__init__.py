@@ -1,0 +1,1 @@
+"""The claims that soundness.py draws, and the oracle that judges them."""
