@@ -57,7 +57,7 @@ def tail(term: t.Expr, index: str, start: int, is_sum: bool, value: Evaluate) ->
     if is_sum:
         return envelopes.total(envelope)
     size = abs(envelopes.bounded(envelope))
-    if not size < 0.5 or _at_least(envelope, HARMONIC):
+    if not 2 * size < 1 or _at_least(envelope, HARMONIC):
         raise Unsettled
     # log(1 + u) / u lies within |u| of 1.
     return (envelopes.total(envelope) * (1 + arb(0, arb(size).abs_upper()))).exp()
