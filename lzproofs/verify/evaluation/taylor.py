@@ -176,7 +176,7 @@ def _apply(name: str, x: Jet, y: Jet = numbers.ZERO) -> Jet:
 
 
 def _power(x: Jet, y: Jet) -> Jet:
-    if type(y) is fmpq and y.q == 1 and 1 <= abs(y) <= 8:
+    if type(y) is fmpq and y.q == 1 and 1 <= abs(y) <= 32:
         product = x
         for _ in range(abs(int(y.p)) - 1):
             product = product * x

@@ -10,6 +10,7 @@ partial function. docs/kernel.md lists the primitive steps.
     ring, solver        identities of rational functions; arithmetic by an SMT solver
     axioms              textbook theorems, as data
     intervals, numerics enclosures, in interval and ball arithmetic
+    taylor              the sign of a function on an interval, and near a zero
     growth              the sign of a function for all large arguments
     verdicts, replay    which theorems a verdict needs; reading and replaying a certificate
 """

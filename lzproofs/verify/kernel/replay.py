@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.kernel import axioms, growth, logic, numerics, ring, solver
+from lzproofs.verify.kernel import axioms, growth, logic, numerics, ring, solver, taylor
 from lzproofs.verify.kernel.functions import FUNCTIONS
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.theorems import STEPS, Refused, Theorem, extent, require
@@ -22,7 +22,7 @@ from lzproofs.verify.kernel.verdicts import confirm
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Statement
 
-HOMES = (axioms, growth, logic, numerics, ring, solver)  # importing them registers the steps
+HOMES = (axioms, growth, logic, numerics, ring, solver, taylor)  # imported for their steps
 MAX_ENTRIES = 500_000
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 NAME = re.compile(r"[^\s]{1,200}")

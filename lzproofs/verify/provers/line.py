@@ -1,10 +1,21 @@
 """A goal seen along one variable, which ranges over an interval while the others stay fixed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import product
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import derivative
+from lzproofs.verify.kernel.ring import normalise
+from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
+from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.monotone import Curve
+from lzproofs.verify.provers.derivation.multiples import Multiple
+from lzproofs.verify.provers.derivation.schemas import chained
+from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Goal, defined
 from lzproofs.verify.provers.limits import limit
 from lzproofs.verify.provers.rules.rewriting import core
@@ -14,6 +25,16 @@ from lzproofs.verify.provers.symbolic.domain import is_smooth_kind, smoothness, 
 
 INFINITIES = {1: -t.INFINITY, -1: t.INFINITY}
 """The end of the line beyond which the variable lies, on each side."""
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The subgoals make a function `relation` 0 at a point, or else make its limit there so."""
+
+    point: Expr
+    relation: str
+    subgoals: tuple[Goal, ...]
+    is_limit: bool = False
 
 
 class Line:
@@ -26,7 +47,7 @@ class Line:
         self.goal, self.name, self.variable = goal, name, t.Var(name)
         others = [each for each in goal.hypotheses if not al.mentions(each, name)]
         base = goal.under(others, goal.facts.integers - {name})
-        found = [self._closed(bound) for bound in goal.facts.bounds(name)]
+        found = self.stated = [self._closed(bound) for bound in goal.facts.bounds(name)]
         self.bounds = {side: _tightest(base, found, side) for side in (1, -1)}
         pairs = product(*([b for b in found if b.side == side] for side in (1, -1)))
         room = [
@@ -62,18 +83,18 @@ class Line:
         fixed = {part for part in strict_parts(function) if not al.mentions(part, self.name)}
         return value, defined(self.base, value, known=fixed)
 
-    def at_end(
-        self, function: Expr, end: Expr, side: int, relation: str
-    ) -> tuple[tuple[Goal, ...], bool]:
-        """Subgoals for the sign of the value at an end, or else of the limit; and which it was."""
+    def at_end(self, function: Expr, end: Expr, side: int, relation: str) -> Anchor:
+        """By the value at an end, if it has one, and otherwise by the limit."""
         if end not in INFINITIES.values():
             value, needed = self.value(function, end)
             if all(each.facts.holds(each.claim) for each in needed):
-                return (*needed, self.base.showing(compare(value, relation, 0))), False
+                return Anchor(
+                    end, relation, (*needed, self.base.showing(compare(value, relation, 0)))
+                )
         value = limit(function, self.name, end, side, self.base.facts)
         known = {t.INFINITY: t.TRUE, -t.INFINITY: t.FALSE}.get(value)
         reached = self.base.each_of([known or compare(value, relation, 0)])
-        return (*reached, *self.goal.each_of(self.beyond(end, side))), True
+        return Anchor(end, relation, (*reached, *self.goal.each_of(self.beyond(end, side))), True)
 
     def forms(self) -> Iterator[Expr]:
         """Smooth functions whose sign gives the gap's. Some have a derivative with fewer atoms."""
@@ -91,6 +112,67 @@ class Line:
                     if atom.name in ("log", "exp", "atan") and (sign := self.goal.facts.sign(each)):
                         found.append(al.cancel(sign * plain / each))
         yield from {al.cancel(_without_content(each)): each for each in found}.values()
+
+
+class Walk:
+    """The evidence that a function of a line's variable is positive, since it is at an anchor."""
+
+    def __init__(self, line: Line, link: Link, function: Expr) -> None:
+        self.line, self.link, self.function = line, link, function
+        self.multiple = Multiple(link.scope, link.claim, function)
+        self.scope = self.multiple.scope
+        for bound in line.stated:
+            with suppress(Refused):  # If it is needed, that will show.
+                placed = self.scope.show(compare(line.variable, bound.relation, bound.value))
+                self.scope = self.scope.knowing(placed)
+
+    def knowing(self, scope: Scope, goals: tuple[Goal, ...]) -> Scope:
+        """With these subgoals, each of which may need those before it to be defined."""
+        for goal in goals:
+            scope = scope.knowing(scope.use(self.link.proofs[goal]))
+        return scope
+
+    def smooth_at(self, scope: Scope, point: Expr, goals: tuple[Goal, ...]) -> list[Theorem]:
+        """At a point of an open interval: the subgoals of `Line.smooth`, and f' in normal form."""
+        found: list[Theorem] = []
+        for goal in goals:
+            found.append(scope.knowing(*found).use(self._at(goal, point)))
+        return [*found, self._slope(scope.knowing(*found), self.function, point)]
+
+    def curve(self, function: Expr, smooth: tuple[Goal, ...], slope: Goal) -> Curve:
+        """f or f', on an open interval. The subgoal `slope` gives the sign of its derivative."""
+
+        def inside(scope: Scope, point: Expr) -> list[Theorem]:
+            found = self.smooth_at(scope, point, smooth)
+            if function != self.function:
+                found.append(self._slope(scope.knowing(*found), function, point))
+            return [*found, scope.knowing(*found).use(self._at(slope, point))]
+
+        return Curve(function, self.line.name, inside)
+
+    def _slope(self, scope: Scope, function: Expr, point: Expr) -> Theorem:
+        normal = normalise(derivative(function, self.line.name))
+        return scope.detach(scope.use(self._moved(normal, point)))
+
+    def _at(self, goal: Goal, point: Expr) -> Theorem:
+        return self._moved(self.link.proofs[goal], point)
+
+    def _moved(self, theorem: Theorem, point: Expr) -> Theorem:
+        return logic.instance(theorem, ((self.line.name, point),), ())
+
+    def away(self, scope: Scope, curve: Curve, anchor: Anchor, side: int, growth: str) -> Theorem:
+        """The function's sign on one side of the anchor, where it grows (`>` or `>=`) from there.
+
+        The scope must know the anchor's subgoals.
+        """
+        x, point = self.line.variable, anchor.point
+        if anchor.is_limit and growth == ">":
+            return curve.strictly_beyond_limit(scope, x, point, side, growth, al.ZERO)
+        if anchor.is_limit:
+            return curve.beyond_limit(scope, x, point, side, anchor.relation, al.ZERO)
+        first = scope.show(compare(curve.at(point), anchor.relation, 0))
+        moved = curve.moved(scope, point, x, side, growth)
+        return chained(scope, moved, first, self.line.goal.inequality[1])
 
 
 def _without_content(node: Expr) -> Expr:

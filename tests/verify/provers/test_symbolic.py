@@ -14,7 +14,7 @@ from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.tails import tail_sign
+from lzproofs.verify.provers.tails import Tail
 
 
 def random_expression(random, depth):
@@ -82,4 +82,5 @@ def test_a_limit_that_is_not_settled_is_not_given(text):
 )
 def test_signs_on_a_tail(text, sign):
     with ctx.workprec(128):
-        assert tail_sign(expression(text), "x", Fraction(100), facts_of()) == sign
+        tail = Tail(facts_of().session, "x", Fraction(100), t.INFINITY, -1)
+        assert tail.sign(expression(text)) == sign

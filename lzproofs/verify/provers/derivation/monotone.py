@@ -14,7 +14,7 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import at_some, leading_sign
-from lzproofs.verify.provers.derivation.schemas import schema
+from lzproofs.verify.provers.derivation.schemas import chained, schema
 from lzproofs.verify.provers.derivation.scope import QUICK, Scope
 from lzproofs.verify.provers.limits import approach, limit
 
@@ -86,6 +86,13 @@ class Curve:
         known = scope.show(compare(low, "<=", high)), scope.show(defined(self.at(low)))
         return infer.linear(goal, rising, same, *known)
 
+    def moved(self, scope: Scope, start: Expr, point: Expr, side: int, relation: str) -> Theorem:
+        """f(point) relation f(start), where the point is above the start (`side` +1) or below."""
+        if side > 0:
+            return self.compared(scope, start, point, relation)
+        found = self.compared(scope, point, start, t.MIRRORED[relation])
+        return infer.linear(compare(self.at(point), relation, self.at(start)), found)
+
     def _compared(self, scope: Scope, low: Expr, high: Expr, goal: t.Compare) -> Theorem:
         def at_mean(inner: Scope, x: Expr) -> Theorem:
             equation, slope = inner.theorems[-1], self.slope(x)
@@ -131,9 +138,7 @@ class Curve:
         def absurd(inner: Scope) -> Theorem:
             past, *_ = known = inner.theorems[-3:]
             inner = inner.knowing(infer.linear(defined(self.at(path)), past))
-            low, high = (path, point)[::side]
-            step = self.compared(inner, low, high, weak if side > 0 else t.MIRRORED[weak])
-            return infer.linear(t.FALSE, step, *known)
+            return infer.linear(t.FALSE, self.moved(inner, path, point, side, weak), *known)
 
         false = at_some(contrary, name, large, absurd)
         return infer.tautology(goal, infer.given(false, [t.Not(goal)]))
@@ -148,16 +153,6 @@ class Curve:
         inner = scope.given(*between)
         inner = inner.knowing(self._has_value(inner, self.at(middle), middle))
         weak = self.beyond_limit(inner, middle, end, side, relation + "=", bound)
-        low, high = (middle, point)[::side]
-        step = self.compared(inner, low, high, relation if side > 0 else t.MIRRORED[relation])
-        values = {"a": self.at(point), "b": self.at(middle), "c": bound}
-        fact = f"a {relation} b and b {relation}= c implies a {relation} c"
-        theorem = schema(
-            inner,
-            fact,
-            weak,
-            infer.linear(compare(values["a"], relation, values["b"]), step),
-            **values,
-        )
+        theorem = chained(inner, self.moved(inner, middle, point, side, relation), weak, relation)
         halfway = point - side if end in INFINITIES else (point + end) / 2
         return scope.use(logic.instance(theorem, ((middle.name, halfway),), ()))

@@ -23,3 +23,11 @@ def schema(scope: Scope, text: str, *using: Theorem, **values: t.Operand) -> The
     premises = [scope.show(each) for each in t.conjuncts(formula.premise)]
     posed = scope.show(t.all_of(infer.ordered(instance.assumptions)), *premises, *using)
     return infer.tautology(formula.conclusion, infer.unconditional(instance), posed, *premises)
+
+
+def chained(scope: Scope, first: Theorem, second: Theorem, relation: str) -> Theorem:
+    """From a ~ b and b ~ c, that a relation c."""
+    (a, b), (_, c) = infer.sides(first), infer.sides(second)
+    one, other = (cast(t.Compare, each.conclusion).relation for each in (first, second))
+    fact = f"a {one} b and b {other} c implies a {relation} c"
+    return schema(scope, fact, first, second, a=a, b=b, c=c)

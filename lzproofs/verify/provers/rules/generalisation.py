@@ -1,9 +1,14 @@
 """Treating sums, calls and roundings as plain variables, so that calculus applies to the rest."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import cast
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of, replaced
 from lzproofs.verify.provers.solver import axioms
 from lzproofs.verify.provers.symbolic import algebra as al
@@ -39,7 +44,21 @@ def generalisation(goal: Goal, context: Context) -> Iterator[Reduction]:
     if opaque:
         plain = [each for each in hypotheses if isinstance(each, t.Compare)]
         subgoal = goal.under(plain, integers).showing(claim).without("generalisation", "induction")
-        yield Reduction("more generally, writing {}", (t.all_of(names),), (subgoal,), cost=0)
+        reason, proof = "more generally, writing {}", partial(_proof, names)
+        yield Reduction(reason, (t.all_of(names),), (subgoal,), cost=0, proof=proof)
+
+
+def _proof(names: list[t.Compare], link: Link) -> Theorem:
+    """The subgoal at the atoms' values, which is the goal in normal form."""
+    scope, normal = link.scope, []
+    for formula in (link.claim, *link.goal.hypotheses):
+        for side in t.children(formula) if isinstance(formula, t.Compare) else ():
+            normal += (
+                [scope.normal(side)] if isinstance(side, Expr) and al.cancel(side) != side else []
+            )
+    values = tuple((cast(t.Var, each.left).name, each.right) for each in names)
+    found = scope.knowing(*normal).use(logic.instance(link.theorems[0], values, ()))
+    return scope.show(link.claim, found)
 
 
 def _is_opaque(part: Expr) -> bool:

@@ -5,14 +5,18 @@ For u, c > 0, log(u) <= u/c - 1 + log(c). With c a multiple of a, the hypothesis
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.functions import derivative
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare, op
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, weight
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.calculus import derivative
 
 
 def inversion(goal: Goal, context: Context) -> Iterator[Reduction]:
@@ -27,7 +31,15 @@ def inversion(goal: Goal, context: Context) -> Iterator[Reduction]:
                             *goal.each_of([compare(u, ">", 0)]),
                             goal.given(tangent).without("inversion"),
                         )
-                        yield Reduction("by the tangent {}", (tangent,), subgoals)
+                        proof = partial(_proof, u, point, tangent)
+                        yield Reduction("by the tangent {}", (tangent,), subgoals, proof=proof)
+
+
+def _proof(u: Expr, point: Expr, tangent: t.Compare, link: Link) -> Theorem:
+    *positive, theorem = link.theorems
+    scope = link.scope.knowing(*map(link.scope.use, positive))
+    chord = scope.apply("log-chord", x=u, y=point)
+    return scope.knowing(infer.linear(tangent, chord)).use(theorem)
 
 
 def _scales(goal: Goal) -> Iterator[tuple[Expr, Expr]]:

@@ -6,20 +6,28 @@ anchor may be an end of the range, a limit there, a stationary point or a point 
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.functions import derivative
+from lzproofs.verify.kernel.terms import has_value
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined
-from lzproofs.verify.provers.line import Line, difficulty
+from lzproofs.verify.provers.line import Anchor, Line, Walk, difficulty
 from lzproofs.verify.provers.rules.cases import split
 from lzproofs.verify.provers.rules.rewriting import core
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.calculus import derivative, inner_parts, roots
+from lzproofs.verify.provers.symbolic.calculus import inner_parts, roots
 from lzproofs.verify.provers.symbolic.domain import is_smooth_kind
 
 MAX_FORMS = 8
+Goals = tuple[Goal, ...]
 
 
 def monotonicity(goal: Goal, context: Context) -> Iterator[Reduction]:
@@ -47,10 +55,10 @@ def _strictness(goal: Goal) -> list[tuple[str, str]]:
     return [(">=", ">=")] if goal.inequality[1] == ">=" else [(">", ">="), (">=", ">")]
 
 
-def _away(line: Line, f: Expr, slope: Expr, point: Expr, side: int, relation: str) -> list[Goal]:
+def _away(line: Line, f: Expr, slope: Expr, point: Expr, side: int, relation: str) -> Goals:
     interval = line.onwards(point, side)
     rising = compare(slope, relation if side > 0 else t.MIRRORED[relation], 0)
-    return [*line.smooth(f, interval), interval.showing(rising)]
+    return (*line.smooth(f, interval), interval.showing(rising))
 
 
 def _from_end(
@@ -60,11 +68,31 @@ def _from_end(
         away = _away(line, f, slope, end, side, of_slope)
         if refutes(away[-1]):
             continue
-        start, is_limit = line.at_end(f, end, side, at_end)
+        start = line.at_end(f, end, side, at_end)
         moved = line.goal.each_of(line.beyond(end, side) if of_slope == ">" else [])
-        place = "its limit" if is_limit else "its value"
+        place = "its limit" if start.is_limit else "its value"
         reason = f"since {{}} only grows as {{}} moves away from {{}}, from {place} there"
-        yield Reduction(reason, (f, line.variable, end), (*start, *moved, *away))
+        anchor = replace(start, subgoals=start.subgoals + moved)
+        proof = partial(_proof, line, f, anchor, of_slope, {side: away})
+        yield Reduction(reason, (f, line.variable, end), anchor.subgoals + away, proof=proof)
+
+
+def _proof(
+    line: Line, f: Expr, anchor: Anchor, growth: str, sides: dict[int, Goals], link: Link
+) -> Theorem:
+    """`sides` has the subgoals for each side of the anchor on which the variable may lie."""
+    walk, cases = Walk(line, link, f), []
+    scope = walk.knowing(walk.scope, anchor.subgoals)
+    for side, goals in sides.items():
+        there = [compare(line.variable, ">=" if side > 0 else "<=", anchor.point)] * (
+            len(sides) > 1
+        )
+        found = walk.away(
+            scope.given(*there), walk.curve(f, goals[:-1], goals[-1]), anchor, side, growth
+        )
+        cases.append(infer.given(found, there))
+    posed = scope.show(has_value(anchor.point)) if len(sides) > 1 else cases[0]
+    return walk.multiple.conclude(infer.linear(found.conclusion, posed, *cases))
 
 
 def _inner_anchors(line: Line, f: Expr, slope: Expr) -> list[Expr]:
@@ -86,16 +114,22 @@ def _inner_anchors(line: Line, f: Expr, slope: Expr) -> list[Expr]:
 
 def _from_inside(line: Line, f: Expr, slope: Expr, anchor: Expr) -> Iterator[Reduction]:
     value, needed = line.value(f, anchor)
-    needed += defined(line.base, anchor)
+    needed = defined(line.base, anchor) + needed
     for at_anchor, of_slope in _strictness(line.goal):
         subgoals = [*needed, line.base.showing(compare(value, at_anchor, 0))]
         if of_slope == ">":
             subgoals.append(line.goal.showing(compare(line.variable, "!=", anchor)))
-        for side in (1, -1):
-            if not line.goal.facts.holds(compare(side * (line.variable - anchor), "<=", 0)):
-                subgoals += _away(line, f, slope, anchor, side, of_slope)
-        reason = "since {} is least at {}, by the sign of its derivative"
-        yield Reduction(reason, (f, compare(line.variable, "==", anchor)), tuple(subgoals))
+        sides = {
+            side: _away(line, f, slope, anchor, side, of_slope)
+            for side in (1, -1)
+            if not line.goal.facts.holds(compare(side * (line.variable - anchor), "<=", 0))
+        }
+        if sides:
+            start = Anchor(anchor, at_anchor, tuple(subgoals))
+            proof = partial(_proof, line, f, start, of_slope, sides)
+            reason = "since {} is least at {}, by the sign of its derivative"
+            mentions = f, compare(line.variable, "==", anchor)
+            yield Reduction(reason, mentions, sum(sides.values(), start.subgoals), proof=proof)
 
 
 def turning_point(goal: Goal, context: Context) -> Iterator[Reduction]:

@@ -7,10 +7,12 @@ from functools import partial
 
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel.intervals import exactly
+from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.multiples import Multiple
 from lzproofs.verify.provers.derivation.rewriting import equation, equivalence
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of
 from lzproofs.verify.provers.simplify import Simplifier
@@ -110,7 +112,7 @@ def _is_hard(factor: Expr) -> bool:
 def factoring(goal: Goal, context: Context) -> Iterator[Reduction]:
     """A product is positive if its factors have fitting signs."""
     gap, relation = goal.inequality
-    coefficient, found = al.factors(core(goal, gap, relation == ">"))
+    coefficient, found = al.factors(gap := core(goal, gap, relation == ">"))
     if len(found) == 2 and all(power == 1 for _, power in found):
         (first, _), (second, _) = sorted(found, key=lambda each: len(t.to_text(each[0])))
         above = goal.given(compare(first, ">", 0)).showing(
@@ -121,4 +123,15 @@ def factoring(goal: Goal, context: Context) -> Iterator[Reduction]:
         )
         subgoals = [each.without("factoring") for each in (above, below)]
         subgoals += [goal.showing(compare(first, "!=", 0))] * (relation == ">")
-        yield Reduction("by the sign of the factor {}", (first,), tuple(subgoals), cost=0)
+        reason, proof = "by the sign of the factor {}", partial(_by_factors, gap, first)
+        yield Reduction(reason, (first,), tuple(subgoals), cost=0, proof=proof)
+
+
+def _by_factors(gap: Expr, first: Expr, link: Link) -> Theorem:
+    multiple = Multiple(link.scope, link.claim, gap)
+    scope, (above, below, *nonzero) = multiple.scope, link.theorems
+    known = [scope.show(defined(gap)), *map(scope.use, nonzero)]
+    for theorem, relation in ((above, ">"), (below, "<")):
+        sign = compare(first, relation, 0)
+        known.append(infer.given(scope.given(sign).use(theorem), [sign]))
+    return multiple.conclude(scope.show(compare(gap, link.goal.inequality[1], 0), *known))

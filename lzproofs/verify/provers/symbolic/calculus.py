@@ -1,9 +1,10 @@
-"""Derivatives, and guesses at antiderivatives and roots. A guess is checked where it is used."""
+"""Guesses at antiderivatives and roots. A guess is checked where it is used."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.language import Expr, Op, op
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.algebra import (
@@ -13,7 +14,6 @@ from lzproofs.verify.provers.symbolic.algebra import (
     cancel,
     coefficients,
     factors,
-    memoized,
     mentions,
     number,
     polynomial,
@@ -22,40 +22,6 @@ from lzproofs.verify.provers.symbolic.algebra import (
 )
 
 MAX_STEPS = 8
-
-
-@memoized
-def derivative(node: Expr, name: str) -> Expr:
-    """Valid wherever the conditions of `domain.smoothness` hold."""
-    if not mentions(node, name):
-        return ZERO
-    if isinstance(node, t.Var):
-        return ONE
-    if not isinstance(node, Op):
-        raise Unsupported
-    u, v = node.args[0], node.args[-1]
-    du, dv = derivative(u, name), derivative(v, name)
-    match node.name:
-        case "+" | "-":
-            return op(node.name, du, dv)
-        case "*":
-            return total([_times(v, du), _times(u, dv)])
-        case "/":
-            return du / v if dv == ZERO else du / v - u * dv / v**2
-        case "^" if not mentions(v, name):
-            power = number(v)
-            if power is not None and power.denominator == 1:
-                return _times(v * u ** (power - 1), du) if power else ZERO
-            return v * node / u * du
-    outer = {"neg": -ONE, "log": 1 / u, "exp": node, "sqrt": 1 / (2 * node)}
-    outer |= {"sin": op("cos", u), "cos": -op("sin", u), "atan": 1 / (1 + u**2)}
-    if node.name not in outer:
-        raise Unsupported
-    return outer[node.name] * du
-
-
-def _times(factor: Expr, slope: Expr) -> Expr:
-    return ZERO if slope == ZERO else factor * slope
 
 
 def inner_parts(node: Expr, name: str) -> list[Expr]:

@@ -3,8 +3,9 @@
 from collections.abc import Container, Iterator, Set
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.functions import derivative
+from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.language import Expr, Formula, Node, Op, compare
-from lzproofs.verify.language.limits import ARITHMETIC
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.algebra import mentions
 
@@ -105,35 +106,23 @@ def strict_parts(node: Node) -> Iterator[Expr]:
                 yield from strict_parts(child)
 
 
-def smoothness(node: Expr, name: str) -> list[Formula]:
+def smoothness(node: Expr, name: str) -> list[t.Compare]:
     """Conditions for derivatives of every order in a variable, if the parts without it are defined.
 
-    An expression that this accepts is also continuous in the variable wherever it is defined.
+    They leave out the edge of the domain, where the kernel's derivative may not be defined.
     """
-    if not mentions(node, name) or isinstance(node, t.Var):
-        return []
-    if not isinstance(node, Op):
-        raise Unsupported
-    found = [each for arg in node.args for each in smoothness(arg, name)]
-    match node:
-        case Op("log" | "sqrt", (argument,)):
-            found.append(compare(argument, ">", 0))
-        case Op("/", (_, divisor)) if mentions(divisor, name):
-            found.append(compare(divisor, "!=", 0))
-        case Op("^", (base, power)) if not mentions(power, name):
-            value = t.constant_value(power)
-            if value is None or value.denominator > 1:
-                found.append(compare(base, ">", 0))
-            elif value < 0:
-                found.append(compare(base, "!=", 0))
-        case Op(function) if function not in (*ARITHMETIC, "exp", "sin", "cos", "atan"):
-            raise Unsupported
-    return list(dict.fromkeys(found))
+    derivative(node, name)  # It refuses what is not elementary.
+    corners = (each for each in t.walk(node) if isinstance(each, Op) and each.name == "abs")
+    found = [*t.conjuncts(defined(node)), *(compare(each.args[0], "!=", 0) for each in corners)]
+    found = [each.parts[0] if isinstance(each, t.Or) else each for each in found]  # of a power
+    moving = (each for each in found if isinstance(each, t.Compare) and mentions(each, name))
+    strict = (compare(each.left, "!=" if each.relation == "!=" else ">", 0) for each in moving)
+    return list(dict.fromkeys(strict))
 
 
 def is_smooth_kind(node: Expr, name: str) -> bool:
     try:
-        smoothness(node, name)
+        derivative(node, name)
     except Unsupported:
         return False
     return True
