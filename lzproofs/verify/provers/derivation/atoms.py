@@ -56,6 +56,8 @@ class Problem:
         again = t.all_of(each.conclusion for each in first)
         found += [*first, *_instances(self.scope, general, again, False)]
         present = atoms_of(t.all_of([self.formula, *(each.conclusion for each in found)]))
+        if any(isinstance(each, Op) and each.name in ("sin", "cos", "atan") for each in present):
+            present = tuple(dict.fromkeys((*present, t.PI)))  # Their lemmas mention it.
         own, around = atoms_of(self.formula), self.scope.session.examined
         for atom in present:
             found += map(infer.unconditional, _of_atom(atom, level))
