@@ -35,6 +35,11 @@ class Verdict(StrEnum):
         return self.strength > Verdict.UNKNOWN.strength
 
     @property
+    def is_certifiable(self) -> bool:
+        """Whether, on a formula, it is for the kernel to give."""
+        return self in (Verdict.PROVED, Verdict.REFUTED, Verdict.ILL_POSED)
+
+    @property
     def fails(self) -> bool:
         return self.strength < Verdict.UNKNOWN.strength
 
@@ -95,6 +100,14 @@ class Result:
     parts: "tuple[Result, ...]" = ()  # the results that were combined into this one
     details: dict[str, Any] = field(default_factory=dict)  # further findings, as JSON values
     seconds: float = 0.0
+    certificate: dict[str, Any] | None = None  # the evidence that the kernel replayed
+    axioms: tuple[str, ...] = ()  # those that the certificate uses
+    uncertified: str = ""  # why a verdict on a formula has no certificate
+    sketch: Any = field(default=None, compare=False)  # see `formula.certifying`
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"sketch": None}  # It is code, and holds the search's whole state.
+
     # The claim as it was read: "claim", then such lines as "variables" and "hypotheses".
     reading: dict[str, str] = field(default_factory=dict)
 
@@ -103,6 +116,9 @@ class Result:
         fields = {
             **vars(self),
             "verdict": self.verdict.value,
+            "certificate": None,
+            "sketch": None,
+            "certified": bool(self.certificate),
             "sides": list(self.sides or ()),
             "evidence": self.evidence and asdict(self.evidence),
             "steps": [asdict(step) for step in self.steps],
@@ -130,6 +146,7 @@ class Result:
             ("sides", "left {}, right {}".format(*self.sides) if self.sides else ""),
             ("tested", str(self.evidence or "")),
             ("open subgoal", self.subgoal),
+            ("no certificate", self.uncertified),
             *((name.replace("_", " "), plain(value)) for name, value in self.details.items()),
             *(("repair", f"{repair.text} ({repair.verdict})") for repair in self.repairs),
         ]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, cast
 
-from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
+from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.evaluation.evaluator import UNCOVERED
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
@@ -17,9 +17,12 @@ from lzproofs.verify.formula.obligations import Obligations
 from lzproofs.verify.formula.recurrences import Recurrence, recurrences
 from lzproofs.verify.formula.wellposed import is_met
 from lzproofs.verify.formula.writing_out import indices_of, instances, written_out
+from lzproofs.verify.kernel import functions
+from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
+from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.refuters import Finding
 from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Result
@@ -66,6 +69,7 @@ class Family:
         entries: Sequence[t.Call],
     ) -> None:
         self.original, self.shape, self.solved = statement, shape, solved
+        self.lengths: Point = {}  # the variables that were fixed before the family was made
         self.coefficients = {
             each.name: [
                 t.Variable(f"{each.name}’1", each.integer),
@@ -157,19 +161,33 @@ class Family:
                 goals = [replace(goal, hypotheses=(end,)) for end in ends]
         return all(prove(each, seconds=clock.left, effort=1).proof for each in goals)
 
-    def written_up(self, finding: Finding) -> Result:
-        values = as_trees(finding.point)
-        point = wording.written(finding.point, self.original)
+    def _formulas(self) -> Iterator[tuple[t.Call, t.Expr]]:
+        """Each sequence's general term, and its value."""
         for sequence in self.original.sequences:
             indices = [
                 t.Var(name) for name in ("n", *(f"n{k + 1}" for k in range(1, sequence.arity)))
             ]
             call = t.Call(sequence.name, tuple(indices))
             recurrence = self.solved.get(sequence.name)
-            formula = self._filled(recurrence.at(indices[0])) if recurrence else self._value(call)
+            yield call, self._filled(recurrence.at(indices[0])) if recurrence else self._value(call)
+
+    def witness(self, point: Point) -> Witness:
+        values, sequences = as_trees({**self.lengths, **point}), []
+        for call, formula in self._formulas():
+            indices = tuple(to_text(each) for each in call.args)
+            filled = t.substitute(formula, {n: x for n, x in values.items() if n not in indices})
+            body = t.If(t.all_of(map(functions.whole, call.args)), filled, t.UNDEFINED)
+            sequences.append(Lambda(call.name, indices, body))
+        return Witness(values, tuple(sequences))
+
+    def written_up(self, finding: Finding) -> Result:
+        values = as_trees(finding.point)
+        point = wording.written(finding.point, self.original)
+        for call, formula in self._formulas():
             filled = t.substitute(formula, {n: x for n, x in values.items() if n not in point})
             point[to_text(call)] = to_text(filled)
         result = replace(wording.found(self.statement, finding), counterexample=point)
+        result = wording.at_witness(result, self.witness(finding.point))
         return replace(result, reason=result.reason.replace(UNCOVERED, self._uncovered()))
 
     def _uncovered(self) -> str:

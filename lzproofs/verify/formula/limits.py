@@ -28,7 +28,7 @@ from lzproofs.verify.formula.uniform import members, proof_over_range, range_and
 from lzproofs.verify.formula.wellposed import (
     IllPosed,
     breaking_point,
-    has_point,
+    inhabitant,
     is_met,
     open_obligation,
 )
@@ -107,7 +107,7 @@ class _Problem:
         if (finding := search.run(self.clock.share(0.1, 0.03), rounds=1)) is not None:
             return wording.undefined(search.simplest(finding, self.clock.share(0.05)))
         sound = not open_obligation(search, self.clock.part(0.2))
-        sound &= has_point(search, self.clock.part(0.2))
+        sound &= bool(inhabitant(search, self.clock.part(0.2)))
         steps: list[Step] = []
         failures = [] if sound else [(self.parameters, "that the hypotheses are well posed")]
         # Definedness has cases of its own: those on the sign of 1/a, say, leave out a = 0.
@@ -256,7 +256,7 @@ class _Problem:
             search, seen = Search(case), 0
             search.run(self.clock.share(0.1, 0.1), rounds=1)
             try:
-                has_point(search, self.clock.part(0.1))
+                inhabitant(search, self.clock.part(0.1))
             except IllPosed:  # Only this case is empty.
                 continue
             if (witness := search.probe.witness) is not None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lzproofs.machine import cpu_time
+from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import Report, decide_pointwise
 from lzproofs.verify.formula.repairs import as_repair, repairs
@@ -39,6 +40,9 @@ def decide(
     else:
         outcome = decide_pointwise(statement, clock, report)
         result, finding = outcome.result, outcome.finding
+    if result.verdict.is_certifiable and not result.certificate:
+        report(replace(result, uncertified="the time ran out"))
+        result = certified(statement, result, clock.left)
     if repair and result.verdict == Verdict.REFUTED:
         report(result)
         budget = clock.part(0.5, REPAIR_SECONDS)

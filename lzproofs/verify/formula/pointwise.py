@@ -8,9 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lzproofs.verify.evaluation import Unsettled
-from lzproofs.verify.formula import wording
+from lzproofs.verify.formula import certifying, wording
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.wellposed import IllPosed, has_point, open_obligation, undefined_point
+from lzproofs.verify.formula.wellposed import (
+    IllPosed,
+    inhabitant,
+    open_obligation,
+    undefined_point,
+    witness_seen,
+)
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import Attempt, prove
@@ -51,8 +57,8 @@ def _decide(search: Search, clock: Clock, report: Report, most_effort: int) -> O
     if not finding and (every := _every_case(search, FEW_CASES, clock.share(0.2))):
         return every
     obligation = open_obligation(search, clock.part(0.35))
-    inhabited = bool(finding) or has_point(search, clock.part(0.4))
-    subgoal, proof = "", None
+    witness = None if finding else inhabitant(search, clock.part(0.4))
+    subgoal, attempt, proof = "", Attempt(None), None
     for effort, proving, searching, rounds in TURNS:
         if search.finding:
             break
@@ -62,9 +68,9 @@ def _decide(search: Search, clock: Clock, report: Report, most_effort: int) -> O
             search.try_points(attempt.candidates, clock.share(0.02))
         if proof and obligation and effort == 2:  # Only definedness is left, so it gets the time.
             obligation = open_obligation(search, clock.part(proving))
-        inhabited = inhabited or search.probe.witness is not None
-        if proof and inhabited and not obligation and not search.finding:
-            return Outcome(wording.proved(proof))
+        witness = witness or witness_seen(search)
+        if proof and witness and not obligation and not search.finding:
+            return Outcome(wording.proved(attempt, witness))
         found = search.run(clock.share(searching), rounds)
         if not (found or proof or effort) and (at_root := _failure_at_root(search, clock)):
             return at_root
@@ -124,7 +130,7 @@ def _every_case(search: Search, limit: int, seconds: float) -> Outcome | None:
     points = search.space.everything(limit)
     if points is None:
         return None
-    count, first = 0, None
+    count, first, last = 0, None, None
     try:
         for point in points:
             if not clock.left:
@@ -133,17 +139,21 @@ def _every_case(search: Search, limit: int, seconds: float) -> Outcome | None:
                 first = finding if finding.undefined else first or finding
                 if finding.undefined:
                     break
-            count += bool(finding) or search.probe.meets_hypotheses(point)
+            if finding or search.probe.meets_hypotheses(point):
+                count, last = count + 1, point
     except Unsettled:
         search.finding = search.finding or first
         return None
     if first:
         return Outcome(wording.found(search.statement, first), first)
+    columns = {v.name: [int(p[v.name]) for p in points] for v in search.statement.variables}
+    box = {name: (min(each, default=1), max(each, default=0)) for name, each in columns.items()}
+    sketch = certifying.of_every_case(box, None if last is None else wording.witness_at(last))
     if not count:
-        return Outcome(Result(Verdict.ILL_POSED, "nothing meets the hypotheses"))
+        return Outcome(Result(Verdict.ILL_POSED, wording.EMPTY, sketch=sketch))
     text = "By exact or ball arithmetic"
     text += f", in each of the domain's {count:,} cases." if search.space.variables else "."
-    result = Result(Verdict.PROVED, steps=(Step(text, text),))
+    result = Result(Verdict.PROVED, steps=(Step(text, text),), sketch=sketch)
     if search.space.variables:
         result = replace(result, evidence=Evidence("the whole domain", count))
     return Outcome(result)

@@ -23,6 +23,7 @@ from lzproofs.verify.formula.writing_out import (
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import Attempt, prove
+from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.result import Evidence, Result, Verdict
 
@@ -45,7 +46,7 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         if not trials.inhabited:
             attempt = prove(replace(statement, claim=t.FALSE, hints=()), seconds=clock.share(0.2))
             if attempt.proof and not obligation:
-                return wording.vacuous(attempt.proof)
+                return wording.vacuous(attempt)
         attempt = _by_terms(statement, clock) or prove(statement, seconds=0.75 * clock.left)
         proof, subgoal = (
             not obligation and attempt.proof,
@@ -54,7 +55,7 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         if not (proof and trials.inhabited):
             failure = trials.of_entries(MORE_LENGTHS, clock, clock)
         if proof and trials.inhabited and not failure:
-            return wording.proved(proof)
+            return wording.proved(attempt, trials.inhabited)
     if not failure:
         return replace(trials.tested(), subgoal=subgoal)
     report(failure)
@@ -77,7 +78,8 @@ class _Trials:
     """The searches made so far, and what they have shown."""
 
     def __init__(self, statement: Statement) -> None:
-        self.statement, self.inhabited, self.count = statement, False, 0
+        self.statement, self.count = statement, 0
+        self.inhabited: Witness | None = None
         self.lengths = lengths(statement)
         self.varied: list[Point] = []  # the lengths at which every entry was varied
         self._untried = small_values(self.lengths)
@@ -90,7 +92,7 @@ class _Trials:
                 _try_models(search, t.FALSE, clock.part(0.07))
             if failure := _failure(family, search, clock):
                 return failure
-            self.inhabited = self.inhabited or _is_inhabited(family, search, clock)
+            self.inhabited = self.inhabited or _inhabitant(family, search, clock)
         return None
 
     def of_entries(self, settings: int, budget: Clock, clock: Clock) -> Result | None:
@@ -108,14 +110,14 @@ class _Trials:
         short = at_lengths(self.statement, point)
         free, complete = entries(short)
         for family in families(short, clock, free):
-            search = Search(family.sampled())
+            family.lengths, search = point, Search(family.sampled())
             search.run(clock.share(0.01, 0.1), rounds=1)
             if not search.finding:
                 _try_models(search, search.statement.claim, clock.part(0.02))
             if failure := _failure(family, search, clock):
                 return failure
-            if not search.finding and _is_inhabited(family, search, clock):
-                self.inhabited = True
+            if not search.finding and (witness := _inhabitant(family, search, clock)):
+                self.inhabited = self.inhabited or witness
                 if search.probe.count and _was_varied(family, search):
                     self.count += search.probe.count * complete
                     self.varied += [point] * complete
@@ -152,9 +154,10 @@ def _failure(family: Family, search: Search, clock: Clock) -> Result | None:
     return None
 
 
-def _is_inhabited(family: Family, search: Search, clock: Clock) -> bool:
-    witness = search.probe.witness
-    return witness is not None and family.admits(Finding(witness), clock)
+def _inhabitant(family: Family, search: Search, clock: Clock) -> Witness | None:
+    point = search.probe.witness
+    admitted = point is not None and family.admits(Finding(point), clock)
+    return family.witness(point) if point is not None and admitted else None
 
 
 def _was_varied(family: Family, search: Search) -> bool:

@@ -15,6 +15,7 @@ from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
+from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import solution
 from lzproofs.verify.result import Result, Verdict
@@ -161,20 +162,25 @@ def _hunt_zero(obligation: Obligation, broken: Statement, whole: Search, clock: 
         raise IllPosed(wording.near_zero(zero, Verdict.ILL_POSED, reason))
 
 
-def has_point(search: Search, clock: Clock) -> bool:
-    """Whether some point is shown to meet the hypotheses. Raises `IllPosed` if none can."""
+def inhabitant(search: Search, clock: Clock) -> Witness | None:
+    """A point that meets the hypotheses. Raises `IllPosed` if none can."""
     statement = search.statement
     for effort in (0, 2):
         if search.probe.witness is not None:
-            return True
+            break
         attempt = prove(
             replace(statement, claim=t.FALSE, hints=()), seconds=clock.share(0.5), effort=effort
         )
         if attempt.proof:
-            raise IllPosed(wording.vacuous(attempt.proof))
+            raise IllPosed(wording.vacuous(attempt))
         search.try_points(attempt.candidates, clock.share(0.1))
         if search.probe.witness is None and effort == 0:
             search.run(clock.share(0.2), rounds=2)
-            if search.probe.witness is None and solution(statement, clock.share(0.2, 1.0)):
-                return True
-    return search.probe.witness is not None
+            found = search.probe.witness is not None
+            if not found and (zero := solution(statement, clock.share(0.2, 1.0))):
+                return wording.witness_at_root(zero)
+    return witness_seen(search)
+
+
+def witness_seen(search: Search) -> Witness | None:
+    return None if search.probe.witness is None else wording.witness_at(search.probe.witness)

@@ -10,17 +10,21 @@ from flint import arb, ctx, fmpq
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, Value
 from lzproofs.verify.evaluation.evaluator import CAREFUL
-from lzproofs.verify.evaluation.numbers import show
+from lzproofs.verify.evaluation.numbers import fraction, show
+from lzproofs.verify.formula import certifying
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex
-from lzproofs.verify.provers import Proof
+from lzproofs.verify.provers import Attempt, Proof
+from lzproofs.verify.provers.derivation.verdicts import Root, Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import Zero
+from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Evidence, Result, Step, Verdict
 
 SIDES_SECONDS = 0.5  # for more digits, once there are some
 MAX_DIGITS = 40
+EMPTY = "nothing meets the hypotheses"
 
 
 def written(point: Point, statement: Statement | None = None) -> dict[str, str]:
@@ -33,8 +37,20 @@ def steps(proof: Proof) -> tuple[Step, ...]:
     return tuple(Step(step.text, step.latex, step.queries, step.depth) for step in proof.steps)
 
 
-def proved(proof: Proof) -> Result:
-    return Result(Verdict.PROVED, steps=steps(proof))
+def witness_at(point: Point) -> Witness:
+    return Witness(as_trees({name: x for name, x in point.items() if type(x) is not arb}))
+
+
+def witness_at_root(zero: Zero) -> Witness:
+    ends = (t.Num(fraction(each)) for each in zero.ends)
+    return replace(witness_at(zero.point), root=Root(zero.name, zero.function, *ends))
+
+
+def proved(attempt: Attempt, witness: Witness) -> Result:
+    """The witness meets the hypotheses."""
+    assert attempt.proof and attempt.tree
+    sketch = certifying.of_proof(attempt.tree, witness)
+    return Result(Verdict.PROVED, steps=steps(attempt.proof), sketch=sketch)
 
 
 def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
@@ -43,30 +59,40 @@ def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
     return [heading, *(replace(step, depth=step.depth + 1) for step in result.steps)]
 
 
-def vacuous(proof: Proof) -> Result:
-    return Result(Verdict.ILL_POSED, "nothing meets the hypotheses", steps=steps(proof))
+def vacuous(attempt: Attempt) -> Result:
+    assert attempt.proof and attempt.tree
+    sketch = certifying.of_contradiction(attempt.tree)
+    return Result(Verdict.ILL_POSED, EMPTY, steps=steps(attempt.proof), sketch=sketch)
+
+
+def at_witness(result: Result, witness: Witness) -> Result:
+    """A failure, with the point at which the kernel is to confirm it."""
+    obligation = "fails" if result.verdict == Verdict.REFUTED else "undefined"
+    return replace(result, sketch=certifying.of_point(obligation, witness))
 
 
 def undefined(finding: Finding) -> Result:
-    return Result(Verdict.ILL_POSED, finding.undefined, counterexample=written(finding.point))
+    result = Result(Verdict.ILL_POSED, finding.undefined, counterexample=written(finding.point))
+    return at_witness(result, witness_at(finding.point))
 
 
 def near_zero(zero: Zero, verdict: Verdict, reason: str) -> Result:
     """A finding at a root that has no closed form."""
     place = written(zero.point) | {zero.name: show(zero.ball, digits=15)}
     reason += "; a change of sign shows that such a point exists"
-    return Result(verdict, reason, counterexample=place)
+    return at_witness(Result(verdict, reason, counterexample=place), witness_at_root(zero))
 
 
 def found(statement: Statement, finding: Finding) -> Result:
     if finding.undefined:
         return undefined(finding)
     point = written(finding.point, statement)
+    result = at_witness(Result(Verdict.REFUTED, counterexample=point), witness_at(finding.point))
     evaluator = Evaluator(statement.definitions, cpu_time() + 10 * SIDES_SECONDS)
     for failed in _failed_comparisons(statement.claim, finding.point, evaluator):
         reason = "" if failed is statement.claim else f"{to_text(failed)} is false"
-        return Result(Verdict.REFUTED, reason, point, _sides(failed, finding.point, evaluator))
-    return Result(Verdict.REFUTED, counterexample=point)
+        return replace(result, reason=reason, sides=_sides(failed, finding.point, evaluator))
+    return result
 
 
 def _failed_comparisons(

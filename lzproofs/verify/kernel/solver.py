@@ -42,13 +42,15 @@ def script(premises: Iterable[Formula], conclusion: Formula, method: str) -> str
     """An SMT-LIB script that is unsatisfiable only if the conclusion follows."""
     require(method in LOGICS, "there is no such method")
     given = t.conjuncts(t.And(tuple(premises)))
-    problem = _Problem(given, method)
+    problem = Problem(given, method)
     for each in (*given, t.Not(conclusion)):
         problem.state(problem.formula(each))
     return "\n".join([f"(set-logic {LOGICS[method]})", *problem.lines, "(check-sat)\n"])
 
 
-class _Problem:
+class Problem:
+    """The lines of a script. The terms that `given` says are integers are taken to be so."""
+
     def __init__(self, given: tuple[Formula, ...], method: str) -> None:
         self.method, self.lines = method, dict[str, None]()
         self.names: dict[object, str] = {}

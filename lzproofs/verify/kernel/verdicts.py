@@ -27,7 +27,7 @@ from lzproofs.verify.kernel.terms import (
 )
 from lzproofs.verify.kernel.theorems import Theorem, require
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.statement import Hint, Limit, Sequence, Statement
+from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Statement
 from lzproofs.verify.language.tree import Formula, N, compare, op
 
 NEEDS = {
@@ -47,8 +47,12 @@ class Meaning:
     posed: Formula
     claim: Formula
     reached: Formula  # that the hypotheses can be met however near the limit
-    definitions: tuple[Lambda, ...]
+    recursions: tuple[Definition, ...]
     sequences: tuple[Sequence, ...]
+
+    @property
+    def definitions(self) -> tuple[Lambda, ...]:
+        return tuple(Lambda(each.name, each.parameters, each.body) for each in self.recursions)
 
     def obligation(self, name: str) -> Formula:
         admitted = t.all_of(implies([defined(each)], each) for each in self.hypotheses)
@@ -98,14 +102,13 @@ def is_sequence(sequence: Sequence) -> Formula:
 def meaning(statement: Statement) -> Meaning:
     statement = closed(statement)
     claim, limit = statement.claim, statement.limit
-    definitions = tuple(Lambda(d.name, d.parameters, d.body) for d in statement.definitions)
     meant = Meaning(
         statement.variables,
         statement.hypotheses,
         t.TRUE if limit else defined(claim),
         claim,
         t.TRUE,
-        definitions,
+        statement.definitions,
         statement.sequences,
     )
     return _in_the_limit(meant, limit) if limit else meant

@@ -27,6 +27,8 @@ class Zero(NamedTuple):
     point: Point
     name: str
     ball: arb
+    function: t.Expr
+    ends: tuple[fmpq, fmpq]  # between which it changes sign
 
     def exact_points(self) -> list[Point]:
         """Guesses at the zero itself."""
@@ -87,5 +89,6 @@ def _narrow(
         segment = {**point, name: arb(positive).union(arb(negative))}
     defined = arb(evaluator.value(function, segment, bits=-(10**9))).is_finite()
     if defined and search.probe.meets_hypotheses(segment):
-        return Zero({**point, name: positive}, name, segment[name])
+        ends = min(positive, negative), max(positive, negative)
+        return Zero({**point, name: positive}, name, segment[name], function, ends)
     return None

@@ -11,6 +11,7 @@ from itertools import combinations, islice, product
 from typing import Any
 
 from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.terms import has_value, memoized
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -64,7 +65,7 @@ class Problem:
             if not (self.plain and t.free_variables(atom)):
                 found += signs.range_of(self.scope, atom)
             if isinstance(atom, t.Call):
-                found += _of_call(self.scope, atom)
+                found += _of_call(self.scope, atom, self.plain or is_sort(self.formula))
             # Showing the sign of a term must not ask again about the sums around it.
             wanted = atom not in around and (atom in own or not around)
             if isinstance(atom, t.Big) and wanted and not (self.plain or is_sort(self.formula)):
@@ -108,6 +109,8 @@ def atoms_of(node: t.Node) -> tuple[Expr, ...]:
                 inner = (atom.low, atom.high) if isinstance(atom, t.Big) else t.children(atom)
                 found += [atom] * (not al.is_arithmetic(atom) and not isinstance(atom, t.Var))
                 found += [each for part in inner if part != t.INFINITY for each in atoms_of(part)]
+    elif isinstance(node, t.Compare) and node == whole(node.left):
+        found += atoms_of(node.left)
     elif not isinstance(node, t.ForAll):
         found += [each for part in t.children(node) for each in atoms_of(part)]
     return tuple(dict.fromkeys(found))
@@ -133,11 +136,20 @@ def _instances(
         choices: list[tuple[Expr, ...]] = list(islice(product(*fixed), MAX_INSTANCES))
         with suppress(Refused):
             choices += (values for _, values in matches(fact, ground, scope.facts.integers, wide))
-        yield from (infer.at(theorem, *values) for values in dict.fromkeys(choices))
+        yield from (_at(theorem, values) for values in dict.fromkeys(choices))
 
 
-def _of_call(scope: Scope, call: t.Call) -> Iterator[Theorem]:
-    return (infer.at(each, *call.args) for each in scope.session.domains.get(call.name, ()))
+_at = memoized(lambda theorem, values: infer.at(theorem, *values))
+
+
+def _of_call(scope: Scope, call: t.Call, plain: bool) -> list[Theorem]:
+    """That it has a value, or else where it does."""
+    integers = scope.facts.integers
+    if not plain and call.name in scope.session.sequences:
+        sort = whole(call) if t.is_integer(call, integers) else has_value(call)
+        if all(t.is_integer(each, integers) for each in call.args) and (known := scope.attempt(sort)):
+            return known
+    return [_at(each, call.args) for each in scope.session.domains.get(call.name, ())]
 
 
 def _lemmas(*names: str, **values: Any) -> Iterator[Theorem]:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
+from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.numerics import evaluate
 from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import defined, has_value
@@ -12,12 +14,13 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Formula
 from lzproofs.verify.library import lemma, term_of
-from lzproofs.verify.provers.derivation import atoms, signs
+from lzproofs.verify.provers.derivation import atoms, cores, signs
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import QUICK, SEARCH, SOLVER, Scope
 
 Using = tuple[Theorem, ...]
 
+FEW = 8  # premises, which are not worth pruning
 TERMS = 200_000  # that one evaluation may sum
 # For each effort: the level of the lemmas on atoms, the method, z3's resources and its seed.
 ATTEMPTS = {
@@ -71,8 +74,9 @@ def _methods(
     match formula:
         case t.Compare("==", t.Big() as big, other) if other == big:
             yield partial(_by_terms, scope, big, using, effort)
-        case t.Compare("==", t.Call() as call, other) if other == call:
-            pass
+        case t.Compare("==", t.Call() as call, other) if other in (call, t.op("floor", call)):
+            for domain in scope.session.domains.get(call.name, ()):
+                yield partial(_by_domain, scope, formula, call, domain, using, effort)
         case _ if any(isinstance(each, t.Big | t.Call) for each in t.walk(formula)):
             with suppress(Refused):
                 using += (scope.show(defined(formula), *using, effort=effort),)
@@ -100,17 +104,30 @@ def by_solver(
     premises = problem.premises(level)
     seconds = min(problem.scope.session.seconds_left(), 0.5 + resources / 400_000)
     with infer.spending(resources=resources, seconds=seconds):
-        return deduce(premises, problem.formula, method, seed)
+        theorem = deduce(premises, problem.formula, method, seed)
+        with suppress(Refused):
+            return cores.pruned(theorem) if len(premises) > FEW else theorem
+        return theorem
 
 
 def by_evaluation(scope: Scope, formula: Formula) -> Theorem:
     calls = any(isinstance(each, t.Call) for each in t.walk(formula))
     with infer.spending(terms=TERMS, seconds=scope.session.seconds_left()):
-        return infer.tautology(formula, evaluate(formula, scope.session.functions * calls))
+        return infer.tautology(formula, evaluate(formula, (), scope.session.functions * calls))
 
 
 def _by_part(scope: Scope, formula: Formula, part: Formula, using: Using) -> Theorem:
     return infer.tautology(formula, scope.show(part, *using, effort=QUICK))
+
+
+def _by_domain(
+    scope: Scope, formula: Formula, call: t.Call, domain: Theorem, using: Using, effort: int
+) -> Theorem:
+    """A call has a value, or a whole one, where the theorem on its function says so."""
+    step = logic.specialise(cast(t.ForAll, domain.conclusion), call.args)
+    body = scope.knowing(domain).detach(step, *using, effort=effort)
+    first = infer.tautology(t.conjuncts(body.conclusion)[0], body)
+    return infer.linear(formula, scope.detach(first, *using, effort=effort))
 
 
 def _by_terms(scope: Scope, big: t.Big, using: Using, effort: int) -> Theorem:

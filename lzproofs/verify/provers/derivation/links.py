@@ -42,6 +42,15 @@ def certify(tree: "Tree") -> Theorem:
     return theorems[goal]
 
 
+def lemmas_of(tree: "Tree") -> list[Theorem]:
+    """The hints' lemmas. They don't assume that the claim is defined, so they may help show it."""
+    from lzproofs.verify.provers.rules.hints import Hinted
+
+    if not isinstance(proof := tree.reduction.proof, Hinted):
+        return []
+    return proof.lemmas(Link(tree.goal, [(each.goal, certify(each)) for each in tree.subproofs]))
+
+
 def by_search(scope: Scope, formula: Formula) -> Theorem:
     """A side condition that needs the provers."""
     from lzproofs.verify.provers.search import Search
@@ -59,10 +68,10 @@ def by_search(scope: Scope, formula: Formula) -> Theorem:
         session.searches -= 1
 
 
-def scope_of(goal: Goal) -> Scope:
+def scope_of(goal: Goal, others: Iterable[str] = ()) -> Scope:
     """What a goal's theorem may assume."""
-    names = goal.facts.integers & (goal.facts.variables | t.free_variables(goal.claim))
-    sorts = (whole(t.Var(name)) for name in sorted(names))
+    names = goal.facts.integers & goal.facts.variables.union(t.free_variables(goal.claim), others)
+    sorts = (whole(t.Var(name)) for name in sorted(names) if not name.endswith("()"))
     parts = t.conjuncts(t.And((*sorts, *goal.hypotheses, defined(goal.claim))))
     return Scope(goal.facts, tuple(map(logic.assume, dict.fromkeys(parts))), frozenset(parts))
 

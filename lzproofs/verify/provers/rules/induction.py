@@ -19,7 +19,7 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
-from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.derivation.scope import QUICK, Scope
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import conditions, strict_parts
@@ -147,8 +147,10 @@ def _earlier(scope: Scope, claim: Formula, earlier: list[Theorem], outer: Scope)
             theorem = scope.instance(theorem, *(t.Var(each.name) for each in values))
         found = theorem.conclusion
         stated = found.conclusion if isinstance(found, t.Implies) else found
-        if standard(claim) in map(standard, (stated, *t.conjuncts(stated))):
-            return infer.tautology(claim, scope.detach(theorem))
+        parts = (stated, *t.conjuncts(stated))
+        parts += tuple(each.conclusion for each in parts if isinstance(each, t.Implies))
+        if standard(claim) in map(standard, parts):
+            return scope.show(claim, scope.detach(theorem), effort=QUICK)
     raise Refused("it is not the claim at an earlier value")
 
 
