@@ -19,7 +19,8 @@ from lzproofs.studies.run_conjectures.quantities import COUNTS, SETTINGS
 from lzproofs.studies.run_conjectures.reading import Conjecture
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import fraction, midpoint
+from lzproofs.verify.evaluation.digits import midpoint
+from lzproofs.verify.kernel.balls.numbers import fraction
 
 LONGEST = 10**6  # unless a conjecture names longer runs
 MAX_STEPS = 10**9

@@ -17,7 +17,8 @@ from lzproofs.studies.run_conjectures.search import Search
 from lzproofs.studies.run_conjectures.trials import Judge, Trial
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import rational, show
+from lzproofs.verify.evaluation.digits import show
+from lzproofs.verify.kernel.balls.numbers import rational
 from lzproofs.verify.result import Evidence, Result, Verdict
 
 FILE = "counterexample.json"

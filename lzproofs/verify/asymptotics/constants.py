@@ -17,8 +17,8 @@ from lzproofs.machine import cpu_time
 from lzproofs.verify.asymptotics.series import NoExpansion, Series
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.floatless import expanded, hidden, substituted
-from lzproofs.verify.evaluation.numbers import fraction
 from lzproofs.verify.evaluation.symbolic import from_sympy
+from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove

@@ -16,8 +16,8 @@ from lzproofs.verify.asymptotics.series import NoExpansion, Series, TooFewTerms
 from lzproofs.verify.asymptotics.sums import Product, Total
 from lzproofs.verify.evaluation import Unsettled
 from lzproofs.verify.evaluation.floatless import applied, substituted, to_sympy
-from lzproofs.verify.evaluation.numbers import RELATIONS
 from lzproofs.verify.evaluation.symbolic import from_sympy, in_order
+from lzproofs.verify.kernel.balls.numbers import RELATIONS
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex

@@ -5,14 +5,9 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
-from lzproofs.verify.evaluation.evaluator import Evaluator, Point, Values
-from lzproofs.verify.evaluation.numbers import (
-    Imprecise,
-    Undefined,
-    Unsettled,
-    Value,
-    fraction,
-)
+from lzproofs.verify.evaluation.evaluator import Evaluator
+from lzproofs.verify.kernel.balls.computer import Point, Values
+from lzproofs.verify.kernel.balls.numbers import Imprecise, Undefined, Unsettled, Value, fraction
 from lzproofs.verify.language import Definition, Expr, Formula
 
 __all__ = [

@@ -1,68 +1,24 @@
-"""Trees as functions of a point, rigorous at every precision.
+"""The kernel's ball arithmetic, with exact ties settled by SymPy. It only steers the search."""
 
-One evaluator serves both to steer a search and to confirm what it finds. At 128 bits it is nearly
-as quick as Python's floats, and it has no overflow, no underflow and no silent cancellation.
-"""
-
-import operator
-from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Iterable
 from math import inf
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeVar
 
 from flint import arb, ctx, fmpq
 
-from lzproofs.machine import cpu_time
-from lzproofs.verify.evaluation import numbers
-from lzproofs.verify.evaluation.numbers import (
-    RELATIONS,
-    Imprecise,
-    TooCostly,
-    Undefined,
-    Unsettled,
-    Value,
-)
-from lzproofs.verify.evaluation.ranges import Range
-from lzproofs.verify.language import to_text
+from lzproofs.verify.evaluation.digits import midpoint
+from lzproofs.verify.kernel.balls import numbers
+from lzproofs.verify.kernel.balls.computer import CAREFUL, Computer, Point, Values, precisions_for
+from lzproofs.verify.kernel.balls.numbers import Imprecise, Value
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.statement import Definition
-
-Values: TypeAlias = dict[str, Value]
-Point: TypeAlias = Mapping[str, Any]
-"""A variable's value is a rational, a ball, or an expression with no variables (such as √2)."""
 
 R = TypeVar("R")
 
 QUICK = (128, 512)  # precisions, in bits
-CAREFUL = (128, 512, 2048, 8192)
-UTMOST = (*CAREFUL, 65_536)  # for a constant with no sum or call, which is cheap even so
 TIE_BITS = 2048  # from here on, a ball that still holds an integer is tested symbolically
-RECURSION_STRIDE = 20
-UNCOVERED = "no case of a definition applies"
-
-JUMPS_AT_INTEGERS = {"/", "^", "log", "sqrt", "floor", "ceil", "factorial", "binomial"}
 
 
-class _TooDeep(Exception):
-    """Carries a call that must be made first, from a shallower stack."""
-
-
-class _Tie(Imprecise):
-    """A formula is certainly defined, and only its truth is in doubt."""
-
-
-class Evaluator:
-    def __init__(self, definitions: Iterable[Definition] = (), deadline: float = inf) -> None:
-        self.definitions = {definition.name: definition for definition in definitions}
-        self.deadline = deadline
-        self.work: float = inf  # the terms and calls that this evaluation may still take
-        self._compiled: dict[int, tuple[t.Node, Callable[[Values], Any]]] = {}
-        self._ranges: dict[t.Big, Range] = {}
-        self._globals: Values = {}
-        self._closed_forms: dict[str, t.Expr] = {}
-        self._calls: dict[tuple[str, ...], Value] = {}
-        self._depth = 0
-
+class Evaluator(Computer):
     def at(
         self,
         point: Point,
@@ -70,24 +26,12 @@ class Evaluator:
         precisions: Iterable[int] = CAREFUL,
         work: float = inf,
     ) -> R:
-        """Run `task` on the point's values, with more precision each time it is `Imprecise`."""
         self._closed_forms = {name: x for name, x in point.items() if isinstance(x, t.Expr)}
-        before = ctx.prec
-        try:
-            for ctx.prec in precisions:
-                self.work, self._calls, self._depth = work, {}, 0
-                try:
-                    self._globals = {name: self._number(x) for name, x in point.items()}
-                    return task(self._globals)
-                except Imprecise:
-                    continue
-            raise Imprecise
-        finally:
-            ctx.prec = before
+        return super().at(point, task, precisions, work)
 
     def holds(self, formula: t.Formula, point: Point) -> bool:
         """Raises `Undefined` if it has no truth value, and `Unsettled` if we can't tell."""
-        return self.at(point, self.function(formula), _precisions(formula, point))
+        return self.at(point, self.function(formula), precisions_for(formula, point))
 
     def value(self, expression: t.Expr, point: Point, bits: int = 53) -> Value:
         """The value, to `bits` of relative accuracy if the precisions allow."""
@@ -112,70 +56,9 @@ class Evaluator:
                 raise Imprecise
             return x
 
-        precisions = [bits for bits in _precisions(expression, point) if bits >= TIE_BITS]
+        precisions = [bits for bits in precisions_for(expression, point) if bits >= TIE_BITS]
         last = precisions[-1]
         return self.at(point, settled, precisions)
-
-    def spend(self, work: int) -> None:
-        self.work -= work
-        if self.work < 0 or cpu_time() > self.deadline:
-            raise TooCostly
-
-    def function(self, node: t.Node) -> Callable[[Values], Any]:
-        if id(node) not in self._compiled:  # The node is kept, so that its id stays its own.
-            self._compiled[id(node)] = node, self._compile(node)
-        return self._compiled[id(node)][1]
-
-    def _number(self, x: Any) -> Value:
-        if type(x) is fmpq or type(x) is arb:
-            return x
-        return numbers.rational(x) if isinstance(x, int | Fraction) else self._compile(x)({})
-
-    def _compile(self, node: t.Node) -> Callable[[Values], Any]:
-        match node:
-            case t.Num(value):
-                number = numbers.rational(value)
-                return lambda _: number
-            case t.Var(name):
-                return operator.itemgetter(name)
-            case t.Const("pi"):
-                return lambda _: arb.pi()
-            case t.Const("E"):
-                return lambda _: arb.const_e()
-            case t.Const():
-                return _uncovered
-            case t.Op(name, args):
-                apply = numbers.FUNCTIONS[name]
-                prepare = self.snapped if name in JUMPS_AT_INTEGERS else self._compile
-                apply = _naming(node, apply) if name in JUMPS_AT_INTEGERS else apply
-                first, *rest = map(prepare, args)
-                if not rest:
-                    return lambda values: apply(first(values))
-                second = rest[0]
-                return lambda values: apply(first(values), second(values))
-            case t.Big(_, body, _, low, high):
-                if node not in self._ranges:  # Equal sums share what they remember.
-                    self._ranges[node] = Range(node, self, *map(self._compile, (body, low, high)))
-                return self._ranges[node]
-            case t.Call(name, args):
-                arguments = [self.snapped(arg) for arg in args]
-                return lambda values: self._call(name, [each(values) for each in arguments])
-            case t.If():
-                guard, then, otherwise = map(self._compile, t.children(node))
-                return lambda values: then(values) if _passes(guard, values) else otherwise(values)
-            case t.Compare(relation, left, right):
-                gap, test = self.snapped(left - right, only_zero=True), RELATIONS[relation]
-                return lambda values: test(_side(gap(values)), 0)
-            case t.And(parts) | t.Or(parts):
-                tests, decisive = list(map(self._compile, parts)), isinstance(node, t.Or)
-                return lambda values: _connect(tests, values, decisive)
-            case t.Not(part):
-                inner = self._compile(part)
-                return lambda values: not inner(values)
-            case t.Implies(premise, conclusion):
-                given, follows = self._compile(premise), self._compile(conclusion)
-                return lambda values: not _passes(given, values) or follows(values)
-        return _not_pointwise
 
     def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
         """Like `function`, but a value that is provably an integer comes out exact."""
@@ -188,7 +71,7 @@ class Evaluator:
             if type(x) is fmpq or ctx.prec < TIE_BITS or not (x.rad() < 1e-100 and abs(x) < 1e100):
                 return x
             # Arb's own `unique_fmpz` aborts the process on a number as small as exp(-10^30).
-            nearest = numbers.midpoint(x).round()
+            nearest = midpoint(x).round()
             if not x.contains(nearest) or (only_zero and nearest != 0):
                 return x
             from lzproofs.verify.evaluation.ties import vanishes  # SymPy is slow to import.
@@ -198,86 +81,3 @@ class Evaluator:
             return fmpq(nearest) if vanishes(closed) else x
 
         return snap
-
-    def _call(self, name: str, arguments: list[Value]) -> Value:
-        if name not in self.definitions:
-            raise Unsettled  # an unknown sequence
-        if self._depth:
-            return self._unfold(name, arguments)
-        pending = [(name, arguments)]
-        while pending:  # Deep recursion is cut into strides, so that Python's stack stays short.
-            try:
-                value = self._unfold(*pending[-1])
-                pending.pop()
-            except _TooDeep as deeper:
-                pending.append(deeper.args)
-        return value
-
-    def _unfold(self, name: str, arguments: list[Value]) -> Value:
-        exact = all(type(x) is fmpq and x.height_bits() < 10_000 for x in arguments)
-        key = (name, *map(str, arguments)) if exact else None
-        if key in self._calls:
-            return self._calls[key]
-        if self._depth >= RECURSION_STRIDE:
-            raise _TooDeep(name, arguments) if exact else TooCostly
-        self.spend(1)
-        definition = self.definitions[name]
-        values = self._globals | dict(zip(definition.parameters, arguments, strict=True))
-        self._depth += 1
-        try:
-            value = numbers.capped(self.function(definition.body)(values))
-        finally:
-            self._depth -= 1
-        if key:
-            self._calls[key] = value
-        return value
-
-
-def _precisions(node: t.Node, point: Point) -> tuple[int, ...]:
-    long = point or any(isinstance(part, t.Big | t.Call) for part in t.walk(node))
-    return CAREFUL if long else UTMOST
-
-
-def _naming(node: t.Op, apply: Callable[..., Value]) -> Callable[..., Value]:
-    def named(*arguments: Value) -> Value:
-        try:
-            return apply(*arguments)
-        except Undefined as error:
-            raise Undefined(f"{to_text(node)} is undefined: {error}") from None
-
-    return named
-
-
-def _side(gap: Value) -> int:
-    try:
-        return numbers.sign(gap)
-    except Imprecise:
-        raise _Tie from None
-
-
-def _passes(guard: Callable[[Values], bool], values: Values) -> bool:
-    try:
-        return guard(values)
-    except _Tie:  # What it guards may be undefined.
-        raise Imprecise from None
-
-
-def _connect(tests: list[Callable[[Values], bool]], values: Values, decisive: bool) -> bool:
-    """`or` if `decisive` is True, and `and` if it is False. Every part must be defined."""
-    truths: list[bool | None] = []
-    for test in tests:
-        try:
-            truths.append(test(values))
-        except _Tie:
-            truths.append(None)
-    if decisive not in truths and None in truths:
-        raise _Tie
-    return decisive == (decisive in truths)
-
-
-def _uncovered(_: Values) -> Value:
-    raise Undefined(UNCOVERED)
-
-
-def _not_pointwise(_: Values) -> bool:
-    raise Unsettled  # a quantifier, or an order of growth

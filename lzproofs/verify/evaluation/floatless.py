@@ -14,8 +14,8 @@ import sympy
 from flint import fmpq
 
 from lzproofs.verify.evaluation.evaluator import Evaluator
-from lzproofs.verify.evaluation.numbers import Undefined, Unsettled, fraction, sign
 from lzproofs.verify.evaluation.symbolic import CONSTANTS, NAMED, Irrational, from_sympy
+from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled, fraction, sign
 from lzproofs.verify.language import tree as t
 
 MAX_BITS = 400  # of a rational under a root, a power or a logarithm

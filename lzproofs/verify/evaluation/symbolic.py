@@ -6,7 +6,7 @@ from functools import reduce
 
 import sympy
 
-from lzproofs.verify.evaluation.numbers import Unsettled
+from lzproofs.verify.kernel.balls.numbers import Unsettled
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 

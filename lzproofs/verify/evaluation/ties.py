@@ -13,8 +13,8 @@ from flint import arb
 
 from lzproofs.verify.evaluation.evaluator import Evaluator
 from lzproofs.verify.evaluation.floatless import applied, expanded, hidden, substituted, to_sympy
-from lzproofs.verify.evaluation.numbers import RELATIONS, Unsettled
 from lzproofs.verify.evaluation.symbolic import Irrational, from_sympy
+from lzproofs.verify.kernel.balls.numbers import RELATIONS, Unsettled
 from lzproofs.verify.language import tree as t
 
 MAX_TERMS = 200

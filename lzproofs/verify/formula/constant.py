@@ -13,10 +13,10 @@ from flint import fmpq
 
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, enclose
-from lzproofs.verify.evaluation.numbers import fraction, rational
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import decide_pointwise
+from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import Search

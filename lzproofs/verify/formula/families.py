@@ -10,7 +10,6 @@ from dataclasses import replace
 from typing import NamedTuple, cast
 
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
-from lzproofs.verify.evaluation.evaluator import UNCOVERED
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.obligations import Obligations
@@ -18,6 +17,7 @@ from lzproofs.verify.formula.recurrences import Recurrence, recurrences
 from lzproofs.verify.formula.wellposed import is_met
 from lzproofs.verify.formula.writing_out import indices_of, instances, written_out
 from lzproofs.verify.kernel import functions
+from lzproofs.verify.kernel.balls.computer import UNCOVERED
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t

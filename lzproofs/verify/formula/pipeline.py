@@ -15,6 +15,7 @@ from lzproofs.verify.result import Repair, Result, Verdict
 
 USABLE = 0.93  # of the time, so that the last stage ends before the limit does
 REPAIR_SECONDS = 0.4
+CERTIFYING = 0.6  # of the time, at most
 WEAKER_ORDERS = {"o": ("Theta", "O"), "omega": ("Theta", "Omega")}
 
 
@@ -42,7 +43,7 @@ def decide(
         result, finding = outcome.result, outcome.finding
     if result.verdict.is_certifiable and not result.certificate:
         report(replace(result, uncertified="the time ran out"))
-        result = certified(statement, result, clock.left)
+        result = certified(statement, result, clock.share(CERTIFYING))
     if repair and result.verdict == Verdict.REFUTED:
         report(result)
         budget = clock.part(0.5, REPAIR_SECONDS)

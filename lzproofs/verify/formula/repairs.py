@@ -10,10 +10,10 @@ from math import ceil, floor
 from flint import fmpq
 
 from lzproofs.verify.evaluation import Point, Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import fraction, rational
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.constant import threshold, with_value
 from lzproofs.verify.formula.pointwise import decide_pointwise
+from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import Search

@@ -18,11 +18,10 @@ from lzproofs.verify.formula.writing_out import (
     entries,
     lengths,
     small_values,
-    written_out,
 )
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.provers import Attempt, prove
+from lzproofs.verify.provers import prove
 from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.result import Evidence, Result, Verdict
@@ -47,7 +46,7 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
             attempt = prove(replace(statement, claim=t.FALSE, hints=()), seconds=clock.share(0.2))
             if attempt.proof and not obligation:
                 return wording.vacuous(attempt)
-        attempt = _by_terms(statement, clock) or prove(statement, seconds=0.75 * clock.left)
+        attempt = prove(statement, seconds=0.75 * clock.left)
         proof, subgoal = (
             not obligation and attempt.proof,
             attempt.open_goal or str(obligation or ""),
@@ -60,18 +59,6 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         return replace(trials.tested(), subgoal=subgoal)
     report(failure)
     return (failure.verdict == Verdict.REFUTED and _undefined(statement, clock)) or failure
-
-
-def _by_terms(statement: Statement, clock: Clock) -> Attempt | None:
-    """A proof once the sums of fixed length are written out."""
-    parts = statement.claim, *statement.hypotheses
-    ranges = (node for node in t.walk(t.And(parts)) if isinstance(node, t.Big))
-    if not any(isinstance(each.low, t.Num) and isinstance(each.high, t.Num) for each in ranges):
-        return None
-    claim, *hypotheses = map(written_out, parts)
-    short = replace(statement, claim=claim, hypotheses=tuple(hypotheses))
-    attempt = prove(short, seconds=clock.share(0.1), effort=1)
-    return attempt if attempt.proof else None
 
 
 class _Trials:

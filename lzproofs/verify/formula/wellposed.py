@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
-from lzproofs.verify.evaluation.tails import less_one
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
+from lzproofs.verify.kernel.balls.envelopes import less_one
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove

@@ -9,9 +9,10 @@ from flint import arb, ctx, fmpq
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, Value
-from lzproofs.verify.evaluation.evaluator import CAREFUL
-from lzproofs.verify.evaluation.numbers import fraction, show
+from lzproofs.verify.evaluation.digits import show
 from lzproofs.verify.formula import certifying
+from lzproofs.verify.kernel.balls.computer import CAREFUL
+from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex

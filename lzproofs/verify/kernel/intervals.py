@@ -10,7 +10,7 @@ from fractions import Fraction
 from flint import arb
 
 from lzproofs.verify import language as t
-from lzproofs.verify.evaluation.numbers import rational
+from lzproofs.verify.kernel.balls.numbers import rational
 from lzproofs.verify.language import Expr, Op
 
 INF = arb.pos_inf()

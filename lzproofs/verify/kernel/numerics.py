@@ -7,8 +7,8 @@ from math import prod
 from flint import ctx
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.evaluation import Evaluator, Undefined
-from lzproofs.verify.evaluation.evaluator import CAREFUL
+from lzproofs.verify.kernel.balls.computer import Computer, precisions_for
+from lzproofs.verify.kernel.balls.numbers import Undefined
 from lzproofs.verify.kernel.intervals import INF, LINE, Interval, certain
 from lzproofs.verify.kernel.logic import Values
 from lzproofs.verify.kernel.smt import EFFORT
@@ -55,11 +55,13 @@ def exhaust(
 def _evaluator(definitions: tuple[Lambda, ...]) -> Callable[[t.Formula, Mapping], bool]:
     require(not any(each.free for each in definitions), "a definition has a free variable")
     known = [Definition(each.name, each.parameters, each.body, 0) for each in definitions]
-    evaluator = Evaluator(known, cpu_time() + (effort := EFFORT.get()).seconds)
+    evaluator = Computer(known, cpu_time() + (effort := EFFORT.get()).seconds)
 
     def holds(formula: t.Formula, point: Mapping) -> bool:
         evaluator.spend(0)
-        return evaluator.at(point, evaluator.function(formula), CAREFUL, effort.terms)
+        return evaluator.at(
+            point, evaluator.function(formula), precisions_for(formula, point), effort.terms
+        )
 
     return holds
 

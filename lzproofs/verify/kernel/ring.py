@@ -14,7 +14,7 @@ from typing import cast
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
-from lzproofs.verify.evaluation.numbers import fraction, rational
+from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import defined, implies, memoized, with_standard_index
 from lzproofs.verify.kernel.theorems import Refused, Sequent, step

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 from flint import arb, arb_series, ctx
 
-from lzproofs.verify.evaluation.taylor import Jets
+from lzproofs.verify.kernel.balls.jets import Jets
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.intervals import Interval, enclose
 from lzproofs.verify.kernel.numerics import BITS

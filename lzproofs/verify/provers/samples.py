@@ -7,7 +7,8 @@ from random import Random
 
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import fraction, midpoint
+from lzproofs.verify.evaluation.digits import midpoint
+from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.kernel.intervals import LINE, exactly
 from lzproofs.verify.provers.goal import Goal
 from lzproofs.verify.provers.solver.facts import Facts

@@ -9,8 +9,9 @@ from math import inf
 
 from flint import fmpq
 
-from lzproofs.verify.evaluation.evaluator import QUICK, Evaluator, Point, Values
-from lzproofs.verify.evaluation.numbers import Undefined, Unsettled
+from lzproofs.verify.evaluation.evaluator import QUICK, Evaluator
+from lzproofs.verify.kernel.balls.computer import Point, Values
+from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.slack import Slack, slack_function

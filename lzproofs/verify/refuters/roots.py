@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Point, Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import sign
+from lzproofs.verify.kernel.balls.numbers import sign
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.constants import closed_forms

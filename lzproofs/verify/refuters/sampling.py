@@ -8,7 +8,7 @@ from random import Random
 from flint import arb, fmpq
 
 from lzproofs.verify.evaluation import Point
-from lzproofs.verify.evaluation.numbers import rational
+from lzproofs.verify.kernel.balls.numbers import rational
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.space import Interval, Space, exponential

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined
-from lzproofs.verify.evaluation.numbers import rational
+from lzproofs.verify.kernel.balls.numbers import rational
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.constants import closed_forms

@@ -8,7 +8,7 @@ from math import ceil, floor
 from flint import fmpq
 
 from lzproofs.verify.evaluation import Point
-from lzproofs.verify.evaluation.numbers import fraction, rational
+from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.refuters.constants import rounded
 from lzproofs.verify.refuters.probe import Finding, Probe
 from lzproofs.verify.refuters.sampling import SMALL

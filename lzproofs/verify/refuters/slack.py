@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from lzproofs.verify.evaluation.evaluator import QUICK, Evaluator, Values
-from lzproofs.verify.evaluation.numbers import RELATIONS, Imprecise, sign
+from lzproofs.verify.evaluation.evaluator import QUICK, Evaluator
+from lzproofs.verify.kernel.balls.computer import Values
+from lzproofs.verify.kernel.balls.numbers import RELATIONS, Imprecise, sign
 from lzproofs.verify.language import tree as t
 
 

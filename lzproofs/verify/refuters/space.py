@@ -13,8 +13,9 @@ from typing import Any
 from flint import arb, fmpq
 
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, Value
+from lzproofs.verify.evaluation.digits import midpoint
 from lzproofs.verify.evaluation.evaluator import QUICK
-from lzproofs.verify.evaluation.numbers import fraction, midpoint, rational
+from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 

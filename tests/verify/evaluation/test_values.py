@@ -12,7 +12,7 @@ from lzproofs.verify.evaluation import (
     exact_value,
     holds_at,
 )
-from lzproofs.verify.evaluation.numbers import show
+from lzproofs.verify.evaluation.digits import show
 from lzproofs.verify.evaluation.ties import vanishes
 from lzproofs.verify.language import parse
 

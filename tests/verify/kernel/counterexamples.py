@@ -17,9 +17,10 @@ from itertools import pairwise
 from flint import arb
 
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
-from lzproofs.verify.evaluation.evaluator import RELATIONS
-from lzproofs.verify.evaluation.numbers import fraction, midpoint
+from lzproofs.verify.evaluation.digits import midpoint
 from lzproofs.verify.kernel import axioms
+from lzproofs.verify.kernel.balls.computer import RELATIONS
+from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.terms import Lambda, for_all, instantiate
 from lzproofs.verify.kernel.theorems import Refused

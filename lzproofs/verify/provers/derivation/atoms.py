@@ -147,7 +147,9 @@ def _of_call(scope: Scope, call: t.Call, plain: bool) -> list[Theorem]:
     integers = scope.facts.integers
     if not plain and call.name in scope.session.sequences:
         sort = whole(call) if t.is_integer(call, integers) else has_value(call)
-        if all(t.is_integer(each, integers) for each in call.args) and (known := scope.attempt(sort)):
+        if all(t.is_integer(each, integers) for each in call.args) and (
+            known := scope.attempt(sort)
+        ):
             return known
     return [_at(each, call.args) for each in scope.session.domains.get(call.name, ())]
 

@@ -20,7 +20,9 @@ def pruned(theorem: Theorem) -> Theorem:
     named = (f"(assert (! {text} :named p{k}))" for k, text in enumerate(texts))
     solver = z3.SimpleSolver()
     solver.set(rlimit=RESOURCES, unsat_core=True)
-    solver.from_string("\n".join(["(set-option :produce-unsat-cores true)", *problem.lines, *named]))
+    solver.from_string(
+        "\n".join(["(set-option :produce-unsat-cores true)", *problem.lines, *named])
+    )
     if check_within(solver, SECONDS) != z3.unsat:
         raise Refused("no core was found")
     core = {int(each.decl().name()[1:]) for each in solver.unsat_core()}

@@ -68,9 +68,9 @@ def by_search(scope: Scope, formula: Formula) -> Theorem:
         session.searches -= 1
 
 
-def scope_of(goal: Goal, others: Iterable[str] = ()) -> Scope:
+def scope_of(goal: Goal) -> Scope:
     """What a goal's theorem may assume."""
-    names = goal.facts.integers & goal.facts.variables.union(t.free_variables(goal.claim), others)
+    names = goal.facts.integers
     sorts = (whole(t.Var(name)) for name in sorted(names) if not name.endswith("()"))
     parts = t.conjuncts(t.And((*sorts, *goal.hypotheses, defined(goal.claim))))
     return Scope(goal.facts, tuple(map(logic.assume, dict.fromkeys(parts))), frozenset(parts))

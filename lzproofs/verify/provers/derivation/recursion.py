@@ -49,7 +49,7 @@ def _whole_parameters(session: Session, uses: Formula) -> set[tuple[str, str]]:
     definitions = session.definitions
     found = {(each.name, p) for each in definitions.values() for p in each.parameters}
     nodes = (uses, *(each.body for each in definitions.values()))
-    known = {f"{each.name}()" for each in (*definitions.values(), *session.sequences.values())}
+    known = {f"{name}()" for name in (*definitions, *session.sequences)}
     for node in (part for each in nodes for part in t.walk(each)):
         match node:
             case t.Big(index=index):

@@ -41,7 +41,7 @@ def with_hints(goal: Goal, hints: tuple[t.Hint, ...]) -> Iterator[Reduction]:
 
 @dataclass
 class Hinted:
-    """The evidence for hints. A step has a lemma's side conditions, its goal and its general form."""
+    """The evidence for hints. A step is a lemma's side conditions, goal and general form."""
 
     steps: list[tuple[tuple[Goal, ...], Goal, list[Formula]]] = field(default_factory=list)
     found: list[Theorem] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Hinted:
         return scope.show(link.claim, *rest)
 
     def lemmas(self, link: Link) -> list[Theorem]:
-        scope = scope_of(link.goal.showing(t.TRUE), link.goal.facts.integers)
+        scope = scope_of(link.goal.showing(t.TRUE))
         for needs, goal, general in () if self.found else self.steps:
             inner = scope.knowing(*self.found, tell=True)
             theorem = inner.knowing(*link.subgoals(inner, needs)).use(link.proofs[goal])

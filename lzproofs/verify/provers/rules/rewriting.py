@@ -47,7 +47,7 @@ def rewriting(goal: Goal, _: Context) -> Iterator[Reduction]:
     hypotheses: list[Formula] = []
     changes: list[tuple[Formula, Simplifier]] = []
     for position, each in enumerate(goal.hypotheses):
-        if any(not al.is_arithmetic(part) and t.free_variables(part) for part in _functions(each)):
+        if any(not al.is_arithmetic(part) and _varies(part) for part in _functions(each)):
             # Only the other hypotheses may rewrite one, or it could rewrite itself away.
             others = goal.under([*hypotheses, *goal.hypotheses[position + 1 :]]).facts
             changes.append((each, simplifier.under(others)))
@@ -84,6 +84,10 @@ def _by_rewriting(
     same = equation(scope, simplifier, gap)
     template, back = compare(t.Var("□"), relation, 0), {"□": infer.flipped(same)}
     return infer.linear(claim, infer.substituted(scope.use(theorem, same), template, back))
+
+
+def _varies(part: Expr) -> bool:
+    return bool(t.free_variables(part)) or any(isinstance(each, t.Call) for each in t.walk(part))
 
 
 def _functions(formula: Formula) -> list[Expr]:

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
-from lzproofs.verify.evaluation.numbers import fraction
+from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.kernel.intervals import Interval, exactly
 from lzproofs.verify.language import compare
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, sums, weight

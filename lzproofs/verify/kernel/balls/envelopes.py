@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from lzproofs.verify.evaluation import numbers
-from lzproofs.verify.evaluation.numbers import Undefined, Unsettled, Value
+from lzproofs.verify.kernel.balls import numbers
+from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled, Value
 from lzproofs.verify.language import tree as t
 
 Evaluate = Callable[[t.Expr], Value]  # an expression's value with the index at `start`

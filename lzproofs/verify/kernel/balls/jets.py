@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 from flint import arb, arb_series, ctx, fmpq, fmpq_poly
 
-from lzproofs.verify.evaluation import numbers
-from lzproofs.verify.evaluation.numbers import Undefined, Unsettled, Value
+from lzproofs.verify.kernel.balls import numbers
+from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled, Value
 from lzproofs.verify.language import tree as t
 
 Jet: TypeAlias = Value | arb_series  # a constant, or a truncated Taylor series in the index

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
-from lzproofs.verify.evaluation import numbers
-from lzproofs.verify.evaluation.numbers import TooCostly, Undefined, Unsettled, Value
-from lzproofs.verify.evaluation.tails import less_one, tail
-from lzproofs.verify.evaluation.taylor import block_bound, block_sum
+from lzproofs.verify.kernel.balls import numbers
+from lzproofs.verify.kernel.balls.envelopes import less_one, tail
+from lzproofs.verify.kernel.balls.jets import block_bound, block_sum
+from lzproofs.verify.kernel.balls.numbers import TooCostly, Undefined, Unsettled, Value
 from lzproofs.verify.language import tree as t
 
 if TYPE_CHECKING:
-    from lzproofs.verify.evaluation.evaluator import Evaluator, Values
+    from lzproofs.verify.kernel.balls.computer import Computer, Values
 
 MAX_REMEMBERED = 200_000  # blocks
 MAX_INDEX_BITS = 200
@@ -28,7 +28,7 @@ SHORTEST_SKIP = 64  # terms
 
 class Range:
     def __init__(
-        self, node: t.Big, evaluator: "Evaluator", *parts: "Callable[[Values], Value]"
+        self, node: t.Big, evaluator: "Computer", *parts: "Callable[[Values], Value]"
     ) -> None:
         self.node, self.evaluator = node, evaluator
         self.body, self.low, self.high = parts
