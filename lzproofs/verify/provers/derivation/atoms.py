@@ -92,7 +92,13 @@ class Problem:
 def terms_have_values(scope: Scope, big: t.Big) -> Theorem:
     """For all i in its range, the term of a sum or product that has a value has one."""
     finite = big.high != t.INFINITY
-    name = f"{big.kind}-terms" if finite else "series-terms" if big.kind == "sum" else ""
+    name = (
+        f"{big.kind}-terms"
+        if finite
+        else "series-terms"
+        if big.kind == "sum"
+        else "infinite-prod-terms"
+    )
     ends = {"a": big.low, "b": big.high} if finite else {"a": big.low}
     value = scope.show(has_value(big), effort=QUICK)
     found = scope.apply(name, value, f=term_of(big), **ends)

@@ -31,7 +31,7 @@ ORDER = (
     "monotonicity.monotonicity",
     "concavity.concavity",
     "stirling.stirling",
-    "rectangles.rectangles",
+    "integrals.rectangles",
     "induction.induction",
     "cases.few_values",
     "integrals.integrals",

@@ -1,10 +1,23 @@
 """Products of rational terms that telescope."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import suppress
 
 from lzproofs.verify import language as t
-from lzproofs.verify.language import Expr, compare
+from lzproofs.verify.kernel.theorems import Theorem
+from lzproofs.verify.language import Expr, Formula, compare
+from lzproofs.verify.library import Function, term_of
+from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.schemas import schema
+from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.summation import (
+    by_value,
+    with_range,
+    with_subgoals,
+    with_terms,
+)
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
@@ -26,15 +39,30 @@ def products(goal: Goal, _: Context) -> Iterator[Reduction]:
                     for place in (big.low, t.Var(k) + 1, big.high + 1)
                 )
                 inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
-                subgoals = (
-                    *goal.each_of([compare(big.low, "<=", big.high + 1)]),
-                    *defined(goal, last / first),
-                    *defined(inside, following),
-                    *inside.each_of([compare(following, "==", term * partial)]),
-                    goal.replacing(big, last / first),
-                )
+                ends = goal.each_of([compare(big.low, "<=", big.high + 1)])
+                ends += defined(goal, last / first)
+                steps = defined(inside, following, partial)
+                steps += inside.each_of([compare(following, "==", term * partial)])
+                subgoals = (*ends, *steps, goal.replacing(big, last / first))
                 equation = compare(big, "==", al.cancel(last / first))
-                yield Reduction("by telescoping: {}", (equation,), subgoals, cost=0)
+                proof = functools.partial(_telescoped, big, (k, partial), ends, steps)
+                yield Reduction("by telescoping: {}", (equation,), subgoals, cost=0, proof=proof)
+
+
+def _telescoped(
+    big: t.Big, partial: Function, ends: tuple[Goal, ...], steps: tuple[Goal, ...], link: Link
+) -> Theorem:
+    k, body = partial
+
+    def step(inner: Scope, formula: Formula, i: Expr) -> Theorem:
+        return with_subgoals(with_terms(inner, big, i), link, steps, **{k: i}).show(formula)
+
+    scope = with_subgoals(with_range(link.scope, big), link, ends)
+    values = {"a": big.low, "b": big.high}
+    found = apply_termwise(scope, "prod-telescope", step, f=term_of(big), F=partial, **values)
+    first, last = (t.substitute(body, {k: each}) for each in (big.low, big.high + 1))
+    fact = "y == p*x and x != 0 implies p == y/x"
+    return by_value(link, schema(scope, fact, found, p=big, x=first, y=last))
 
 
 def _partial_product(term: Expr, k: str) -> Expr:
