@@ -26,6 +26,11 @@ def table() -> dict[str, dict]:
     return axioms.rows(FOLDER / "lemmas")
 
 
+def statement(name: str) -> t.Formula:
+    """What a lemma says. Its proof is not replayed."""
+    return axioms.read((table().get(name) or axioms.table()[name])["claim"])
+
+
 def lemma(name: str, **values: t.Operand | Function) -> Theorem:
     """An instance of a lemma. It assumes that the terms given for its variables are defined."""
     terms = tuple((k, t.expression(v)) for k, v in values.items() if not isinstance(v, tuple))
@@ -54,7 +59,7 @@ def derived(name: str) -> Theorem:
                 replay.take(entry)
     finally:
         EFFORT.reset(token)
-    theorem, stated = replay.theorems[-1], axioms.read(table()[name]["claim"])
+    theorem, stated = replay.theorems[-1], statement(name)
     require(theorem.conclusion == stated and not theorem.assumptions, f"{name} has changed")
     CITED[theorem] = name
     return theorem

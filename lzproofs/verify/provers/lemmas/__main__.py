@@ -33,7 +33,8 @@ def script_for(name: str) -> Callable[[Scope, Formula], Theorem]:
 
 def build(name: str) -> None:
     formula, path = read(library.table()[name]["claim"]), library.certificate_of(name)
-    path.unlink(missing_ok=True)  # so that it is not proved from itself
+    path.unlink(missing_ok=True)  # so that it is not proved from itself,
+    library.derived.cache_clear()  # nor from a lemma that cites it
     with ctx.workprec(BITS):
         theorem = script_for(name)(Scope.empty(Session(cpu_time() + SECONDS)), formula)
     writer = Writer(library.CITED)
@@ -41,6 +42,7 @@ def build(name: str) -> None:
     proof = {"terms": writer.terms, "steps": writer.steps}
     path.write_text(json.dumps(proof, separators=(",", ":")) + "\n", encoding="utf-8")
     library.derived(name)
+    print(name)
 
 
 def is_proved(name: str) -> bool:
@@ -50,8 +52,20 @@ def is_proved(name: str) -> bool:
         return False
 
 
+def build_missing() -> None:
+    """In rounds, since a script may cite a lemma that comes later in the tables."""
+    while missing := [each for each in library.table() if not is_proved(each)]:
+        failures: dict[str, Refused] = {}
+        for name in (each for each in missing if not is_proved(each)):
+            try:
+                build(name)
+            except Refused as cause:
+                failures[name] = cause
+        if list(failures) == missing:
+            sys.exit("\n".join(f"{name}: {cause}" for name, cause in failures.items()))
+
+
 if __name__ == "__main__":
-    for each in sys.argv[1:] or library.table():
-        if sys.argv[1:] or not is_proved(each):
-            build(each)
-            print(each)
+    for each in sys.argv[1:]:
+        build(each)
+    build_missing()
