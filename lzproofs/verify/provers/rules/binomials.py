@@ -1,109 +1,32 @@
-"""Binomial and Poisson sums: their moments over the full range, and Chernoff bounds on their tails.
-
-A binomial term is c P(k) binomial(n, k) a^k b^(n - k), and a Poisson term is c P(k) a^k/k!, for a
-polynomial P.
-"""
+"""Binomial and Poisson sums: moments over the full range, and Chernoff bounds on their tails."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from math import comb, factorial
+from functools import partial
+from math import factorial
 
 from lzproofs.verify import language as t
-from lzproofs.verify.language import Expr, Op, compare, op
+from lzproofs.verify.kernel.terms import defined as is_defined
+from lzproofs.verify.kernel.theorems import Theorem
+from lzproofs.verify.language import Expr, Formula, Op, compare, op
+from lzproofs.verify.library import term_of
+from lzproofs.verify.provers.derivation import binomial_series, estimates
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.atom_swaps import swapped_back
+from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, defined, sums
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
-
-
-@dataclass
-class Term:
-    """`n` is None for a Poisson term."""
-
-    n: Expr | None = None
-    a: Expr = al.ONE
-    b: Expr = al.ONE
-    constant: Expr = al.ONE
-    polynomial: Expr = al.ONE
-
-    def total(self, tilt: Expr = al.ONE, order: int = 0) -> Expr:
-        """The full sum, with k(k - 1)...(k - order + 1) for P, and a multiplied by `tilt`."""
-        a = self.a * tilt
-        if self.n is None:
-            return self.constant * a**order * op("exp", a)
-        falling = al.product(self.n - i for i in range(order))
-        return self.constant * falling * a**order * al.cancel(a + self.b) ** (self.n - order)
-
-    def at(self, k: int) -> Expr:
-        """The k-th term, without P."""
-        if self.n is None:
-            return self.constant * self.a**k / factorial(k)
-        return self.constant * op("binomial", self.n, k) * self.a**k * self.b ** (self.n - k)
-
-
-def _term(big: t.Big) -> Term:
-    k, (coefficient, found) = big.index, al.factors(big.body)
-    rest, term = dict(found), Term(constant=t.Num(coefficient))
-    for factor, power in found:
-        if isinstance(factor, Op) and factor.args[-1] == t.Var(k):
-            chosen = (factor.name, power) == ("binomial", 1) and not al.mentions(factor.args[0], k)
-            if chosen or (factor.name, power) == ("factorial", -1):
-                term.n = factor.args[0] if chosen else None
-                del rest[factor]
-                break
-    else:
-        raise Unsupported
-    for factor, power in rest.items():
-        if not al.mentions(factor, k):
-            term.constant *= factor**power
-        elif power > 0 and al.polynomial(factor, k):
-            term.polynomial *= factor**power
-        else:
-            _absorb(term, factor, power, k)
-    return term
-
-
-def _absorb(term: Term, factor: Expr, power: int, k: str) -> None:
-    """Add a factor whose exponent is linear in k."""
-    match factor:
-        case Op("exp", (exponent,)):
-            base: Expr = t.E
-        case Op("^", (base, exponent)) if not al.mentions(base, k):
-            pass
-        case _:
-            raise Unsupported
-    line = al.polynomial(exponent, k)
-    if line is None or max(line) != 1:
-        raise Unsupported
-    slope, start = line[1], line.get(0, al.ZERO)
-    if term.n is not None and (al.number(slope) or 0) < 0 < power:
-        term.b *= (base ** al.cancel(-slope)) ** power
-        start = al.cancel(start + slope * term.n)
-    else:
-        term.a *= (base**slope) ** power
-    term.constant *= (base**start) ** power
-
-
-def _absorbed(big: t.Big) -> t.Big | None:
-    """The same sum with binomial(n, k)/(k + 1) as binomial(n + 1, k + 1)/(n + 1), re-indexed."""
-    k, (coefficient, found) = t.Var(big.index), al.factors(big.body)
-    for factor, power in found if (k + 1, -1) in found else ():
-        if isinstance(factor, Op) and (factor.name, factor.args[-1], power) == ("binomial", k, 1):
-            n = factor.args[0]
-            rest = al.assemble(coefficient, (f for f in found if f[0] not in (factor, k + 1)))
-            body = rest * op("binomial", n + 1, k + 1) / (n + 1)
-            body = al.cancel(t.substitute(body, {big.index: k - 1}))
-            return t.Big("sum", body, big.index, big.low + 1, big.high + 1)
-    return None
+from lzproofs.verify.provers.symbolic.binomial_terms import Term, recognised
 
 
 def binomials(goal: Goal, context: Context) -> Iterator[Reduction]:
     for big in sums(goal) if context.depth else ():
         with suppress(Unsupported):
-            if big.high != t.INFINITY and (shifted := _absorbed(big)):
-                subgoals = (goal.replacing(big, shifted),)
-                yield Reduction("since {}", (compare(big, "==", shifted),), subgoals, cost=0)
-            term = _term(big)
+            if big.high != t.INFINITY:
+                yield from _absorbed(goal, big)
+            term = recognised(big)
             full = big.high == t.INFINITY or (
                 term.n and goal.facts.holds(compare(big.high, ">=", term.n))
             )
@@ -113,28 +36,58 @@ def binomials(goal: Goal, context: Context) -> Iterator[Reduction]:
                 yield from _tails(goal, big, term)
 
 
+def _absorbed(goal: Goal, big: t.Big) -> Iterator[Reduction]:
+    """The same sum with binomial(n, k)/(k + 1) as binomial(n + 1, k + 1)/(n + 1), re-indexed."""
+    k, (coefficient, found) = t.Var(big.index), al.factors(big.body)
+    for factor, power in found if (k + 1, -1) in found else ():
+        if isinstance(factor, Op) and (factor.name, factor.args[-1], power) == ("binomial", k, 1):
+            n = factor.args[0]
+            rest = al.assemble(coefficient, (f for f in found if f[0] not in (factor, k + 1)))
+            body = rest * op("binomial", n + 1, k + 1) / (n + 1)
+            body = al.cancel(t.substitute(body, {big.index: k - 1}))
+            shifted = t.Big("sum", body, big.index, big.low + 1, big.high + 1)
+            subgoals = (goal.replacing(big, shifted),)
+            proof = partial(_by_absorption, big, shifted, n, rest)
+            yield Reduction("since {}", (compare(big, "==", shifted),), subgoals, 0, proof=proof)
+            return
+
+
+def _by_absorption(big: t.Big, shifted: t.Big, n: Expr, rest: Expr, link: Link) -> Theorem:
+    def absorbed(scope: Scope, k: t.Var, formula: Formula) -> Theorem:
+        row, factor = (t.substitute(each, {big.index: k}) for each in (n, rest))
+        scope = estimates.with_terms(scope, big, k)
+        scope = scope.knowing(scope.show(is_defined(op("binomial", row, k))))
+        return scope.show(formula, scope.apply("binomial-absorption", c=factor, n=row, k=k))
+
+    scope = estimates.about(link, big)
+    values = {"f": term_of(big), "g": term_of(shifted)}
+    same = estimates.termwise(scope, "sum-shift", absorbed, a=big.low, b=big.high, m=1, **values)
+    return swapped_back(scope, link.claim, link.theorems[0], same)
+
+
 def _moments(goal: Goal, big: t.Big, term: Term) -> Reduction:
     """The binomial theorem or the exponential series, with P in Newton's form."""
-
-    def height(k: int) -> Expr:
-        return t.substitute(term.polynomial, {big.index: k})
-
-    parts = []
-    for r in range(max(al.polynomial(term.polynomial, big.index) or [0]) + 1):
-        difference = al.total((-1) ** (r - k) * comb(r, k) * height(k) for k in range(r + 1))
-        parts.append(al.cancel(difference / factorial(r)) * term.total(order=r))
-    parts += [-height(k) * term.at(k) for k in range(int(al.number(big.low) or 0))]
+    parts = [
+        al.cancel(difference / factorial(r)) * term.total(order=r)
+        for r, difference in enumerate(term.differences())
+    ]
+    parts += [-term.height(k) * term.at(k) for k in range(int(al.number(big.low) or 0))]
     value = al.total(parts)
-    subgoals = (*defined(goal, term.at(0), value), goal.replacing(big, value))
+    posed = defined(goal, term.at(0), value)
+
+    def proof(link: Link) -> Theorem:
+        scope = estimates.about(link, big, posed)
+        same = binomial_series.moments(scope, big, term, value)
+        return swapped_back(scope, link.claim, link.theorems[-1], same)
+
     name = "the exponential series" if term.n is None else "the binomial theorem"
-    return Reduction(f"by {name}: {{}}", (compare(big, "==", value),), subgoals, cost=0)
+    subgoals = (*posed, goal.replacing(big, value))
+    return Reduction(f"by {name}: {{}}", (compare(big, "==", value),), subgoals, 0, proof=proof)
 
 
 def _tails(goal: Goal, big: t.Big, term: Term) -> Iterator[Reduction]:
     """Multiplying by tilt^(k - edge) raises each term of a tail, if the tilt leans its way."""
     n, a, b = term.n, term.a, term.b
-    signs = defined(goal, a, b, term.constant)
-    signs += goal.each_of(compare(each, ">=", 0) for each in (a, b, term.constant))
     for edge, relation in ((big.low, ">="), (big.high, "<=")):
         if edge == t.INFINITY or not t.free_variables(edge):
             continue
@@ -143,12 +96,29 @@ def _tails(goal: Goal, big: t.Big, term: Term) -> Iterator[Reduction]:
             inner = [compare(edge, ">", 0), compare(a, ">", 0), compare(b, ">", 0)]
             inner += [compare(edge, "<", n)] if n is not None and tilt == tilts[0] else []
             inner = [each for each in inner if tilt != al.ONE and not goal.facts.holds(each)]
-            main, bound = goal.given(*inner), term.total(tilt) / tilt**edge
-            subgoals = signs + defined(main, bound)
-            subgoals += main.each_of([compare(tilt, relation, 1), compare(tilt, ">", 0)])
-            subgoals += bounded(main, big, bound, -1)
-            subgoals += tuple(goal.given(t.negate(each)).without("binomials") for each in inner)
-            reason = "by Chernoff's bound with tilt {}: {}"
-            yield Reduction(
-                reason, (al.cancel(tilt), compare(big, "<=", al.cancel(bound))), subgoals, cost=0
-            )
+            yield _tilted(goal, big, term, edge, compare(tilt, relation, 1), inner)
+
+
+def _tilted(
+    goal: Goal, big: t.Big, term: Term, edge: Expr, leaning: t.Compare, inner: list[t.Compare]
+) -> Reduction:
+    """Chernoff's bound where all of `inner` holds. The cases on the boundary are left over."""
+    tilt, parameters, main = leaning.left, (term.a, term.b, term.constant), goal.given(*inner)
+    bound = term.total(tilt) / tilt**edge
+    signs = defined(goal, *parameters) + goal.each_of(compare(p, ">=", 0) for p in parameters)
+    fitting = defined(main, bound) + main.each_of([leaning, compare(tilt, ">", 0)])
+    remaining = bounded(main, big, bound, -1)
+    boundary = tuple(goal.given(t.negate(each)).without("binomials") for each in inner)
+
+    def proof(link: Link) -> Theorem:
+        scope = estimates.about(link, big, signs)
+        inside = estimates.informed(link, scope.given(*inner), fitting)
+        estimate = binomial_series.tail(inside, big, term, edge, tilt, bound)
+        cases = [infer.given(estimates.concluded(link, inside, estimate, remaining), inner)]
+        for case, subgoal in zip(map(t.negate, inner), boundary, strict=True):
+            cases.append(infer.given(scope.given(case).use(link.proofs[subgoal]), [case]))
+        return scope.show(link.claim, *cases, scope.show(is_defined(t.all_of(inner))))
+
+    mentions = al.cancel(tilt), compare(big, "<=", al.cancel(bound))
+    subgoals = signs + fitting + remaining + boundary
+    return Reduction("by Chernoff's bound with tilt {}: {}", mentions, subgoals, 0, proof=proof)

@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare
+from lzproofs.verify.library import term_of
+from lzproofs.verify.provers.derivation import estimates
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined, sums, weight
 from lzproofs.verify.provers.rules.majorants import separations
 from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
@@ -19,18 +23,34 @@ def cauchy_schwarz(goal: Goal, context: Context) -> Iterator[Reduction]:
         k = goal.fresh(big.index)
         term = t.substitute(big.body, {big.index: t.Var(k)})
         for w, f, square in _squares(term, k) if big.high != t.INFINITY else ():
-            factor, rest = weight(goal, big)
-            inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
-            mass, moment = (replace(big, body=each, index=k) for each in (w, w * square))
-            squared = compare(rest**2, goal.inequality[1], factor**2 * mass * moment)
-            subgoals = (
-                *goal.each_of([compare(rest, ">=", 0)]),
-                *defined(inside, w, f, known=set(strict_parts(term))),
-                *inside.each_of([compare(w, ">=", 0)]),
-                goal.without("cauchy_schwarz", "majorants", "chebyshev").showing(squared),
-            )
-            estimate = compare(big**2, "<=", mass * moment)
-            yield Reduction("by the Cauchy-Schwarz inequality: {}", (estimate,), subgoals, cost=0)
+            yield _squared(goal, big, k, w, f, square)
+
+
+def _squared(goal: Goal, big: t.Big, k: str, w: Expr, f: Expr, square: Expr) -> Reduction:
+    (factor, rest), (gap, relation) = weight(goal, big), goal.inequality
+    term = t.substitute(big.body, {big.index: t.Var(k)})
+    inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
+    mass, moment = (replace(big, body=each, index=k) for each in (w, w * square))
+    sign, squared = compare(rest, ">=", 0), compare(rest**2, relation, factor**2 * mass * moment)
+    signed, terms = goal.each_of([sign]), defined(inside, w, f, known=set(strict_parts(term)))
+    terms += inside.each_of([compare(w, ">=", 0)])
+    remaining = goal.without("cauchy_schwarz", "majorants", "chebyshev").showing(squared)
+
+    def proof(link: Link) -> Theorem:
+        scope, each = estimates.about(link, big), estimates.by_subgoals(link, big, k, terms)
+        functions = {"f": term_of(big), "g": term_of(mass), "h": (k, f), "F": term_of(moment)}
+        found = estimates.termwise(
+            scope, "cauchy-schwarz", each, a=big.low, b=big.high, **functions
+        )
+        scope = scope.knowing(found, scope.normal(gap))
+        scope = estimates.informed(link, scope, [*signed, remaining])
+        using = [found, scope.show(sign), scope.show(squared)]
+        parts = [p for p in (factor, rest, big, mass, moment) if not isinstance(p, t.Num)]
+        linear = compare(factor * big + rest, relation, 0)
+        return scope.show(link.claim, scope.abstractly(linear, using, *parts))
+
+    estimate, subgoals = compare(big**2, "<=", mass * moment), (*signed, *terms, remaining)
+    return Reduction("by the Cauchy-Schwarz inequality: {}", (estimate,), subgoals, 0, proof=proof)
 
 
 def _squares(term: Expr, k: str) -> Iterator[tuple[Expr, Expr, Expr]]:

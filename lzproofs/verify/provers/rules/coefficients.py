@@ -4,9 +4,15 @@ For every k, binomial(n, k) <= 2^n.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.terms import defined
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Op, compare, op
+from lzproofs.verify.provers.derivation import estimates
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded
 from lzproofs.verify.provers.symbolic import algebra as al
 
@@ -15,12 +21,26 @@ def coefficients(goal: Goal, context: Context) -> Iterator[Reduction]:
     for atom in al.atoms(al.cancel(goal.inequality[0])) if context.depth else ():
         if isinstance(atom, Op) and atom.name == "binomial":
             n, k = atom.args
-            lower = [((n / k) ** k, 1)] if goal.facts.holds(compare(k, "<=", n)) else []
-            for bound, side in [*lower, ((t.E * n / k) ** k, -1), (n**k / op("factorial", k), -1)]:
+            bounds = {
+                "binomial-lower": ((n / k) ** k, 1),
+                "binomial-upper-exp": ((t.E * n / k) ** k, -1),
+                "binomial-upper": (n**k / op("factorial", k), -1),
+                "binomial-row": (t.expression(2) ** n, -1),
+            }
+            if not goal.facts.holds(compare(k, "<=", n)):
+                del bounds["binomial-lower"]
+            for name, (bound, side) in bounds.items():
+                sizes = [compare(each, ">=", 1) for each in (n, k) if name != "binomial-row"]
+                needed, remaining = goal.each_of(sizes), bounded(goal, atom, bound, side)
                 estimate = compare(atom, ">=" if side > 0 else "<=", bound)
-                subgoals = goal.each_of(compare(each, ">=", 1) for each in (n, k))
-                yield Reduction(
-                    "since {}", (estimate,), subgoals + bounded(goal, atom, bound, side)
-                )
-            row = t.expression(2) ** n
-            yield Reduction("since {}", (compare(atom, "<=", row),), bounded(goal, atom, row, -1))
+                proof = partial(_by_lemma, name, atom, needed, remaining)
+                yield Reduction("since {}", (estimate,), needed + remaining, proof=proof)
+
+
+def _by_lemma(
+    name: str, atom: Op, needed: tuple[Goal, ...], remaining: tuple[Goal, ...], link: Link
+) -> Theorem:
+    posed = infer.linear(defined(atom), link.scope.normal(link.goal.inequality[0]))
+    scope = estimates.informed(link, link.scope.knowing(posed), needed)
+    estimate = scope.apply(name, n=atom.args[0], k=atom.args[1])
+    return estimates.concluded(link, scope, estimate, remaining)

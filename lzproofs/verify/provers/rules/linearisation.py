@@ -6,7 +6,12 @@ If every f >= 0, then prod(f) <= exp(sum(f - 1)). If also every f <= 1, prod(f) 
 from collections.abc import Iterator
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import compare, op
+from lzproofs.verify.library import term_of
+from lzproofs.verify.provers.derivation import estimates
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, weight
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import in_range
@@ -18,12 +23,23 @@ def linearisation(goal: Goal, context: Context) -> Iterator[Reduction]:
         if not isinstance(big, t.Big) or big.kind != "prod" or big.high == t.INFINITY:
             continue
         if side := goal.facts.sign(weight(goal, big)[0], strict=False):
-            k = goal.fresh(big.index)
-            term = t.substitute(big.body, {big.index: t.Var(k)})
-            inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
-            excess = t.Big("sum", term - 1, k, big.low, big.high)
-            bound = 1 + excess if side > 0 else op("exp", excess)
-            ranges = [compare(term, ">=", 0)] + [compare(term, "<=", 1)] * (side > 0)
-            subgoals = (*inside.each_of(ranges), *bounded(goal, big, bound, side))
-            estimate = compare(big, ">=" if side > 0 else "<=", bound)
-            yield Reduction("since {}", (estimate,), subgoals, cost=0)
+            yield _linearised(goal, big, side)
+
+
+def _linearised(goal: Goal, big: t.Big, side: int) -> Reduction:
+    k = goal.fresh(big.index)
+    term = t.substitute(big.body, {big.index: t.Var(k)})
+    inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
+    excess = t.Big("sum", term - 1, k, big.low, big.high)
+    bound = 1 + excess if side > 0 else op("exp", excess)
+    ranges = inside.each_of([compare(term, ">=", 0)] + [compare(term, "<=", 1)] * (side > 0))
+    remaining = bounded(goal, big, bound, side)
+    estimate = compare(big, ">=" if side > 0 else "<=", bound)
+
+    def proof(link: Link) -> Theorem:
+        scope, each = estimates.about(link, big), estimates.by_subgoals(link, big, k, ranges)
+        name = "weierstrass-product" if side > 0 else "product-below-exp"
+        found = estimates.termwise(scope, name, each, f=term_of(big), a=big.low, b=big.high)
+        return estimates.concluded(link, scope, infer.linear(estimate, found), remaining)
+
+    return Reduction("since {}", (estimate,), ranges + remaining, cost=0, proof=proof)

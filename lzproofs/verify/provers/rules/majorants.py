@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare, op
+from lzproofs.verify.library import term_of
+from lzproofs.verify.provers.derivation import estimates
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import (
     Context,
     Goal,
@@ -31,18 +36,27 @@ def majorants(goal: Goal, context: Context) -> Iterator[Reduction]:
             continue
         k = goal.fresh(big.index)
         term = t.substitute(big.body, {big.index: t.Var(k)})
-        inside = goal.over(k, *in_range(k, big.low, big.high), integer=True).without("induction")
         for guess in (*_plainer(term, k), *_straighter(term, k, big)):
-            each = compare(term, ">=" if side > 0 else "<=", guess)
-            bound = replace(big, body=guess, index=k)
-            subgoals = (
-                *defined(inside, guess, known=set(strict_parts(term))),
-                inside.showing(each),
-                *bounded(
-                    goal.without("majorants", "binomial_majorants", "chebyshev"), big, bound, side
-                ),
-            )
-            yield Reduction("since each term has {}", (each,), subgoals, cost=0)
+            yield _compared(goal, big, replace(big, body=guess, index=k), side)
+
+
+def _compared(goal: Goal, big: t.Big, bound: t.Big, side: int) -> Reduction:
+    k, relation = bound.index, ">=" if side > 0 else "<="
+    term = t.substitute(big.body, {big.index: t.Var(k)})
+    inside = goal.over(k, *in_range(k, big.low, big.high), integer=True).without("induction")
+    each = compare(term, relation, bound.body)
+    terms = (*defined(inside, bound.body, known=set(strict_parts(term))), inside.showing(each))
+    rest = goal.without("majorants", "binomial_majorants", "chebyshev")
+    remaining = bounded(rest, big, bound, side)
+
+    def proof(link: Link) -> Theorem:
+        scope, (f, g) = estimates.about(link, big), map(term_of, (big, bound)[::-side])
+        order = estimates.by_subgoals(link, big, k, terms, lambda i: [i, big.low, big.high])
+        found = estimates.termwise(scope, "sum-order", order, f=f, g=g, a=big.low, b=big.high)
+        estimate = infer.linear(compare(big, relation, bound), found)
+        return estimates.concluded(link, scope, estimate, remaining)
+
+    return Reduction("since each term has {}", (each,), terms + remaining, cost=0, proof=proof)
 
 
 def binomial_majorants(goal: Goal, context: Context) -> Iterator[Reduction]:
