@@ -14,6 +14,7 @@ from flint import fmpq
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, enclose
 from lzproofs.verify.formula import wording
+from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import decide_pointwise
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
@@ -144,15 +145,14 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
         return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim fails")
     finding = search.simplest(finding, clock.share(0.05))
     if finding.undefined:
-        return wording.undefined(finding)
+        return certified(statement, wording.undefined(finding), clock.left)
     start = {**finding.point, name: search.space.rational(finding.point[name])}
     if found := threshold(statement, name, start, clock.part(0.35)):
         for guess in found.guesses():
-            result = decide_pointwise(
-                with_value(statement, name, guess), Clock(clock.left * 0.8)
-            ).result
+            fixed = with_value(statement, name, guess)
+            result = decide_pointwise(fixed, Clock(clock.left * 0.6)).result
             if result.verdict.holds:
-                return _written_up(result, name, guess, found)
+                return _written_up(certified(fixed, result, clock.left), name, guess, found)
     return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim holds")
 
 

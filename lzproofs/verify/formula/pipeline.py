@@ -50,7 +50,7 @@ def decide(
         found = (
             repairs(statement, finding.point, budget, clock)
             if finding
-            else _other_order(statement, budget)
+            else _other_order(statement, budget, clock)
         )
         result = replace(result, repairs=found)
     return replace(result, seconds=cpu_time() - start)
@@ -63,11 +63,11 @@ def _decide_limit(statement: Statement, clock: Clock) -> Result:
     return decide_limit(statement, statement.limit, clock)
 
 
-def _other_order(statement: Statement, clock: Clock) -> tuple[Repair, ...]:
+def _other_order(statement: Statement, clock: Clock, whole: Clock) -> tuple[Repair, ...]:
     for text, claim in _orders(statement, clock):
         changed = replace(statement, claim=claim)
-        if clock.left and _decide_limit(changed, clock).verdict == Verdict.PROVED:
-            return (as_repair(text, Verdict.PROVED, changed),)
+        if clock.left and (result := _decide_limit(changed, clock)).verdict == Verdict.PROVED:
+            return (as_repair(text, result, changed, whole),)
     return ()
 
 

@@ -10,6 +10,7 @@ from math import ceil, floor
 from flint import fmpq
 
 from lzproofs.verify.evaluation import Point, Undefined, Unsettled
+from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.constant import threshold, with_value
 from lzproofs.verify.formula.pointwise import decide_pointwise
@@ -18,7 +19,7 @@ from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import Search
 from lzproofs.verify.refuters.constants import rounded
-from lzproofs.verify.result import Repair, Verdict
+from lzproofs.verify.result import Repair, Result, Verdict
 
 Candidate = tuple[str, Statement]
 
@@ -30,6 +31,7 @@ OTHER_RELATIONS = {
     ">=": ("<=",),
     "==": ("<=", ">="),
 }
+CERTIFYING = 0.2  # of the claim's time, at most
 FIRST_CASES = 3000  # of an integer, tried one by one
 CONSTANT = "c’"
 
@@ -52,16 +54,16 @@ def repairs(statement: Statement, point: Point, clock: Clock, whole: Clock) -> t
 
 
 def _checked(text: str, statement: Statement, clock: Clock, whole: Clock) -> Repair | None:
-    verdict = decide_pointwise(
-        statement, Clock(max(clock.left, clock.seconds / 2), clock.patience)
-    ).result.verdict
-    if verdict == Verdict.SUPPORTED:  # A short search proposed it, so is no test of it.
-        verdict = decide_pointwise(statement, whole.part(0.9), effort=1).result.verdict
-    return as_repair(text, verdict, statement) if verdict.holds else None
+    short = Clock(max(clock.left, clock.seconds / 2), clock.patience)
+    result = decide_pointwise(statement, short).result
+    if result.verdict == Verdict.SUPPORTED:  # A short search proposed it, so is no test of it.
+        result = decide_pointwise(statement, whole.part(0.9), effort=1).result
+    return as_repair(text, result, statement, whole) if result.verdict.holds else None
 
 
-def as_repair(text: str, verdict: Verdict, statement: Statement) -> Repair:
-    """With the whole repaired statement, as text that parses back to it."""
+def as_repair(text: str, result: Result, statement: Statement, clock: Clock) -> Repair:
+    """With the whole repaired statement as text. It is `proved` only if the kernel says so."""
+    proved = certified(statement, result, clock.share(CERTIFYING)).certificate
     limit = statement.limit
     typed = (
         v for v in statement.variables if not limit or limit.declared or v.name != limit.variable
@@ -74,7 +76,9 @@ def as_repair(text: str, verdict: Verdict, statement: Statement) -> Repair:
         f"{d.name}({', '.join(d.parameters)}) = {to_text(d.body)}" for d in statement.definitions
     )
     where = (*declared, *defined, *map(to_text, statement.hypotheses))
-    return Repair(text, verdict, to_text(statement.claim), where)
+    return Repair(
+        text, Verdict.PROVED if proved else Verdict.SUPPORTED, to_text(statement.claim), where
+    )
 
 
 def _survives(statement: Statement, point: Point, clock: Clock) -> bool:
@@ -110,7 +114,9 @@ def _first_failure(
         first = next((each[name] for each in points if search.probe.settle(each)), last)
         if any(each[name] < first and search.probe.meets_hypotheses(each) for each in points):
             _, before = _assuming(statement, t.Var(name), "<", fraction(first))
-            yield as_repair(f"first fails at {name} = {first}", Verdict.PROVED, before)
+            result = decide_pointwise(before, whole.part(CERTIFYING)).result
+            if result.verdict.holds:
+                yield as_repair(f"first fails at {name} = {first}", result, before, whole)
     except (Undefined, Unsettled):
         return
 

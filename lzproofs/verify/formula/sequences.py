@@ -6,6 +6,7 @@ lengths, and varies each entry on its own. Only that counts as evidence for the 
 """
 
 from dataclasses import replace
+from itertools import takewhile
 
 from lzproofs.verify.evaluation import Point
 from lzproofs.verify.formula import wording
@@ -38,10 +39,15 @@ def decide_with_sequences(statement: Statement, clock: Clock, report: Report) ->
 
 def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
     statement, subgoal = trials.statement, ""
-    failure = trials.of_shapes(clock) or trials.of_entries(FIRST_LENGTHS, clock.part(0.12), clock)
+    if not (failure := trials.of_shapes(clock)):
+        obligation = open_obligation(Search(statement), clock.part(0.5))
+        if trials.inhabited and not obligation:  # Varying every entry costs more than most proofs.
+            attempt = prove(statement, seconds=clock.share(0.15), effort=1)
+            if attempt.proof:
+                return wording.proved(attempt, trials.inhabited)
+        failure = trials.of_entries(FIRST_LENGTHS, clock.part(0.12), clock)
     if not failure:
         report(trials.tested())
-        obligation = open_obligation(Search(statement), clock.part(0.5))
         if not trials.inhabited:
             attempt = prove(replace(statement, claim=t.FALSE, hints=()), seconds=clock.share(0.2))
             if attempt.proof and not obligation:
@@ -83,20 +89,20 @@ class _Trials:
         return None
 
     def of_entries(self, settings: int, budget: Clock, clock: Clock) -> Result | None:
-        """No setting of the lengths is begun once `budget` is spent."""
+        """No family is begun once `budget` is spent."""
         for _ in range(settings):
             if not budget.left or (point := next(self._untried, None)) is None:
                 break
-            if failure := self._at(point, clock):
+            if failure := self._at(point, budget, clock):
                 place = wording.written(point) | (failure.counterexample or {})
                 return replace(failure, counterexample=place)
         return None
 
-    def _at(self, point: Point, clock: Clock) -> Result | None:
+    def _at(self, point: Point, budget: Clock, clock: Clock) -> Result | None:
         """Search the first family whose other terms can meet the hypotheses."""
         short = at_lengths(self.statement, point)
         free, complete = entries(short)
-        for family in families(short, clock, free):
+        for family in takewhile(lambda _: budget.left, families(short, clock, free)):
             family.lengths, search = point, Search(family.sampled())
             search.run(clock.share(0.01, 0.1), rounds=1)
             if not search.finding:
