@@ -1,5 +1,6 @@
 """Proofs of the laws of exponents, for bases that may be zero or negative."""
 
+from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.notation import Lines, script
 
 
@@ -84,15 +85,19 @@ def base_product(by: Lines) -> None:
 
 @script
 def gather_power(by: Lines) -> None:
-    by.cite("exponent-product", x="x", p="p", m="m")
-    by.cite("exponent-product", x="x", p="q", m="m")
+    rate = by.cite("exponent-product", x="x", p="p", m="m")
+    start = by.cite("exponent-product", x="x", p="q", m="m")
     by.cite("exponent-product", x="x", p="p", m="n")
     by.cite("exponent-sum", x="x", p="p*n", q="q")
-    by.cite("exponent-product", x="x", p="p*m", m="n")
-    by.cite("exponent-sum", x="x", p="p*m*n", q="q*m")
-    by.cite("exponent-product", x="x", p="p*n + q", m="m")
-    by.alike("z^n", "(x^p)^m", "x^(p*m)")
-    by.cite("base-product", x="u", y="(x^p)^m", n="n")
+    repeated = by.cite("exponent-product", x="x", p="p*m", m="n")
+    apart = by.cite("exponent-sum", x="x", p="p*m*n", q="q*m")
+    whole = by.cite("exponent-product", x="x", p="p*n + q", m="m")
+    apart = by.show("(x^(p*n + q))^m == x^(p*m*n)*x^(q*m)", whole, apart)
+    apart = infer.rewritten(infer.rewritten(apart, repeated, start), rate)
+    left = by.rewrite("w*(x^(p*n + q))^m", apart, by.show("w == c*u^n"))
+    right = by.rewrite("c*(x^q)^m*(u*(x^p)^m)^n", by.cite("base-product", x="u", y="(x^p)^m"))
+    right = by.show("c*u^n*(((x^p)^m)^n*(x^q)^m) == c*(x^q)^m*(u*(x^p)^m)^n", right)
+    by.add(infer.chained(left, right))
 
 
 @script
