@@ -17,6 +17,8 @@ _HOMES = {
     "Player": "agents.player",
     "run": "simulation.runs",
     "measure": "simulation.streams",
+    "forecast": "forecasting",
+    "forecast_curve": "forecasting",
     "Verdict": "verify",
     "check": "verify",
     "conjecture": "verify",
@@ -24,6 +26,7 @@ _HOMES = {
     "worst_case": "theory.adversary",
     "audit": "studies.audit",
     "compare_growth": "studies.growth",
+    "plot_forecasts": "report.forecast_plots",
     "sweep": "report.sweep_plots",
     "write_report": "report.writing",
 }

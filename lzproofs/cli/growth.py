@@ -25,7 +25,8 @@ def growth(
     Parameters
     ----------
     data
-        A sweep's folder, or a CSV file with the columns T, seed and the value.
+        A sweep's folder, a range of forecasts as CSV or JSON, or a CSV file with the columns T,
+        seed and the value.
     rate
         A formula in T. Repeat it. By default T/log(T) and T/sqrt(log(T)).
     value

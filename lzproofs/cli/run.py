@@ -111,17 +111,20 @@ def _print(result: "Runs", json: bool) -> None:
     if json:
         print_json(result.to_json())
         return
-    settings = (
-        f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
-        for name, value in result.settings.items()
-    )
-    print(result, *settings, sep=", ")
+    print(result, *settings_texts(result.settings), sep=", ")
     print(f"optimal gain {result.gain:.10g}, span {result.span:.10g}\n")
     started = [run.checkpoints for run in result if run.checkpoints]
     if len(started) > 1:
         print(f"Means over {len(started)} seeds:")
     if started:
         print_checkpoints(started)
+
+
+def settings_texts(settings: dict[str, Any]) -> list[str]:
+    return [
+        f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in settings.items()
+    ]
 
 
 def mean_text(points: "Iterable[Checkpoint]", measure: str, form: str) -> str:

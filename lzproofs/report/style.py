@@ -45,7 +45,7 @@ def figure(*paths: Path, width: float = 6.6, height: float = 3.6) -> Iterator[Fi
         drawing = Figure(figsize=(width, height), layout="constrained")
         yield drawing
         for path in paths:
-            kind = path.suffix.removeprefix(".")
+            kind = path.suffix.lower().removeprefix(".")
             with replacing(path) as scratch:
                 drawing.savefig(scratch, format=kind, dpi=160, metadata=_UNDATED.get(kind))
 
@@ -53,6 +53,16 @@ def figure(*paths: Path, width: float = 6.6, height: float = 3.6) -> Iterator[Fi
 def plain(text: str) -> str:
     """A user's text as a label: neither read as maths, nor hidden for its leading underscore."""
     return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+
+
+def short(label: Any) -> str:
+    """A user's name for a series, cut to fit a legend."""
+    text = str(label)
+    return plain(text if len(text) <= 30 else f"{text[:14]}…{text[-14:]}")
+
+
+def legend_below(drawing: Figure, axes: Axes, columns: int) -> None:
+    drawing.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
 
 
 def look(series: int) -> dict[str, Any]:

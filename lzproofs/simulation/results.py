@@ -68,7 +68,7 @@ def level_in(name: str) -> int | None:
     return int(match[1])
 
 
-class _Tabular:
+class Tabular:
     """A result that is a table, under a one-line summary."""
 
     def rows(self) -> list[dict[str, Any]]:
@@ -94,7 +94,7 @@ class Run:
 
 
 @dataclass(frozen=True, repr=False)
-class Runs(_Tabular):
+class Runs(Tabular):
     """One run for each seed, with the same environment, agent and settings."""
 
     environment: str
@@ -135,7 +135,7 @@ class Runs(_Tabular):
 
 
 @dataclass(frozen=True, repr=False)
-class Measurement(_Tabular):
+class Measurement(Tabular):
     """The parsing of one logged stream."""
 
     order: int

@@ -4,9 +4,11 @@ If y grows like g, then log(y/g) is flat but for three things. Its slope against
 window of run lengths, is the rate's *drift* there, and the *allowance* for a drift is the sum of:
 
 - noise: a Student interval from the seeds' own slopes. Seeds are independent and a seed's
-  checkpoints are not, so only seeds count as evidence;
+  checkpoints are not, so only seeds count as evidence. For forecasts it is the most that their
+  stated errors can add;
 - lower-order terms: the most that a factor changing no faster than 1/(1 − c/log T) can add, for
-  |c| up to `shift`. T/(log T − c) and T/(log T − log log T) thus count as T/log T;
+  |c| up to `shift`. T/(log T − c) and T/(log T − log log T) thus count as T/log T. Over the
+  range of forecasts c grows with the log of the bonus, so there it may reach `shift`·log log T;
 - wobble: the most that a bounded ripple can add, such as Lempel-Ziv parsing's log-periodic one.
   Its height is taken from how far the means stray from a smooth curve.
 
@@ -32,6 +34,7 @@ from lzproofs.verify.language import Compare, parse
 DEFAULT_RATES = ("T/log(T)", "T/sqrt(log(T))")
 STARTS = (0, 1 / 4, 1 / 2)  # of the windows, as parts of the range of log T
 DEFAULT_SHIFT = 4.5  # where U is proved to grow like T/log T, runs to 10^8 steps show c near 4
+LARGEST_TERM = 0.9  # of c/log T
 LEAST_WOBBLE = 0.005
 LARGEST_LOG = 700  # of a double
 
@@ -60,6 +63,7 @@ class Growth:
     window: tuple[float, float]  # its first and last T
     seeds: int
     wobble: float  # as a share of the value
+    forecast: bool = False  # whether the values come from a model, and not from runs
 
     @property
     def best(self) -> str | None:
@@ -79,13 +83,16 @@ class Growth:
         if out:
             found.append(f"{'It' if left else 'The data'} rules out {' and '.join(out)}.")
         low, high = self.interval
+        level = f"at {100 * self.confidence:g}% confidence"
         found.append(
-            f"In T/(log T)^a, a is about {self.exponent:.2f}, "
-            f"and between {low:.2f} and {high:.2f} at {100 * self.confidence:g}% confidence."
+            f"In T/(log T)^a, a is about {self.exponent:.2f}, and between {low:.2f} and {high:.2f} "
+            f"{'if the forecasts are within their errors' if self.forecast else level}."
         )
         if not self.settled:
             found.append("But a is still moving: no one exponent fits the shorter runs too.")
-        if self.sampling_interval is None:
+        if self.forecast:
+            found.append("The values come from a model, and not from runs.")
+        elif self.sampling_interval is None:
             found.append("With one seed, the noise is judged from the curve's roughness alone.")
         return " ".join(found)
 
@@ -94,7 +101,7 @@ class Growth:
         return asdict(self) | {"fits": fits, "best": self.best, "conclusion": self.conclusion}
 
     def __repr__(self) -> str:
-        seeds = f"{self.seeds:,} seed{'s' * (self.seeds > 1)}"
+        seeds = "forecasts" if self.forecast else f"{self.seeds:,} seed{'s' * (self.seeds > 1)}"
         lines = [f"{self.value}, T from {self.window[0]:.3g} to {self.window[1]:.3g}, {seeds}"]
         lines += [
             f"  {fit.constant:.4g} × ({fit.rate}): drift {fit.drift:+.2f}, "
@@ -118,8 +125,8 @@ def compare_growth(
 ) -> Growth:
     """Compare the growth of the mean of `value` with `rates`, which are formulas in T.
 
-    `data` is one series: the result of `run`, a sweep, or a table with columns for T, the value
-    and the seed. Lengths below `start` are left out.
+    `data` is one series: the result of `run` or `forecast_curve`, a sweep, or a table with columns
+    for T, the value and the seed. Lengths below `start` are left out.
     """
     from scipy.special import stdtrit
 
@@ -137,8 +144,14 @@ def compare_growth(
     errors, seeds = _standard_errors(series, weights), series.fewest_seeds
     # The windows share the error rate, since the data chooses among them.
     quantile = stdtrit(seeds - 1, 1 - (1 - confidence) / 2 / len(STARTS)) if seeds > 1 else 0
-    lower_order = np.abs(weights.cumsum(axis=1)[:, :-1]) @ np.diff(np.log1p(-shift / logs))
+    changes = np.diff(np.log1p(-shift / logs))
+    if series.errors is not None:
+        far = np.minimum(shift * np.log(logs) / logs, LARGEST_TERM)
+        changes = np.maximum(changes, np.diff(np.log1p(-far)))
+    lower_order = np.abs(weights.cumsum(axis=1)[:, :-1]) @ changes
     allowances = quantile * errors + lower_order + wobble * np.abs(weights).sum(axis=1)
+    if series.errors is not None:
+        allowances -= np.abs(weights) @ np.log1p(-series.errors)
 
     chosen = 1 + allowances[1:].argmin()
     allowance, noise = float(allowances[chosen]), float(quantile * errors[chosen])
@@ -159,6 +172,7 @@ def compare_growth(
         window=(float(lengths[np.flatnonzero(weights[chosen])[0]]), float(lengths[-1])),
         seeds=series.values.shape[0],
         wobble=wobble,
+        forecast=series.errors is not None,
     )
 
 

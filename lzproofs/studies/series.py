@@ -1,6 +1,7 @@
-"""A quantity by run length and seed, from runs, a sweep, a table or a CSV file."""
+"""A quantity by run length and seed, from runs, a sweep, forecasts, a table or a CSV file."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from lzproofs.errors import InputError, unknown_name
+from lzproofs.files.documents import read_document
 from lzproofs.files.numbers import whole_number
 from lzproofs.files.tables import Table, open_table
+from lzproofs.forecasting.results import ERROR_COLUMN, Forecast
 from lzproofs.simulation.results import Runs, level_in
 from lzproofs.simulation.sweep.results import Sweep
 from lzproofs.simulation.sweep.running import load_sweep, table_in
@@ -28,6 +31,7 @@ Columns = dict[str, Any]
 class Series:
     lengths: np.ndarray
     values: np.ndarray  # by seed and length; NaN where a seed lacks a length
+    errors: np.ndarray | None = None  # by length, and relative, if the values are forecasts
 
     @property
     def means(self) -> np.ndarray:
@@ -76,7 +80,7 @@ def as_series(data: Any, value: str, start: Any = None) -> Series:
     table[rows, places] = values[kept]
     if np.isfinite(table).sum() < kept.sum():
         raise InputError("two rows have the same T and seed; give each run a seed of its own")
-    series = Series(lengths, table)
+    series = Series(lengths, table, _errors(columns, value, kept, places))
     for at in lengths[series.means <= 0][:1]:
         raise InputError(f"the mean of {value} is not positive at T = {at:g}, so it has no rate")
     return series
@@ -85,6 +89,20 @@ def as_series(data: Any, value: str, start: Any = None) -> Series:
 def _with_level(data: Any, value: str) -> Any:
     """Runs and sweeps hold f(l), but their rows have it only on request."""
     return data.rows(also=[value]) if isinstance(data, Runs | Sweep) and level_in(value) else data
+
+
+def _errors(
+    columns: Columns, value: str, kept: np.ndarray, places: np.ndarray
+) -> np.ndarray | None:
+    if (name := ERROR_COLUMN.format(value.lower())) not in columns:
+        return None
+    errors = np.zeros(places.max() + 1)
+    with suppress(TypeError, ValueError):
+        stated = np.asarray(columns[name], float)[kept]
+        if (stated >= 0).all() and (stated < 1).all():
+            np.maximum.at(errors, places, stated)
+            return errors
+    raise InputError(f"{name} must be a relative error, from 0 to 1, in every row")
 
 
 def split(data: Any) -> dict[str, Columns]:
@@ -112,7 +130,9 @@ def _columns(data: Any) -> Columns:
         names = dict.fromkeys(name for row in data for name in row)
         data = {name: [row.get(name) for row in data] for name in names}
     if not hasattr(data, "items"):
-        raise InputError("expected runs, a sweep, or a table with columns T, seed and the value")
+        raise InputError(
+            "expected runs, a sweep, forecasts, or a table with columns T, seed and the value"
+        )
     columns = {str(name).strip().lower(): np.asarray(each, object) for name, each in data.items()}
     shapes = {column.shape for column in columns.values()}
     if len(shapes) != 1 or len(shape := shapes.pop()) != 1 or shape == (0,):
@@ -132,11 +152,14 @@ class _SweepTable(Table):
 
 
 def read_series(path: Path, value: str) -> dict[str, Columns]:
-    """Each series of a CSV file, or of the table in a sweep's folder."""
+    """Each series of a CSV file, of a sweep's folder, or of a range of forecasts as JSON."""
+    if path.suffix.lower() == ".json" and not path.is_dir():
+        return split(_forecast_rows(path))
     if path.is_dir() and level_in(value):
         return split(load_sweep(path).rows(also=[value]))
     path, value = table_in(path) if path.is_dir() else path, value.strip().lower()
-    names = [name for name in (*LENGTH_NAMES, "seed", *LABELS) if _has(path, [value, name])]
+    error = ERROR_COLUMN.format(value)
+    names = [name for name in (*LENGTH_NAMES, "seed", *LABELS, error) if _has(path, [value, name])]
     if not set(names) & set(LENGTH_NAMES):
         names.append("t")  # so that the reader names what is missing
     table = open_table(path, list(dict.fromkeys([value, *names])))
@@ -146,11 +169,17 @@ def read_series(path: Path, value: str) -> dict[str, Columns]:
     columns: Columns = {}
     for place, name in enumerate(table.names):
         columns[name] = [cells[place] for _, cells in rows]
-        if name in (*LENGTH_NAMES, value):
+        if name in (*LENGTH_NAMES, value, error):
             lines = {cells[place]: line for line, cells in reversed(rows)}
             lines.pop(_NO_VALUE, None)
             columns[name] = list(map(table.numbers(lines).get, columns[name]))
     return split(columns)
+
+
+def _forecast_rows(path: Path) -> list[dict[str, Any]]:
+    with suppress(KeyError, TypeError, AttributeError, StopIteration, OverflowError):
+        return [Forecast.from_json(each).rows()[0] for each in read_document(path)["forecasts"]]
+    raise InputError(f"{path} is not a range of forecasts, as `forecast --start N --json` prints")
 
 
 def _has(path: Path, names: list[str]) -> bool:
