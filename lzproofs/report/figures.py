@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lzproofs.files.output import spreadsheet_text, write_text
-from lzproofs.report import diagrams, plots
+from lzproofs.report import diagrams, forecast_plots, plots
 
 
 class Figure(NamedTuple):
@@ -17,7 +17,7 @@ class Figure(NamedTuple):
 
 
 FIGURES = {
-    "u-rate": Figure("growth", plots.u_rate, "rows"),
+    "u-rate": Figure("growth", forecast_plots.u_rate, "rows"),
     "claim-graph": Figure("claims", diagrams.claim_graph, "printed"),
     "slack": Figure("audit", plots.slack, "inequalities"),
     "bound-terms": Figure("audit", plots.bound_terms, "terms"),
@@ -26,6 +26,8 @@ FIGURES = {
     "u-per-phrase": Figure("growth", plots.u_per_phrase, "rows"),
     "uniform-play": Figure("uniform", plots.uniform_play, "rows"),
     "regret": Figure("growth", plots.regret, "rows"),
+    "regret-rate": Figure("forecasts", forecast_plots.regret_rate, "rows"),
+    "horizons": Figure("forecasts", forecast_plots.horizons, "horizons"),
     "agents": Figure("agents", plots.agents, "rows"),
     "parsing-tree": Figure("tree", diagrams.parsing_tree, "contexts"),
 }

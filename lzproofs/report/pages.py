@@ -33,7 +33,7 @@ def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
         keep_trailing_newline=True,
     )
     templates.filters |= {"math": typeset, "anchor": anchor, "md": markdown_text, "power": power}
-    templates.filters |= {"one_line": one_line, "witness": witness}
+    templates.filters |= {"one_line": one_line, "witness": witness, "ten_to": ten_to}
     font = files("lzproofs.report").joinpath("fonts/latinmodern-math-subset.woff2").read_bytes()
     context = {
         "data": data,
@@ -106,10 +106,12 @@ def witness(claim: dict[str, Any]) -> str:
 def power(count: int) -> str:
     """`10⁹`, or `3·10⁶`."""
     digits = str(count).rstrip("0")
-    exponent = str(len(str(count)) - len(digits)).translate(
-        str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-    )
-    return f"{count:,}" if count < 10**4 else f"{digits}·10{exponent}".removeprefix("1·")
+    zeros = ten_to(len(str(count)) - len(digits))
+    return f"{count:,}" if count < 10**4 else f"{digits}·{zeros}".removeprefix("1·")
+
+
+def ten_to(exponent: float) -> str:
+    return "10" + f"{exponent:.0f}".translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def markdown_text(text: object) -> str:

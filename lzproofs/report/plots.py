@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
 
 from lzproofs.report import style
 
@@ -17,11 +15,6 @@ Data = dict[str, Any]
 
 RUN_LENGTH = "run length $T$"
 PER_LOG, PER_ROOT_LOG = "$U$ ÷ ($T$ / ln $T$)", r"$U$ ÷ ($T$ / $\sqrt{\ln\, T}$)"
-CURVES = {
-    "adversary": ("an adversarial stream", {"color": style.COLOURS[1], "linestyle": "-."}),
-    "mean": ("bound on Algorithm 1's mean", {"color": style.COLOURS[0], "linestyle": "--"}),
-    "always": ("bound on every stream", {"color": style.COLOURS[1], "linestyle": ":"}),
-}
 
 
 def _runs(data: Data, group: str | None = None) -> pd.DataFrame:
@@ -41,41 +34,12 @@ def _bands(
         look = style.look(order.index(label) if order else number)
         band = spread.index, spread["min"], spread["max"]
         axes.fill_between(*band, color=look["color"], alpha=0.2, linewidth=0)
-        label = style.plain(label if len(label) <= 30 else f"{label[:14]}…{label[-14:]}")
-        axes.plot(spread["mean"], label=label, markevery=2, **look)
+        axes.plot(spread["mean"], label=style.short(label), markevery=2, **look)
     axes.set_xscale("log")
 
 
 def _normalised(rows: pd.DataFrame, power: float) -> pd.Series:
     return rows["U"] * np.log(rows["T"]) ** power / rows["T"]
-
-
-def _legend_below(figure: Figure, axes: Axes, columns: int) -> None:
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
-
-
-def u_rate(data: Data, paths: list[Path]) -> pd.DataFrame:
-    rows = _runs(data, "Environment")
-    rows = rows[rows["series"] == rows["series"].iloc[0]].assign(series="Algorithm 1")
-    curves = pd.DataFrame(data["curves"], columns=["series", "T", "U"])
-    panels = (
-        (1, PER_LOG, "Level here: $U$ grows like $T$ / log $T$"),
-        (1 / 2, PER_ROOT_LOG, r"Level here: $U$ grows like $T$ / $\sqrt{\log\, T}$"),
-    )
-    with style.figure(*paths, height=3.9) as figure:
-        for axes, (power, label, title) in zip(figure.subplots(1, 2), panels, strict=True):
-            _bands(axes, rows, "series", "T", _normalised(rows, power))
-            for name, curve in curves.groupby("series", sort=False):
-                legend, look = CURVES[str(name)]
-                axes.plot(curve["T"], _normalised(curve, power), label=legend, **look)
-            axes.set(xlabel=RUN_LENGTH, ylabel=label, title=title)
-            if _normalised(rows, power).min() > 0.1:
-                axes.set_yscale("log")
-                axes.yaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 4, 5, 7)))
-                axes.yaxis.set_major_formatter("{x:g}")
-                axes.yaxis.minorticks_off()
-        _legend_below(figure, axes, 2)
-    return pd.concat([rows, curves])[["series", "T", "seed", "U"]]
 
 
 def _by_group(
@@ -112,7 +76,7 @@ def u_per_phrase(data: Data, paths: list[Path]) -> pd.DataFrame:
         axes = figure.subplots()
         _bands(axes, rows, "series", "T", rows["U"] / rows["phrases"])
         axes.set(xlabel=RUN_LENGTH, ylabel="$U$ per phrase")
-        _legend_below(figure, axes, 4)
+        style.legend_below(figure, axes, 4)
     return rows[["series", "T", "seed", "U", "phrases"]]
 
 
@@ -133,7 +97,7 @@ def uniform_play(data: Data, paths: list[Path]) -> pd.DataFrame:
             axes.plot(exact["T"], exact["U per phrase"], "k--", label=f"{hidden}exact recurrence")
             axes.axhline(limit, color=style.GREY, linestyle=":", label=f"{hidden}predicted limit")
         axes.set(xlabel="step $t$", ylabel="$U$ per phrase")
-        _legend_below(figure, axes, 4)
+        style.legend_below(figure, axes, 4)
     return rows
 
 
@@ -185,7 +149,7 @@ def bound_terms(data: Data, paths: list[Path]) -> pd.DataFrame:
         axes.plot(shown["regret"], "k--", label="the regret itself")
         axes.axhline(1, color=style.GREY, linestyle=":", label="the trivial bound $t$")
         axes.set(xscale="log", yscale="log", xlabel="step $t$", ylabel="term of the bound ÷ $t$")
-        _legend_below(figure, axes, 4)
+        style.legend_below(figure, axes, 4)
     return rows
 
 
@@ -201,5 +165,5 @@ def agents(data: Data, paths: list[Path]) -> pd.DataFrame:
             axes.set_yscale("symlog", linthresh=10, linscale=0.4)
             axes.set(xlabel="step $t$", ylabel="regret", title=style.plain(str(name)))
             axes.set_ylim(0, 2 * max(10, part["regret"].max()))
-        _legend_below(figure, max(panels, key=lambda axes: len(axes.lines)), 4)
+        style.legend_below(figure, max(panels, key=lambda axes: len(axes.lines)), 4)
     return rows

@@ -16,7 +16,7 @@ from lzproofs.files.numbers import whole_number
 from lzproofs.theory.game import MAX_ALPHABET
 from lzproofs.theory.tree import Step
 
-MAX_STEPS = 10**40
+MAX_STEPS = 10**100
 
 
 def _alphabets(actions: int, responses: int) -> tuple[int, int]:

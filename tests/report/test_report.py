@@ -13,6 +13,7 @@ import lzproofs
 from lzproofs import InputError
 from lzproofs.report import figures, folder, pages
 from lzproofs.studies.report_data import PARTS, parts, plan
+from lzproofs.studies.report_data.forecasts import first_fall
 from lzproofs.verify import Claim, Exhaustive, Flaw, at_most, grid
 from lzproofs.verify.files.finding import catalogue, load_claims
 
@@ -34,7 +35,8 @@ def claim_file(tmp_path_factory):
 def small_scale():
     with pytest.MonkeyPatch.context() as patch:
         lengths = (10**3, 3 * 10**3, 10**4, 3 * 10**4, 10**5)
-        patch.setattr(plan, "QUICK", plan.Scale(lengths, 2, 2000, 2, 2000, 200))
+        reach = plan.Reach((5, 12), (12,), (1, 4))
+        patch.setattr(plan, "QUICK", plan.Scale(lengths, 2, 2000, 2, 2000, 200, reach))
         patch.setattr(parts, "NAMES", ("lz-q", "uniform"))
         yield
 
@@ -78,6 +80,26 @@ def test_the_plotted_data_is_that_of_real_runs(report):
     [row] = table.query("T == 10000 and seed == 1").to_dict("records")
     assert row["U"] == pytest.approx(lzproofs.run("delayed", steps=10**4, seed=1)[0].last.U)
     assert row["series"] == f"'{HOSTILE}"  # never a formula
+
+
+def test_forecasts_are_set_apart_from_runs_and_beside_the_bounds(report):
+    table = pd.read_csv(report.path.parent / "figures" / "u-rate.csv").set_index("series")
+    far = table.query("T == 1e12")["U"]
+    assert far["forecast"] == pytest.approx(lzproofs.forecast("delayed", steps=1e12).U, rel=0.01)
+    assert far["forecast"] < far["mean"] and far["adversary"] < far["always"]
+    assert table.loc["Algorithm 1", "T"].max() == 1e5
+
+
+def test_the_best_horizon_and_the_share_of_the_gap(report):
+    data = json.loads((report.path.parent / "data" / "forecasts.json").read_text())
+    [tuned], [learning] = data["best_horizons"], data["learning"]
+    assert (tuned["best"], tuned["as_good"]) == (4, [])  # H = 1 never waits for the reward
+    assert learning["gap"] == pytest.approx(3 / 4 - 1 / 2)
+    assert learning["closed"] == pytest.approx(1 - data["rows"][-1]["regret"] / 1e12 * 4)
+    assert "| not by 10¹² | not by 10¹² |" in (report.path.parent / pages.SUMMARY).read_text()
+    powers = [5, 10, 100]
+    falls = [first_fall(powers, [2 / power for power in powers], to) for to in (0.5, 0.1, 0.01)]
+    assert falls == [5, pytest.approx(20), None]
 
 
 def test_the_page_works_offline_on_a_phone_and_keeps_text_as_text(report, browser):

@@ -16,6 +16,7 @@ from lzproofs.simulation.runs import Progress, run
 from lzproofs.simulation.sweep import Cell, run_study
 from lzproofs.studies.audit import audit
 from lzproofs.studies.growth import compare_growth
+from lzproofs.studies.report_data.forecasts import forecast_rows, forecasts
 from lzproofs.studies.report_data.plan import Plan, Series
 from lzproofs.theory import bounds, learning, uniform_play
 from lzproofs.theory.phrases import max_phrases
@@ -29,6 +30,7 @@ MAX_PLANNED_STATES = 300  # above this, agents that plan on a model are left out
 TUNED = {"name": "lz-q", "horizon": 4, "bonus": 0}
 COMPARED = ("regret", "phrases", "U", "f(1)", "f(2)", "f(4)", "f(16)", "f(256)")
 TREE_PHRASES = 16
+LAST_POWER = 100  # of ten, in the figure of U beside its bounds
 MEASURES = ("seed", "U", "phrases", "regret")
 
 
@@ -78,13 +80,17 @@ def growth(plan: Plan, store: Path, progress: Progress) -> Data:
         options += f"--agent {series.agent}" * (series.agent != "lz-q")
         fits.append(names | {"environment": series.world.name, "options": options} | _fit(found))
         progress(done + 1, len(every))
-    first = plan.worlds[0]
+    first, ran = plan.groups["Environment"][0], plan.scale.lengths
+    powers = [power for power in plan.scale.reach.powers if power <= LAST_POWER]
+    ahead, refused = forecast_rows(plan, [(first, power, None) for power in powers], progress)
+    beyond = [10**power for power in powers if ahead and 10**power > ran[-1]]
     return {
         "rows": rows,
         "fits": fits,
-        "failures": failures,
-        "alphabets": [len(first.actions), len(first.responses)],
-        "curves": _proved_curves(first, plan.scale.lengths),
+        "forecasts": ahead,
+        "failures": failures + refused,
+        "alphabets": [len(first.world.actions), len(first.world.responses)],
+        "curves": _proved_curves(first.world, (*ran, *beyond)),
     }
 
 
@@ -129,7 +135,7 @@ def _proved_curves(world: World, lengths: tuple[int, ...]) -> list[Data]:
             "adversary": tailed_u(steps, actions, responses, world.order),
             "always": bounds.u_always(steps, phrases),
         }
-        rows += [{"series": name, "T": steps, "U": value} for name, value in values.items()]
+        rows += [{"series": name, "T": float(steps), "U": value} for name, value in values.items()]
     return rows
 
 
@@ -225,6 +231,7 @@ def tree(plan: Plan, store: Path, progress: Progress) -> Data:
 PARTS: dict[str, Callable[[Plan, Path, Progress], Data]] = {
     "claims": claims,
     "growth": growth,
+    "forecasts": forecasts,
     "uniform": uniform,
     "audit": audited,
     "agents": agents,

@@ -22,6 +22,15 @@ FLOORS = ("0.4", "0.05", "0")
 
 
 @dataclass(frozen=True)
+class Reach:
+    """Where forecasts are made. Lengths are given as powers of ten."""
+
+    powers: tuple[int, ...]
+    tuned: tuple[int, ...]  # those at which each of the horizons is tried
+    horizons: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Scale:
     lengths: tuple[int, ...]  # each is a run of its own, with the H and bonus of that T
     seeds: int
@@ -29,6 +38,7 @@ class Scale:
     agent_seeds: int
     audit_steps: int
     recurrence_phrases: int
+    reach: Reach
 
 
 def _half_decades(last_power: int) -> tuple[int, ...]:
@@ -36,8 +46,14 @@ def _half_decades(last_power: int) -> tuple[int, ...]:
     return (*lengths, 10**last_power)
 
 
-QUICK = Scale((*_half_decades(6), 3 * 10**6, 9 * 10**6), 4, 10**6, 4, 10**5, 5_000)
-FULL = Scale((*_half_decades(8), 10**9), 4, 10**7, 8, 10**6, 50_000)
+QUICK_REACH = Reach((5, 7, 10, 17, 30, 55, 100, 300), (7, 30, 100), (1, 1.5, 2, 4, 8))
+FULL_REACH = Reach(
+    (5, 6, 7, 8, 10, 13, 17, 22, 30, 40, 55, 75, 100, 170, 300),
+    (7, 10, 30, 100, 300),
+    (1, 1.5, 2, 3, 4, 6, 9, 14, 20),
+)
+QUICK = Scale((*_half_decades(6), 3 * 10**6, 9 * 10**6), 4, 10**6, 4, 10**5, 5_000, QUICK_REACH)
+FULL = Scale((*_half_decades(8), 10**9), 4, 10**7, 8, 10**6, 50_000, FULL_REACH)
 # A run of this length takes a minute and gigabytes, so it has fewer seeds and fewer series.
 LONGEST, LONGEST_SEEDS = 10**9, 2
 
@@ -77,7 +93,7 @@ class Plan:
     def parts(self) -> list[str]:
         return [
             "claims",
-            *(("growth", "uniform", "audit", "agents", "tree") if self.worlds else ()),
+            *(("growth", "forecasts", "uniform", "audit", "agents", "tree") if self.worlds else ()),
         ]
 
 
