@@ -315,7 +315,7 @@ class Simplifier:
             )
             result = first + second if kind == "sum" else first * second
             if not finite:
-                return by("series-split" if kind == "sum" else "", result, f=f, a=low, m=last)
+                return by("series-split", result, f=f, a=low, m=last)
             return by(f"{kind}-split", result, f=f, a=low, b=high, m=last)
 
         count = number(high - low + 1) if finite else None
@@ -328,7 +328,12 @@ class Simplifier:
         if self._has_lower_neighbour("last", high) and self._at_least(high, low):
             return split(high - 1)
         if self._has_lower_neighbour("first", -low) and (not finite or self._at_least(high, low)):
-            return split(low)
+            if finite or kind == "sum":
+                return split(low)
+            first = t.substitute(big.body, {big.index: low})
+            if self.facts.holds(compare(first, "!=", 0)):  # Otherwise the rest may diverge.
+                rest = t.Big(kind, big.body, big.index, low + 1, high)
+                return by("infinite-prod-first", first * rest, f=f, a=low)
         return self._general_term(big)
 
     def _general_term(self, big: t.Big) -> Rewrite | None:

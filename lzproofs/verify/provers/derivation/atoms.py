@@ -236,11 +236,12 @@ def _of_range(scope: Scope, big: t.Big) -> list[Theorem]:
                 end = t.substitute(big.body, {big.index: big.high if finite else big.low})
                 filled = compare(big.low, "<=", big.high) if finite else t.TRUE
                 found += scope.attempt(t.Implies(filled, compare(sign * end, ">", 0)))
-        if big.kind == "prod" and sign > 0 and finite:
-            instance = scope.use(lemma("prod-bounds", f=term, **ends), effort=QUICK)
+        if big.kind == "prod" and sign > 0:
+            name = "prod-bounds" if finite else "infinite-prod-bounds"
+            instance = scope.use(lemma(name, f=term, **ends), effort=QUICK)
             found.append(bounds := scope.detach(instance, effort=QUICK))
             side = inner.sign(body - 1, strict=False)
-            holding = (strict, side > 0, side < 0)
+            holding = (*[strict] * finite, side > 0, side < 0)
             for part, holds in zip(t.conjuncts(bounds.conclusion)[1:], holding, strict=True):
                 found += (
                     scope.attempt(part.premise) if holds and isinstance(part, t.Implies) else []

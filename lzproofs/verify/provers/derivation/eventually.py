@@ -60,7 +60,8 @@ def far(
         beyond, variable = compare(x, ">=", start), t.Variable(name, integer)
         inner = outer.over(variable).given(beyond)
         # The thresholds are of no further use, so the scope for `prove` leaves them out.
-        facts = [inner.at(every, x) for _, every in found]
+        reached = inner.show(beyond)
+        facts = [inner.detach(inner.instance(every, x), reached) for _, every in found]
         plain = scope.over(variable).knowing(*facts, tell=True)
         plain.assumed = inner.assumed
         theorem = prove(plain)

@@ -131,9 +131,11 @@ def _by_domain(
 
 
 def _by_terms(scope: Scope, big: t.Big, using: Using, effort: int) -> Theorem:
-    """A finite sum or product has a value if its terms do."""
+    """A finite sum or product has a value if its terms do. An infinite one must converge."""
     if big.high == t.INFINITY:
-        raise Refused("a series must be shown to converge")
+        from lzproofs.verify.provers.derivation.convergence import converges  # It rests on this.
+
+        return converges(scope.knowing(*using), big, effort)
     name, scale = ("sum-scale", {"c": 1}) if big.kind == "sum" else ("prod-equal", {})
     term = term_of(big)
     instance = lemma(name, f=term, g=term, a=big.low, b=big.high, **scale)

@@ -75,7 +75,8 @@ class _Equations:
         values = terms_have_values(scope, big)
         finite, term = big.high != t.INFINITY, t.substitute(big.body, {big.index: t.Var(index)})
         ends = {"a": big.low, "b": big.high} if finite else {"a": big.low}
-        name = "prod-equal" if big.kind == "prod" else "sum-scale" if finite else "series-scale"
+        name = "sum-scale" if finite else "series-scale"
+        name = name if big.kind == "sum" else "prod-equal" if finite else "infinite-prod-equal"
         scale = {"c": factor} if big.kind == "sum" else {}
         instance = lemma(name, f=term_of(big), g=(index, body), **ends, **scale)
 
