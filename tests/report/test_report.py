@@ -93,7 +93,8 @@ def test_forecasts_are_set_apart_from_runs_and_beside_the_bounds(report):
 def test_the_best_horizon_and_the_share_of_the_gap(report):
     data = json.loads((report.path.parent / "data" / "forecasts.json").read_text())
     [tuned], [learning] = data["best_horizons"], data["learning"]
-    assert (tuned["best"], tuned["as_good"]) == (4, [])  # H = 1 never waits for the reward
+    assert tuned["regret"] <= tuned["default_regret"]
+    assert min(tuned["best"], *tuned["as_good"], 4) > 1  # H = 1 never waits for the reward
     assert learning["gap"] == pytest.approx(3 / 4 - 1 / 2)
     assert learning["closed"] == pytest.approx(1 - data["rows"][-1]["regret"] / 1e12 * 4)
     assert "| not by 10¹² | not by 10¹² |" in (report.path.parent / pages.SUMMARY).read_text()

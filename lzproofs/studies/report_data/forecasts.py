@@ -102,10 +102,10 @@ def first_fall(powers: Sequence[float], values: Sequence[float], to: float) -> f
 
 
 def _best_horizons(tried: list[Data], defaults: list[Data]) -> list[Data]:
-    """The best H of those tried, with any others that are as good within the errors."""
+    """The best of the horizons tried and the default, and any as good within the errors."""
     found = []
     for key in dict.fromkeys((row["series"], row["T"]) for row in tried):
-        rows = [row for row in tried if (row["series"], row["T"]) == key]
+        rows = [row for row in (*tried, *defaults) if (row["series"], row["T"]) == key]
         best = min(rows, key=lambda row: row["regret"])
         ceiling = best["regret"] * (1 + best["regret_forecast_error"])
         default = next((row for row in defaults if (row["series"], row["T"]) == key), None)
