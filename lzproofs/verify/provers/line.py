@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 from lzproofs.verify import language as t
@@ -11,8 +12,9 @@ from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.ring import normalise
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
+from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
-from lzproofs.verify.provers.derivation.monotone import Curve
+from lzproofs.verify.provers.derivation.monotone import Curve, at_point
 from lzproofs.verify.provers.derivation.multiples import Multiple
 from lzproofs.verify.provers.derivation.schemas import chained
 from lzproofs.verify.provers.derivation.scope import Scope
@@ -134,31 +136,22 @@ class Walk:
 
     def smooth_at(self, scope: Scope, point: Expr, goals: tuple[Goal, ...]) -> list[Theorem]:
         """At a point of an open interval: the subgoals of `Line.smooth`, and f' in normal form."""
-        found: list[Theorem] = []
-        for goal in goals:
-            found.append(scope.knowing(*found).use(self._at(goal, point)))
-        return [*found, self._slope(scope.knowing(*found), self.function, point)]
+        return self._at(scope, point, self._smooth(goals, self.function))
 
     def curve(self, function: Expr, smooth: tuple[Goal, ...], slope: Goal) -> Curve:
         """f or f', on an open interval. The subgoal `slope` gives the sign of its derivative."""
+        theorems = [*self._smooth(smooth, self.function, function), self.link.proofs[slope]]
+        return Curve(function, self.line.name, partial(self._at, theorems=theorems))
 
-        def inside(scope: Scope, point: Expr) -> list[Theorem]:
-            found = self.smooth_at(scope, point, smooth)
-            if function != self.function:
-                found.append(self._slope(scope.knowing(*found), function, point))
-            return [*found, scope.knowing(*found).use(self._at(slope, point))]
+    def _smooth(self, goals: tuple[Goal, ...], *functions: Expr) -> list[Theorem]:
+        slopes = (derivative(each, self.line.name) for each in dict.fromkeys(functions))
+        return [*(self.link.proofs[each] for each in goals), *map(_normal, slopes)]
 
-        return Curve(function, self.line.name, inside)
-
-    def _slope(self, scope: Scope, function: Expr, point: Expr) -> Theorem:
-        normal = normalise(derivative(function, self.line.name))
-        return scope.detach(scope.use(self._moved(normal, point)))
-
-    def _at(self, goal: Goal, point: Expr) -> Theorem:
-        return self._moved(self.link.proofs[goal], point)
-
-    def _moved(self, theorem: Theorem, point: Expr) -> Theorem:
-        return logic.instance(theorem, ((self.line.name, point),), ())
+    def _at(self, scope: Scope, point: Expr, theorems: list[Theorem]) -> list[Theorem]:
+        found: list[Theorem] = []
+        for theorem in theorems:
+            found.append(at_point(scope.knowing(*found), theorem, self.line.name, point))
+        return found
 
     def away(self, scope: Scope, curve: Curve, anchor: Anchor, side: int, growth: str) -> Theorem:
         """The function's sign on one side of the anchor, where it grows (`>` or `>=`) from there.
@@ -173,6 +166,12 @@ class Walk:
         first = scope.show(compare(curve.at(point), anchor.relation, 0))
         moved = curve.moved(scope, point, x, side, growth)
         return chained(scope, moved, first, self.line.goal.inequality[1])
+
+
+def _normal(term: Expr) -> Theorem:
+    """That the term equals its normal form. It assumes that the term is defined."""
+    posed = map(logic.assume, infer.needs(term))
+    return infer.tautology(compare(term, "==", al.cancel(term)), normalise(term), *posed)
 
 
 def _without_content(node: Expr) -> Expr:

@@ -9,16 +9,17 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 from math import prod
+from typing import cast
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel import logic, numerics
+from lzproofs.verify.kernel import numerics
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.intervals import ALLOWED, INF, Interval, enclose
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare
 from lzproofs.verify.provers.derivation import spans
-from lzproofs.verify.provers.derivation.monotone import INFINITIES, Curve
+from lzproofs.verify.provers.derivation.monotone import INFINITIES, Curve, at_point
 from lzproofs.verify.provers.derivation.schemas import chained, schema
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.limits import limit
@@ -28,7 +29,7 @@ from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import smoothness
 
-MAX_SLOPES = 12
+MAX_SLOPES, MAX_SIZE = 12, 400  # Sines and cosines make derivatives swell.
 WAVES = ("sin", "cos")
 RELATIONS = {1: ">", -1: "<"}
 
@@ -73,11 +74,13 @@ class Tail:
     def theorem(self, node: Expr) -> Theorem:
         """That it has the sign which was found. It assumes `bounds`."""
         if node not in self.theorems:
-            plan, scope = self.plans[node], self.scope.knowing(*self._smooth(node))
-            assert plan
-            scope = scope.knowing(scope.show(defined(node)))
-            self.theorems[node] = plan[1](scope, compare(node, RELATIONS[plan[0]], 0))
+            self.theorems[node] = self._carried_out(cast(Plan, self.plans[node]), node)
         return self.theorems[node]
+
+    def _carried_out(self, plan: Plan, node: Expr) -> Theorem:
+        scope = self.scope.knowing(*self._smooth(node))
+        scope = scope.knowing(scope.show(defined(node)))
+        return plan[1](scope, compare(node, RELATIONS[plan[0]], 0))
 
     def _smooth(self, node: Expr) -> list[Theorem]:
         return [self.theorem(each.left) for each in smoothness(node, self.name)]
@@ -126,29 +129,28 @@ class Tail:
         terms, first = al.terms(node), {self.name: Interval.around(self.start.value)}
         largest = max(terms, key=lambda each: abs(enclose(each, first)).low)
         ratio = al.total(al.cancel(each / largest) for each in terms)
-        if self._enclosed(ratio) and self.sign(largest) and self.sign(ratio):
-            return self._product(largest, ratio)
+        if self._enclosed(ratio) and self.sign(largest) and (sign := self.sign(ratio)):
+            return self._product(largest, ratio, (sign, self._by_intervals))
         moving = [each for each in al.atoms(node) if al.mentions(each, self.name)]
         for wave in (each for each in moving if isinstance(each, Op) and each.name in WAVES):
             if not enclose(wave.args[0], {self.name: self.span}).ball().is_finite():
                 return self._oscillating(node, wave)
         divisor = _divisor(node, max(moving, key=_size)) if moving else al.ONE
+        if divisor == al.ONE:
+            return self._by_slope(node)
         self._known(divisor)
-        quotient = node if divisor == al.ONE else node / divisor
-        plan = self._by_slope(quotient)
-        if quotient == node:
-            return plan
-        self.plans[quotient] = plan
-        return self._product(divisor, quotient)
+        return self._product(divisor, node / divisor, self._by_slope(node / divisor))
 
-    def _product(self, first: Expr, second: Expr) -> Plan:
+    def _product(self, first: Expr, second: Expr, plan: Plan) -> Plan:
+        """The sign of the first factor is known, and the plan is for the second."""
+
         def show(scope: Scope, goal: t.Compare) -> Theorem:
-            b, c = (RELATIONS[self.sign(each)] for each in (first, second))
+            b, c = RELATIONS[self.sign(first)], RELATIONS[plan[0]]
             fact = f"a == b*c and b {b} 0 and c {c} 0 implies a {goal.relation} 0"
-            using = self.theorem(first), self.theorem(second)
+            using = self.theorem(first), self._carried_out(plan, second)
             return schema(scope, fact, *using, a=goal.left, b=first, c=second)
 
-        return self.sign(first) * self.sign(second), show
+        return self.sign(first) * plan[0], show
 
     def _oscillating(self, node: Expr, wave: Expr) -> Plan:
         """A + B sin(u) lies between A - B and A + B."""
@@ -169,14 +171,14 @@ class Tail:
 
     def _by_slope(self, node: Expr) -> Plan:
         self.slopes += 1
-        if self.slopes > MAX_SLOPES:
+        if self.slopes > MAX_SLOPES or _size(node) > MAX_SIZE:
             raise Unsupported
         slope = al.cancel(derivative(node, self.name))
         away = self._known(slope) * self.side  # how it changes as x leaves the end
 
         def inside(scope: Scope, point: Expr) -> list[Theorem]:
             known = (*self._smooth(node), self.theorem(slope))
-            return [scope.use(logic.instance(each, ((self.name, point),), ())) for each in known]
+            return [at_point(scope, each, self.name, point) for each in known]
 
         curve = Curve(node, self.name, inside)
         if _only(enclose(curve.at(self.start), {})) == -away:

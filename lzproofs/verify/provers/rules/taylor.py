@@ -13,12 +13,13 @@ from itertools import islice
 from flint import arb
 
 from lzproofs.verify import language as t
+from lzproofs.verify.evaluation import exact_value
 from lzproofs.verify.kernel import logic, numerics
 from lzproofs.verify.kernel import taylor as models
 from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.intervals import INF, Interval, certain, enclose, exactly, midpoint
 from lzproofs.verify.kernel.terms import defined
-from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import leaves, spans
@@ -243,6 +244,7 @@ def _runs(pieces: list[tuple[Fraction, Fraction]]) -> list[tuple[Fraction, ...]]
 def _vanishes(scope: Scope, equation: Formula) -> Theorem:
     """`value == 0`, for a value with no variables."""
     assert isinstance(equation, t.Compare)
-    with suppress(Refused):
-        return leaves.by_evaluation(scope, equation)
+    with suppress(ArithmeticError):
+        if exact_value(equation.left, {}) == 0:
+            return leaves.by_evaluation(scope, equation)
     return scope.show(equation, scope.simplified(equation.left))
