@@ -1,14 +1,9 @@
-"""The lemmas that a solver needs: on the atoms of a formula, and from quantified facts.
-
-Level 0 has definitions, signs and monotonicity; level 1 adds tangents; level 2 adds Taylor and
-Padé bounds.
-"""
+"""The lemmas that a solver needs: on the atoms of a formula, and from quantified facts."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import combinations, islice, product
-from typing import Any
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import whole
@@ -20,18 +15,11 @@ from lzproofs.verify.library import lemma, term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import leaves, signs
 from lzproofs.verify.provers.derivation.scope import QUICK, Scope, is_sort
+from lzproofs.verify.provers.solver.atom_facts import Citation, lemmas_between, lemmas_on
 from lzproofs.verify.provers.solver.instances import matches
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import strict_parts
 
-OF_ONE = {
-    "log": ("log-sign", "log-tangent", "log-pade"),
-    "exp": ("exp-sign", "exp-tangent", "exp-pade"),
-    "sin": ("sin-bounds",),
-    "cos": ("cos-bounds",),
-    "atan": ("atan-bounds",),
-}
-"""For each function, a lemma for each level."""
 MAX_INSTANCES = 30  # of one fact at the arbitrary variables
 
 
@@ -160,54 +148,26 @@ def _of_call(scope: Scope, call: t.Call, plain: bool) -> list[Theorem]:
     return [_at(each, call.args) for each in scope.session.domains.get(call.name, ())]
 
 
-def _lemmas(*names: str, **values: Any) -> Iterator[Theorem]:
-    for name in names:
+def _lemmas(citations: Iterable[Citation]) -> Iterator[Theorem]:
+    for name, values in citations:
         with suppress(Refused):  # While the library is being built, it may lack this one.
             yield lemma(name, **values)
 
 
 def _of_atom(atom: Expr, level: int) -> Iterator[Theorem]:
-    match atom:
-        case Op(name, (x,)) if name in OF_ONE:
-            yield from _lemmas(*OF_ONE[name][: level + 1], x=x)
-        case Op("^", (x, y)):
-            yield from _lemmas("power-sign", "power-bernoulli", "power-whole", x=x, y=y)
-            for q in (0, 1):
-                yield from _lemmas("power-order", x=x, p=y, q=q)
-        case Op("factorial", (n,)):
-            yield from _lemmas("factorial-size", n=n)
-        case Op("binomial", (n, k)):
-            yield from _lemmas("binomial-size", n=n, k=k)
-        case t.Big(kind, _, _, low, high) if high != t.INFINITY:
-            yield from _lemmas(f"{kind}-empty", f=term_of(atom), a=low, b=high)
+    yield from _lemmas(lemmas_on(atom, level))
+    if isinstance(atom, Op) and atom.name == "^":
+        yield from _lemmas([("power-whole", dict(zip("xy", atom.args, strict=True)))])
 
 
 def _of_pair(first: Expr, second: Expr, level: int) -> Iterator[Theorem]:
-    match first, second:
-        case Op("log" | "exp" as name, (x,)), Op(other, (y,)) if name == other:
-            yield from _lemmas(f"{name}-order", x=x, y=y)
-            if level >= 2:
-                yield from _lemmas(f"{name}-chord", x=x, y=y)
-        case (Op("log", (x,)), Op("exp", (y,))) | (Op("exp", (y,)), Op("log", (x,))):
-            yield from _lemmas("log-exp-order", x=x, y=y)
-        case Op("^", (x, p)), Op("^", (y, q)) if x == y:
-            yield from _lemmas("power-order", x=x, p=p, q=q)
-        case Op("^", (x, p)), Op("^", (y, q)) if p == q:
-            yield from _lemmas("power-base-order", x=x, y=y, p=p)
-        case (Op("sin", u), Op("cos", v)) | (Op("cos", u), Op("sin", v)) if u == v:
-            yield from _lemmas("pythagoras", x=u[0])
-        case Op("factorial", (m,)), Op("factorial", (n,)):
-            for a, b in ((m, n), (n, m)):
-                yield from _lemmas("factorial-order", m=a, n=b)
-        case Op("floor" | "ceil" as name, (x,)), Op(other, (y,)) if name == other:
-            yield from _equal_if(first, second)
-        case t.Call(name), t.Call(other) if name == other:
-            yield from _equal_if(first, second)
+    yield from _lemmas(lemmas_between(first, second, level))
+    if isinstance(first, t.Call) and isinstance(second, t.Call) and first.name == second.name:
+        yield from _equal_if(first, second)
 
 
-def _equal_if(first: Expr, second: Expr) -> Iterator[Theorem]:
+def _equal_if(first: t.Call, second: t.Call) -> Iterator[Theorem]:
     """Equal arguments give equal values."""
-    assert isinstance(first, Op | t.Call) and isinstance(second, Op | t.Call)
     pairs = [(a, b) for a, b in zip(first.args, second.args, strict=True) if a != b]
     if any(al.number(a - b) for a, b in pairs):
         return
@@ -215,7 +175,7 @@ def _equal_if(first: Expr, second: Expr) -> Iterator[Theorem]:
     for position, (old, new) in enumerate(zip(first.args, second.args, strict=True)):
         args[position] = t.Var("□")
         if old != new:
-            template = compare(first, "==", type(first)(first.name, tuple(args)))
+            template = compare(first, "==", t.Call(first.name, tuple(args)))
             yield logic.replace(template, "□", old, new)
         args[position] = new
 

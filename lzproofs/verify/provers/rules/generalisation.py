@@ -10,7 +10,7 @@ from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of, replaced
-from lzproofs.verify.provers.solver import axioms
+from lzproofs.verify.provers.solver import atom_facts
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import strict_parts
 
@@ -29,7 +29,7 @@ def generalisation(goal: Goal, context: Context) -> Iterator[Reduction]:
     integers, names = set(goal.facts.integers), list[t.Compare]()
     for atom in opaque:
         y = t.Var(goal.facts.fresh("y", claim, *hypotheses, *names))
-        known = [*axioms.of_atom(atom, y, 0), *goal.facts.about_sum(atom, y)]
+        known = [*atom_facts.of_atom(atom, y, 0), *goal.facts.about_sum(atom, y)]
         claim = replaced(claim, atom, y)
         hypotheses += _discharged(goal, known)
         if t.is_integer(atom, integers):

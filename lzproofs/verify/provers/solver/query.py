@@ -1,6 +1,6 @@
 """A goal's negation as an SMT-LIB script in polynomial arithmetic.
 
-Denominators are cleared, so z3 never divides. Each atom becomes an unknown, tied down by axioms
+Denominators are cleared, so z3 never divides. Each atom becomes an unknown, tied down by lemmas
 that are guarded by the atom's being defined. Any real counterexample therefore gives a model.
 """
 
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel.intervals import ALLOWED, enclose, exactly
 from lzproofs.verify.language import Expr, Formula, Op, compare
-from lzproofs.verify.provers.solver import axioms
+from lzproofs.verify.provers.solver import atom_facts
 from lzproofs.verify.provers.solver.instances import instances
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.algebra import ZERO, as_power, cancel, factors, is_arithmetic
@@ -43,12 +43,12 @@ class Query:
         for each in (*ground, claim):
             asserted += [c for c in _necessary(each) if not isinstance(c, t.ForAll)]
         self._assert(asserted)
-        self._add_axioms()
+        self._add_lemmas()
 
     def _assert(self, formulas: Iterable[Formula]) -> None:
         self.assertions |= dict.fromkeys(self._formula(each, True) for each in formulas)
 
-    def _add_axioms(self) -> None:
+    def _add_lemmas(self) -> None:
         done: list[tuple[Expr, Expr, list[Formula]]] = []
         while len(done) < len(self.unknowns):
             atom, name = list(self.unknowns.items())[len(done)]
@@ -59,11 +59,11 @@ class Query:
             if power.denominator > 1:
                 own += [compare(y, ">=", 0), compare(y**power.denominator, "==", base)]
             else:
-                own += [*axioms.of_atom(atom, y, self.level), *self.facts.about_sum(atom, y)]
+                own += [*atom_facts.of_atom(atom, y, self.level), *self.facts.about_sum(atom, y)]
                 own += self._range(atom, y)
             self._assert(t.Implies(t.all_of(guards), each) for each in own)
             for other, z, more in done:
-                shared = axioms.of_pair(atom, y, other, z, self.level)
+                shared = atom_facts.of_pair(atom, y, other, z, self.level)
                 self._assert(t.Implies(t.all_of(guards + more), each) for each in shared)
             done.append((atom, y, guards))
 
@@ -131,7 +131,7 @@ class Query:
         atom = base if power.denominator == 1 else base ** Fraction(1, power.denominator)
         if as_power(atom)[1].denominator != power.denominator:
             raise Unsupported
-        if isinstance(atom, t.Var) and atom.name.startswith("#"):  # an unknown, in an axiom
+        if isinstance(atom, t.Var) and atom.name.startswith("#"):  # an unknown, in a lemma
             name = atom.name[1:]
         else:
             name = self.unknowns.setdefault(atom, f"v{len(self.unknowns)}")
