@@ -13,8 +13,11 @@ from lzproofs.verify.language.tree import Expr, Formula, compare, op
 from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.atom_swaps import HOLE
-from lzproofs.verify.provers.derivation.estimates import termwise, with_terms
+from lzproofs.verify.provers.derivation.estimates import termwise, with_factors
 from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.derivation.summation import (
+    term_at,
+)
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.binomial_terms import Power, Term
 
@@ -45,12 +48,12 @@ def moments(scope: Scope, big: t.Big, term: Term, value: Expr) -> Theorem:
 def tail(scope: Scope, big: t.Big, term: Term, edge: Expr, tilt: Expr, bound: Expr) -> Theorem:
     """big <= bound, by Chernoff's bound."""
     if big.high == t.INFINITY:
-        return _chernoff(with_terms(scope, big, big.low), big, term, edge, tilt, bound)
+        return _chernoff(with_factors(scope, big, big.low), big, term, edge, tilt, bound)
     if term.n is None or scope.attempt(defined(op("binomial", term.n, 0))):
         return _chernoff(scope, big, term, edge, tilt, bound)
     # Only a term shows that n is a natural number, and there may be none.
     some, none = compare(big.low, "<=", big.high), compare(big.low, ">", big.high)
-    found = _chernoff(with_terms(scope.given(some), big, big.low), big, term, edge, tilt, bound)
+    found = _chernoff(with_factors(scope.given(some), big, big.low), big, term, edge, tilt, bound)
     zero = scope.given(none).apply("sum-empty", f=term_of(big), a=big.low, b=big.high)
     cases = infer.given(found, [some]), infer.given(zero, [none])
     return scope.show(found.conclusion, *cases, scope.show(compare(bound, ">=", 0)))
@@ -174,7 +177,7 @@ def _vanishing(term: Term, scope: Scope, k: t.Var, formula: Formula) -> Theorem:
 
 def _by_form(big: t.Big, term: Term, scope: Scope, k: t.Var, formula: Formula) -> Theorem:
     """A formula that compares the sum's k-th term with c P(k) times its mass."""
-    scope, body = with_terms(scope, big, k), t.substitute(big.body, {big.index: k})
+    scope, body = with_factors(scope, big, k), term_at(big, k)
     if term.n is None:
         return scope.show(formula, _form(scope, body, term, k), scope.show(compare(k, ">=", 0)))
     within = t.And((compare(0, "<=", k), compare(k, "<=", term.n)))

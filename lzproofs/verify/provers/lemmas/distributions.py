@@ -4,38 +4,10 @@ from typing import cast
 
 from lzproofs.verify.kernel.axioms import read
 from lzproofs.verify.kernel.theorems import Theorem
-from lzproofs.verify.language.tree import ForAll, Var
+from lzproofs.verify.language.tree import ForAll, Formula
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.notation import Line, Lines, script, term
+from lzproofs.verify.provers.derivation.notation import Lines, script, term
 from lzproofs.verify.provers.derivation.scope import Scope
-
-
-def _converges(by: Lines, body: str, start: str, value: str, near: Line) -> None:
-    """`near` shows that the partial sums are at last within q of the value."""
-    closer = _at_last(f"abs({_to(body, start, 'm')} - ({value})) < q")
-
-    def within(scope: Scope, _: object) -> Theorem:
-        near(inner := Lines(scope))
-        return infer.tautology(read(closer), inner.scope.theorems[-1])
-
-    limit = cast(ForAll, read(f"(for all q: real: q > 0 implies {closer})"))
-    by.add(by.scope.for_all(limit, within))
-    by.cite("series-value", f=body, a=start, s=value)
-
-
-def _at_last(text: str) -> str:
-    return f"(for some p: real: (for all m: int: m >= p implies {text}))"
-
-
-def _to(body: str, start: str, end: str) -> str:
-    return f"sum({body.replace('j', 'i')}, i, {start}, {end})"
-
-
-def _from(by: Lines, start: str, close: str, prove: Line) -> Theorem:
-    """That a formula in m holds for all large m: from this start on."""
-    every = by.every(f"m >= {start} implies {close}", prove)
-    some = read(_at_last(close))
-    return by.add(by.scope.witness(some, [term(start)], every))
 
 
 def _vanishes(by: Lines, where: str, body: str, n: str, k: str) -> None:
@@ -70,7 +42,15 @@ def series_of_finitely_many(by: Lines) -> None:
 
     by.cite("sum-equal", f="f(j)", g="g(j)", a="a", b="b")
     close = "abs(sum(g(i), i, a, m) - sum(f(i), i, a, b)) < q"
-    _converges(by, "g(j)", "a", "sum(f(i), i, a, b)", lambda by: _from(by, "b", close, padded))
+    at_last = f"(for some p: real: (for all m: int: m >= p implies {close}))"
+
+    def within(scope: Scope, formula: Formula) -> Theorem:
+        every = Lines(scope).every(f"m >= b implies {close}", padded)
+        return scope.witness(formula, [term("b")], every)
+
+    limit = cast(ForAll, read(f"(for all q: real: q > 0 implies {at_last})"))
+    by.add(by.scope.for_all(limit, within))
+    by.cite("series-value", f="g(j)", a="a", s="sum(f(i), i, a, b)")
 
 
 @script
@@ -82,36 +62,24 @@ def series_without_first(by: Lines) -> None:
 
 @script
 def series_delayed(by: Lines) -> None:
-    whole = "sum(c*g(i), i, 0, oo)"
-
-    def near(by: Lines) -> None:
-        def beyond(scope: Scope, start: Var) -> Theorem:
-            def shifted(by: Lines) -> None:
-                by.add(by.scope.at(scope.theorems[-1], term("m - r")))
-                by.cite("sum-shift", f="c*g(j)", g="f(j)", a="0", b="m - r", m="r")
-                by.cite("sum-scale", f="f(j)", g="0", c="0", a="0", b="r - 1")
-                by.every("0 <= k <= m implies f(k) in real", valued, "k")
-                by.cite("sum-equal", f="f(j)", g="f(j)", a="0", b="m")
-                by.cite("sum-split", f="f(j)", a="0", b="m", m="r - 1")
-
-            by = Lines(scope)
-            close = f"abs(sum(f(i), i, 0, m) - {whole}) < q"
-            return _from(by, f"max({start.name}, 0) + r", close, shifted)
-
-        limit = by.cite("series-limit", f="c*g(j)", a="0", r="q")
-        named = read(_at_last(f"abs(sum(c*g(i), i, 0, m) - {whole}) < q"))
-        by.add(by.scope.choose(infer.tautology(named, limit), beyond))
+    def earlier(by: Lines) -> None:
+        by.at("k - r")
 
     def valued(by: Lines) -> None:
         by.suppose("k >= r", later)
 
     def later(by: Lines) -> None:
-        by.at("k - r")
+        earlier(by)
         by.show("f(k) in real")
 
     by.cite("series-terms", f="g(j)", a="0")
     by.cite("series-linear", f="c*g(j)", g="g(j)", h="g(j)", c="c", d="0", a="0")
-    _converges(by, "f(j)", "0", whole, near)
+    by.every("r <= k implies f(k) == c*g(k - r)", earlier, "k")
+    by.cite("series-shift", f="f(j)", g="c*g(j)", a="r", m="-r")
+    by.every("0 <= k implies f(k) in real", valued, "k")
+    by.cite("series-start", f="f(j)", a="0", m="r")
+    by.cite("series-split", f="f(j)", a="0", m="r - 1")
+    by.cite("sum-scale", f="f(j)", g="0", c="0", a="0", b="r - 1")
 
 
 @script
@@ -159,7 +127,7 @@ def binomial_moment(by: Lines) -> None:
     moment = "binomial(j, r)*(binomial(n, j)*x^j*y^abs(n - j))"
     shorter, scale = "binomial(n - r, j)*x^j*y^abs(n - r - j)*1^j", "binomial(n, r)*x^r"
     later, earlier = moment.replace("j", "(m + r)"), shorter.replace("j", "m")
-    claim = f"{_to(moment, '0', 'oo')} == {scale}*(x + y)^(n - r)"
+    claim = f"sum({moment.replace('j', 'i')}, i, 0, oo) == {scale}*(x + y)^(n - r)"
 
     def revised(by: Lines) -> None:
         def inside(by: Lines) -> None:

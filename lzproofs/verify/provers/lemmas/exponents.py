@@ -11,11 +11,6 @@ def exponent_step(by: Lines) -> None:
 
 
 @script
-def exponent_zero(by: Lines) -> None:
-    by.cite("power-sign", x="x", y="y")
-
-
-@script
 def base_one(by: Lines) -> None:
     by.cite("power-order", x="1", p="y", q="0")
 

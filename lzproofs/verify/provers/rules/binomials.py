@@ -12,9 +12,13 @@ from lzproofs.verify.language import Expr, Formula, Op, compare, op
 from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import binomial_series, estimates
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.atom_swaps import swapped_back
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.derivation.summation import (
+    by_estimate,
+    by_value,
+    with_subgoals,
+)
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, defined, sums
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
@@ -55,14 +59,14 @@ def _absorbed(goal: Goal, big: t.Big) -> Iterator[Reduction]:
 def _by_absorption(big: t.Big, shifted: t.Big, n: Expr, rest: Expr, link: Link) -> Theorem:
     def absorbed(scope: Scope, k: t.Var, formula: Formula) -> Theorem:
         row, factor = (t.substitute(each, {big.index: k}) for each in (n, rest))
-        scope = estimates.with_terms(scope, big, k)
+        scope = estimates.with_factors(scope, big, k)
         scope = scope.knowing(scope.show(is_defined(op("binomial", row, k))))
         return scope.show(formula, scope.apply("binomial-absorption", c=factor, n=row, k=k))
 
     scope = estimates.about(link, big)
     values = {"f": term_of(big), "g": term_of(shifted)}
     same = estimates.termwise(scope, "sum-shift", absorbed, a=big.low, b=big.high, m=1, **values)
-    return swapped_back(scope, link.claim, link.theorems[0], same)
+    return by_value(link, same)
 
 
 def _moments(goal: Goal, big: t.Big, term: Term) -> Reduction:
@@ -78,7 +82,7 @@ def _moments(goal: Goal, big: t.Big, term: Term) -> Reduction:
     def proof(link: Link) -> Theorem:
         scope = estimates.about(link, big, posed)
         same = binomial_series.moments(scope, big, term, value)
-        return swapped_back(scope, link.claim, link.theorems[-1], same)
+        return by_value(link, same)
 
     name = "the exponential series" if term.n is None else "the binomial theorem"
     subgoals = (*posed, goal.replacing(big, value))
@@ -112,9 +116,9 @@ def _tilted(
 
     def proof(link: Link) -> Theorem:
         scope = estimates.about(link, big, signs)
-        inside = estimates.informed(link, scope.given(*inner), fitting)
+        inside = with_subgoals(scope.given(*inner), link, fitting)
         estimate = binomial_series.tail(inside, big, term, edge, tilt, bound)
-        cases = [infer.given(estimates.concluded(link, inside, estimate, remaining), inner)]
+        cases = [infer.given(by_estimate(link, inside, main, estimate), inner)]
         for case, subgoal in zip(map(t.negate, inner), boundary, strict=True):
             cases.append(infer.given(scope.given(case).use(link.proofs[subgoal]), [case]))
         return scope.show(link.claim, *cases, scope.show(is_defined(t.all_of(inner))))

@@ -12,6 +12,9 @@ from lzproofs.verify.language import Expr, Op, compare
 from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.summation import (
+    with_subgoals,
+)
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined, sums, weight
 from lzproofs.verify.provers.rules.majorants import separations
 from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
@@ -43,7 +46,7 @@ def _squared(goal: Goal, big: t.Big, k: str, w: Expr, f: Expr, square: Expr) -> 
             scope, "cauchy-schwarz", each, a=big.low, b=big.high, **functions
         )
         scope = scope.knowing(found, scope.normal(gap))
-        scope = estimates.informed(link, scope, [*signed, remaining])
+        scope = with_subgoals(scope, link, [*signed, remaining])
         using = [found, scope.show(sign), scope.show(squared)]
         parts = [p for p in (factor, rest, big, mass, moment) if not isinstance(p, t.Num)]
         linear = compare(factor * big + rest, relation, 0)

@@ -13,6 +13,9 @@ from lzproofs.verify.language import Expr, compare
 from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.summation import (
+    by_estimate,
+)
 from lzproofs.verify.provers.goal import (
     Context,
     Goal,
@@ -58,7 +61,8 @@ def _averaged(goal: Goal, big: t.Big, f: t.Big, g: t.Big, side: int, direction: 
     bound, filled = f * g / (high - low + 1), goal.each_of([compare(low, "<=", high)])
     posed = defined(inside, f.body, g.body, known=set(strict_parts(term)))
     monotone = moves(f.body, direction), moves(g.body, side * direction)
-    remaining = bounded(goal.without("chebyshev", "majorants", "induction"), big, bound, side)
+    rest = goal.without("chebyshev", "majorants", "induction")
+    remaining = bounded(rest, big, bound, side)
     estimate = compare(big, ">=" if side > 0 else "<=", bound)
 
     def proof(link: Link) -> Theorem:
@@ -77,7 +81,7 @@ def _averaged(goal: Goal, big: t.Big, f: t.Big, g: t.Big, side: int, direction: 
             d=side * direction,
         )
         found = scope.show(estimate, found, scope.show(compare(high - low + 1, ">", 0)))
-        return estimates.concluded(link, scope, found, remaining)
+        return by_estimate(link, scope, rest, found)
 
     subgoals = (*filled, *posed, *monotone, *remaining)
     return Reduction("by Chebyshev's sum inequality: {}", (estimate,), subgoals, 0, proof=proof)

@@ -10,9 +10,12 @@ from lzproofs.verify import language as t
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Op, compare, op
-from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.summation import (
+    by_estimate,
+    with_subgoals,
+)
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded
 from lzproofs.verify.provers.symbolic import algebra as al
 
@@ -33,14 +36,12 @@ def coefficients(goal: Goal, context: Context) -> Iterator[Reduction]:
                 sizes = [compare(each, ">=", 1) for each in (n, k) if name != "binomial-row"]
                 needed, remaining = goal.each_of(sizes), bounded(goal, atom, bound, side)
                 estimate = compare(atom, ">=" if side > 0 else "<=", bound)
-                proof = partial(_by_lemma, name, atom, needed, remaining)
+                proof = partial(_by_lemma, name, atom, needed)
                 yield Reduction("since {}", (estimate,), needed + remaining, proof=proof)
 
 
-def _by_lemma(
-    name: str, atom: Op, needed: tuple[Goal, ...], remaining: tuple[Goal, ...], link: Link
-) -> Theorem:
+def _by_lemma(name: str, atom: Op, needed: tuple[Goal, ...], link: Link) -> Theorem:
     posed = infer.linear(defined(atom), link.scope.normal(link.goal.inequality[0]))
-    scope = estimates.informed(link, link.scope.knowing(posed), needed)
+    scope = with_subgoals(link.scope.knowing(posed), link, needed)
     estimate = scope.apply(name, n=atom.args[0], k=atom.args[1])
-    return estimates.concluded(link, scope, estimate, remaining)
+    return by_estimate(link, scope, link.goal, estimate)

@@ -12,6 +12,9 @@ from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.summation import (
+    by_estimate,
+)
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, weight
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import in_range
@@ -40,6 +43,6 @@ def _linearised(goal: Goal, big: t.Big, side: int) -> Reduction:
         scope, each = estimates.about(link, big), estimates.by_subgoals(link, big, k, ranges)
         name = "weierstrass-product" if side > 0 else "product-below-exp"
         found = estimates.termwise(scope, name, each, f=term_of(big), a=big.low, b=big.high)
-        return estimates.concluded(link, scope, infer.linear(estimate, found), remaining)
+        return by_estimate(link, scope, goal, infer.linear(estimate, found))
 
     return Reduction("since {}", (estimate,), ranges + remaining, cost=0, proof=proof)

@@ -13,6 +13,9 @@ from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
+from lzproofs.verify.provers.derivation.summation import (
+    by_estimate,
+)
 from lzproofs.verify.provers.goal import (
     Context,
     Goal,
@@ -54,7 +57,7 @@ def _compared(goal: Goal, big: t.Big, bound: t.Big, side: int) -> Reduction:
         order = estimates.by_subgoals(link, big, k, terms, lambda i: [i, big.low, big.high])
         found = estimates.termwise(scope, "sum-order", order, f=f, g=g, a=big.low, b=big.high)
         estimate = infer.linear(compare(big, relation, bound), found)
-        return estimates.concluded(link, scope, estimate, remaining)
+        return by_estimate(link, scope, rest, estimate)
 
     return Reduction("since each term has {}", (each,), terms + remaining, cost=0, proof=proof)
 
