@@ -22,6 +22,7 @@ _HOMES = {
     "Verdict": "verify",
     "check": "verify",
     "conjecture": "verify",
+    "recheck": "verify",
     "conjecture_on_runs": "studies.run_conjectures",
     "worst_case": "theory.adversary",
     "audit": "studies.audit",

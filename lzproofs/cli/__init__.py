@@ -20,6 +20,7 @@ COMMANDS = {
     "report": "Write the report: verdicts, the growth of U, and the agents.",
     "check": "Check the catalogue, or claim files of your own.",
     "conjecture": "Prove or refute one claim.",
+    "recheck": "Replay certificates, without searching.",
     "run": "Run an agent in an environment.",
     "forecast": "Forecast Algorithm 1's phrases, U and regret, out to 1e300 steps.",
     "measure": "Measure phrases and U on a logged stream.",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from lzproofs.cli.display import JsonFlag, print_json, print_table, progress_bar
 from lzproofs.cli.verdicts import (
     ADVICE,
+    CertificatesFolder,
     LatexFile,
     ProofFlag,
     SmtlibFolder,
@@ -30,6 +31,7 @@ def check(
     proof: ProofFlag = False,
     latex: LatexFile = None,
     smtlib: SmtlibFolder = None,
+    certificates: CertificatesFolder = None,
     workers: str | None = None,
     json: JsonFlag = False,
 ) -> int:
@@ -66,6 +68,7 @@ def check(
             thorough=thorough,
             neighbours=neighbours,
             dependencies=graph,
+            certificates=certificates,
             workers=workers,
             progress=progress,
         )

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from lzproofs.cli.display import JsonFlag, print_json
 from lzproofs.cli.verdicts import (
     ADVICE,
+    CertificatesFolder,
     LatexFile,
     SmtlibFolder,
     Timeout,
@@ -30,6 +31,7 @@ def conjecture(
     timeout: Timeout = None,
     latex: LatexFile = None,
     smtlib: SmtlibFolder = None,
+    certificates: CertificatesFolder = None,
     json: JsonFlag = False,
 ) -> int:
     """Prove or refute one claim.
@@ -51,14 +53,17 @@ def conjecture(
 
     if latex:
         require_replaceable(latex)
-    if on and best:
-        raise InputError("--best is for formulas, and cannot be used with --on runs")
+    if on and (best or certificates):
+        option = "--best" if best else "--certificates"
+        raise InputError(f"{option} is for formulas, and cannot be used with --on runs")
     if on:
         from lzproofs.studies.run_conjectures import conjecture_on_runs
 
         result = conjecture_on_runs(claim, where or [], timeout=timeout)
     else:
-        result = verify.conjecture(claim, where or [], timeout=timeout, best=best)
+        result = verify.conjecture(
+            claim, where or [], timeout=timeout, best=best, certificates=certificates
+        )
     if json:
         print_json({"claims": [{"id": ID, "claim": claim} | result.to_json()]})
     else:

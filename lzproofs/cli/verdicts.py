@@ -15,6 +15,9 @@ ADVICE = 'Try a longer --timeout, or a hint among the where lines, such as "lemm
 Timeout = Annotated[str | None, Parameter(help="Seconds for each claim. [default: 10]")]
 ProofFlag = Annotated[bool, Parameter(name="--proof", help="Print the steps of each proof.")]
 LatexFile = Annotated[Path | None, Parameter(help="Save the proofs in this LaTeX file.")]
+CertificatesFolder = Annotated[
+    Path | None, Parameter(help="Keep certificates in this folder, and reuse those that replay.")
+]
 SmtlibFolder = Annotated[
     Path | None, Parameter(help="Save the proofs' solver queries in this folder, as SMT-LIB.")
 ]

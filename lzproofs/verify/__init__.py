@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lzproofs.verify.certificates.rechecking import recheck as recheck
     from lzproofs.verify.checking import check as check
     from lzproofs.verify.checking import conjecture as conjecture
     from lzproofs.verify.claims import Claim as Claim
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from lzproofs.verify.result import Verdict as Verdict
 
 _NAMES = {
+    "certificates.rechecking": ["recheck"],
     "checking": ["check", "conjecture"],
     "claims": ["Claim", "Flaw", "claim"],
     "files.finding": ["catalogue", "load_claims"],

@@ -1,10 +1,13 @@
 """The two calls behind `lzproofs check` and `lzproofs conjecture`."""
 
 from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
 
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import whole_number
 from lzproofs.machine import cores
+from lzproofs.verify.certificates import folder
 from lzproofs.verify.claims import as_tuple, time_limit
 from lzproofs.verify.files.finding import Target, catalogue, load_claims, with_dependencies
 from lzproofs.verify.findings import Findings
@@ -24,6 +27,7 @@ def check(
     thorough: bool = False,
     neighbours: bool = False,
     dependencies: bool = False,
+    certificates: str | PathLike[str] | None = None,
     workers: int | str | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Findings:
@@ -31,6 +35,7 @@ def check(
 
     `timeout` is for each claim. `thorough` tries more cases, with longer default limits.
     `neighbours` also runs the false neighbours, and `dependencies` all that the claims rest on.
+    The folder `certificates` gets one for each formula, and those that still replay are reused.
     """
     limit = time_limit(timeout)
     size = cores() if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
@@ -44,9 +49,20 @@ def check(
 
         ClaimGraph(claims)  # refuses a circular proof before any work
 
+    kept = None if certificates is None else Path(certificates).absolute()
+    if kept:
+        folder.require_usable(kept, [claim.id for claim in claims])
+    stored = {claim.id: folder.stored(kept, claim.id) if kept else () for claim in claims}
+
     slowdown = THOROUGH_SLOWDOWN if thorough else 1
     jobs = [
-        Job(claim, limit or slowdown * (claim.timeout or DEFAULT_SECONDS), thorough, neighbour)
+        Job(
+            claim,
+            limit or slowdown * (claim.timeout or DEFAULT_SECONDS),
+            thorough,
+            neighbour,
+            () if neighbour else stored[claim.id],
+        )
         for claim in claims
         for neighbour in (None, *(claim.neighbours if neighbours else ()))
     ]
@@ -59,6 +75,8 @@ def check(
             findings.results[job.claim.id] = result
         else:
             findings.neighbours[job.claim.id][job.neighbour] = result
+    if kept:
+        folder.save(kept, findings.results)
     return findings
 
 
@@ -68,10 +86,11 @@ def conjecture(
     *,
     timeout: float | str | None = None,
     best: str | None = None,
+    certificates: str | PathLike[str] | None = None,
 ) -> Result:
     """Prove or refute a formula. `where` holds declarations, hypotheses, definitions and hints.
 
     With `best`, find the best value of the constant of that name.
     """
     made = formula_claim("conjecture", claim, as_tuple(where), best=best)
-    return check(made, timeout=timeout)[made.id]
+    return check(made, timeout=timeout, certificates=certificates)[made.id]

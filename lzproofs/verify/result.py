@@ -103,6 +103,7 @@ class Result:
     certificate: dict[str, Any] | None = None  # the evidence that the kernel replayed
     axioms: tuple[str, ...] = ()  # those that the certificate uses
     uncertified: str = ""  # why a verdict on a formula has no certificate
+    reused: bool = False  # whether a stored certificate took the place of a search
     sketch: Any = field(default=None, compare=False)  # see `formula.certifying`
 
     def __getstate__(self) -> dict[str, Any]:
@@ -147,10 +148,15 @@ class Result:
             ("tested", str(self.evidence or "")),
             ("open subgoal", self.subgoal),
             ("no certificate", self.uncertified),
+            ("certificate", self._certificate_line() if self.certificate else ""),
             *((name.replace("_", " "), plain(value)) for name, value in self.details.items()),
             *(("repair", f"{repair.text} ({repair.verdict})") for repair in self.repairs),
         ]
         return [(heading, line) for heading, line in lines if line]
+
+    def _certificate_line(self) -> str:
+        axioms = f"axioms {', '.join(self.axioms)}" if self.axioms else "no axioms"
+        return f"{'stored, and ' * self.reused}replayed by the kernel, with {axioms}"
 
     def proof(self) -> list[Step]:
         """The steps of the proof, with those of each proved part under its label."""

@@ -18,18 +18,20 @@ GLANCED_BYTES = 2**16  # of a file that nobody asked us to read
 _USES_VERIFY = rb"lzproofs\.verify|from lzproofs import (\([^)]*|.*)verify"
 _CLAIM_KEY = rb"""(?mi)(^|[{,.])[ \t]*["']?claim["']?[ \t]*=|\[\[ *claims? *]]|" *claim *"\s*:"""
 _RESULTS = rb'(?s)\s*\{\s*"claims":(?=.*"verdict":)(?=.*"(as_expected|seconds)":)'
+_CERTIFICATE = rb'\s*\{(?=.*"format"\s*:)(?=.*"verdict"\s*:)(?=.*"evidence"\s*:\s*\{)'
+_SAVED = _RESULTS + b"|" + _CERTIFICATE
 _CLAIM_TEXT = rb"""(?i)\bclaim["']?\s*[:=]\s*["']+\s*([^"']*)"""
 _RELATION = rb"[<>=~\\]|\xe2[\x88\x89]"  # with LaTeX, JSON's escapes, and ≤, ≥ and ∈ in UTF-8
 _OUR_KEYS = rb"""(?i)\b(where|expect|hypotheses|assume)["']?\s*[:=]\s*["'\[]"""
 
 
 def holds_claims(path: Path) -> bool:
-    """Whether a file met in a folder is meant as a claim file. Saved results are not."""
+    """Whether a file met in a folder is meant as a claim file. Results and certificates are not."""
     if path.suffix.lower() not in SUFFIXES or path.name.startswith(("_", ".")):
         return False
     content = _start(path, SEARCHED_BYTES)
     if path.suffix.lower() != ".py":
-        return bool(re.search(_CLAIM_KEY, content)) and not re.match(_RESULTS, content)
+        return bool(re.search(_CLAIM_KEY, content)) and not re.match(_SAVED, content)
     # The decorator may come by way of a helper beside the file, or be some other library's.
     return bool(re.search(_USES_VERIFY, content)) or (
         b"@claim(" in content

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from flint import ctx
 
 from lzproofs.machine import cpu_time
+from lzproofs.verify.certificates.format import FORMAT
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.replay import check
 from lzproofs.verify.kernel.terms import Lambda
@@ -52,7 +53,8 @@ def certified(statement: Statement, result: Result, seconds: float) -> Result:
     except Exception as error:  # A fault outside the kernel is shown, and costs only the evidence.
         cause = str(error) if isinstance(error, Refused) else repr(error)
         return replace(result, sketch=None, uncertified=cause)
-    return replace(result, sketch=None, certificate=written, axioms=axioms)
+    certificate = {"format": FORMAT, "verdict": result.verdict.value, "evidence": written}
+    return replace(result, sketch=None, certificate=certificate, axioms=axioms)
 
 
 def of_point(obligation: str, witness: Witness) -> Sketch:

@@ -18,7 +18,7 @@ from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pointwise import decide_pointwise
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
-from lzproofs.verify.language import Statement, to_text
+from lzproofs.verify.language import Statement, parse, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import Search
 from lzproofs.verify.refuters.constants import closed_forms, rounded
@@ -149,10 +149,19 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
     start = {**finding.point, name: search.space.rational(finding.point[name])}
     if found := threshold(statement, name, start, clock.part(0.35)):
         for guess in found.guesses():
-            fixed = with_value(statement, name, guess)
+            valued = with_value(statement, name, guess)
+            claim, where = wording.as_text(valued)
+            fixed = replace(parse(claim, where), hints=valued.hints)  # as `recheck` will read it
             result = decide_pointwise(fixed, Clock(clock.left * 0.6)).result
             if result.verdict.holds:
-                return _written_up(certified(fixed, result, clock.left), name, guess, found)
+                result, text = (
+                    certified(fixed, result, clock.left),
+                    {"claim": claim, "where": list(where)},
+                )
+                result = replace(
+                    result, certificate=result.certificate and result.certificate | text
+                )
+                return _written_up(result, name, guess, found)
     return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim holds")
 
 

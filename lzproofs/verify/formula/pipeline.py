@@ -1,14 +1,18 @@
 """One statement in, one result out."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.pointwise import Report, decide_pointwise
+from lzproofs.verify.formula.pointwise import Outcome, Report, decide_pointwise
 from lzproofs.verify.formula.repairs import as_repair, repairs
+from lzproofs.verify.formula.reusing import reused
 from lzproofs.verify.formula.sequences import decide_with_sequences
+from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.result import Repair, Result, Verdict
@@ -25,22 +29,18 @@ def decide(
     *,
     report: Report | None = None,
     repair: bool = True,
+    stored: dict[str, Any] | None = None,
 ) -> Result:
     """Prove the statement, refute it, find it ill-posed, or say how far it was tested.
 
     `report` is given each interim result that is sound as it stands. One call into a solver can
-    overrun, so a caller that needs a hard limit runs this in a process that it can end.
+    overrun, so a caller that needs a hard limit runs this in a process that it can end. A `stored`
+    certificate takes the place of the search, if it replays.
     """
     start, clock = cpu_time(), Clock(seconds * USABLE)
     report = report or (lambda _: None)
-    finding = None
-    if statement.limit:
-        result = _decide_limit(statement, clock)
-    elif statement.sequences:
-        result = decide_with_sequences(statement, clock, report)
-    else:
-        outcome = decide_pointwise(statement, clock, report)
-        result, finding = outcome.result, outcome.finding
+    outcome = _outcome(statement, clock, report, stored)
+    result, finding = outcome.result, outcome.finding
     if result.verdict.is_certifiable and not result.certificate:
         report(replace(result, uncertified="the time ran out"))
         result = certified(statement, result, clock.share(CERTIFYING))
@@ -54,6 +54,19 @@ def decide(
         )
         result = replace(result, repairs=found)
     return replace(result, seconds=cpu_time() - start)
+
+
+def _outcome(
+    statement: Statement, clock: Clock, report: Report, stored: dict[str, Any] | None
+) -> Outcome:
+    if stored:
+        with suppress(Refused, RecursionError):
+            return reused(statement, stored, clock.left)
+    if statement.limit:
+        return Outcome(_decide_limit(statement, clock))
+    if statement.sequences:
+        return Outcome(decide_with_sequences(statement, clock, report))
+    return decide_pointwise(statement, clock, report)
 
 
 def _decide_limit(statement: Statement, clock: Clock) -> Result:

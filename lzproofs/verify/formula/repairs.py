@@ -14,6 +14,7 @@ from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.constant import threshold, with_value
 from lzproofs.verify.formula.pointwise import decide_pointwise
+from lzproofs.verify.formula.wording import as_text
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
@@ -64,21 +65,7 @@ def _checked(text: str, statement: Statement, clock: Clock, whole: Clock) -> Rep
 def as_repair(text: str, result: Result, statement: Statement, clock: Clock) -> Repair:
     """With the whole repaired statement as text. It is `proved` only if the kernel says so."""
     proved = certified(statement, result, clock.share(CERTIFYING)).certificate
-    limit = statement.limit
-    typed = (
-        v for v in statement.variables if not limit or limit.declared or v.name != limit.variable
-    )
-    declared = [f"{v.name}: {'int' if v.integer else 'real'}" for v in typed]
-    if limit:
-        side = {1: "+", -1: "-", 0: ""}[limit.side]
-        declared.append(f"{limit.variable} -> {to_text(limit.target)}{side}")
-    defined = (
-        f"{d.name}({', '.join(d.parameters)}) = {to_text(d.body)}" for d in statement.definitions
-    )
-    where = (*declared, *defined, *map(to_text, statement.hypotheses))
-    return Repair(
-        text, Verdict.PROVED if proved else Verdict.SUPPORTED, to_text(statement.claim), where
-    )
+    return Repair(text, Verdict.PROVED if proved else Verdict.SUPPORTED, *as_text(statement))
 
 
 def _survives(statement: Statement, point: Point, clock: Clock) -> bool:

@@ -34,6 +34,23 @@ def written(point: Point, statement: Statement | None = None) -> dict[str, str]:
     return {name: to_text(x) if isinstance(x := point[name], t.Expr) else str(x) for name in names}
 
 
+def as_text(statement: Statement) -> tuple[str, tuple[str, ...]]:
+    """A claim and where lines that say the same, for a statement with no unknown sequence."""
+    limit = statement.limit
+    typed = (
+        v for v in statement.variables if not limit or limit.declared or v.name != limit.variable
+    )
+    declared = [f"{v.name}: {'int' if v.integer else 'real'}" for v in typed]
+    if limit:
+        side = {1: "+", -1: "-", 0: ""}[limit.side]
+        declared.append(f"{limit.variable} -> {to_text(limit.target)}{side}")
+    defined = (
+        f"{d.name}({', '.join(d.parameters)}) = {to_text(d.body)}" for d in statement.definitions
+    )
+    where = (*declared, *defined, *map(to_text, statement.hypotheses))
+    return to_text(statement.claim), where
+
+
 def steps(proof: Proof) -> tuple[Step, ...]:
     return tuple(Step(step.text, step.latex, step.queries, step.depth) for step in proof.steps)
 

@@ -17,9 +17,9 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import defined, implies, memoized, with_standard_index
-from lzproofs.verify.kernel.theorems import Refused, Sequent, step
+from lzproofs.verify.kernel.theorems import Refused, Sequent, require, step
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.limits import ARITHMETIC
+from lzproofs.verify.language.limits import ARITHMETIC, MAX_BITS
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, N, Node, Num, Op
 
@@ -171,6 +171,8 @@ class Ring:
         top, bottom = ratio if power >= 0 else ratio[::-1]
         if abs(power) > 8 and max(len(top), len(bottom)) > 4:
             raise Refused("it is too large to expand")
+        bits = max(each.height_bits() for each in (*top.coeffs(), *bottom.coeffs()))
+        require(bits * abs(power) <= MAX_BITS, "a coefficient is too large")
         return self._lowest(top ** abs(power), bottom ** abs(power))
 
     def _ratio(self, node: Expr) -> Ratio:

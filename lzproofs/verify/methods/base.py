@@ -19,6 +19,7 @@ class Budget:
     thorough: bool = False
     report: Callable[[Result], None] = lambda result: None  # kept if the time runs out
     repair: bool = True  # whether a false formula is worth repairing
+    stored: tuple[Path, ...] = ()  # certificates that may save a search
 
     @property
     def seconds_left(self) -> float:

@@ -46,7 +46,8 @@ class _Combined(Check):
         return self._whole(parts)
 
     def _whole(self, parts: Sequence[Result]) -> Result:
-        return replace(self.combine(parts), steps=(), reading={}, parts=tuple(parts))
+        whole = replace(self.combine(parts), steps=(), reading={}, parts=tuple(parts))
+        return replace(whole, certificate=None, axioms=(), uncertified="", reused=False)
 
 
 class AllOf(_Combined):

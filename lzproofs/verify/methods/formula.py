@@ -1,6 +1,7 @@
 """A formula in the claim language, as a check and as a whole claim."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -41,10 +42,25 @@ class Formula(Check):
         reading = restated(self.statement, self.best)
 
         def report(result: Result) -> None:
-            budget.report(replace(result, reading=reading))
+            budget.report(self._with_text(replace(result, reading=reading)))
 
         report(Result(Verdict.UNKNOWN, "not finished"))
-        return replace(super().outcome(replace(budget, report=report)), reading=reading)
+        result = super().outcome(replace(budget, report=report))
+        return self._with_text(replace(result, reading=reading))
+
+    def _with_text(self, result: Result) -> Result:
+        """The certificate of a best constant already has the text with that value."""
+        text = {"claim": self.text, "where": list(self.where)}
+        return replace(result, certificate=result.certificate and text | result.certificate)
+
+    def _stored(self, budget: Budget) -> Iterator[dict[str, Any]]:
+        from lzproofs.verify.certificates.format import Refused, read
+
+        for path in budget.stored:
+            with suppress(Refused):
+                found = read(path)
+                if (found["claim"], found["where"]) == (self.text, list(self.where)):
+                    yield found
 
     def run(self, budget: Budget) -> Result:
         from lzproofs.verify.formula import best_constant, decide
@@ -52,7 +68,10 @@ class Formula(Check):
         seconds = min(budget.seconds_left, self.seconds or budget.seconds_left)
         if self.best is not None:
             return best_constant(self.statement, self.best, seconds)
-        return decide(self.statement, seconds, report=budget.report, repair=budget.repair)
+        stored = next(self._stored(budget), None)
+        return decide(
+            self.statement, seconds, report=budget.report, repair=budget.repair, stored=stored
+        )
 
 
 def formula_claim(

@@ -5,6 +5,7 @@ import pickle
 import sys
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 
 import cloudpickle
 
@@ -19,6 +20,7 @@ class Job:
     seconds: float
     thorough: bool = False
     neighbour: str | None = None
+    stored: tuple[Path, ...] = ()  # the claim's certificates
 
 
 class News(Enum):
@@ -37,7 +39,8 @@ def pack(job: Job) -> bytes:
     """A claim from a file goes by name. One from a notebook, script or test goes by value."""
     claim = job.claim
     source = (claim.file, claim.id) if claim.file else _by_value(claim)
-    return pickle.dumps((sys.path, os.getcwd(), source, job.seconds, job.thorough, job.neighbour))
+    settings = job.seconds, job.thorough, job.neighbour, job.stored
+    return pickle.dumps((sys.path, os.getcwd(), source, *settings))
 
 
 def unpack(packed: bytes) -> Job:

@@ -54,6 +54,7 @@ def serve() -> None:
             started = cpu_time()
             deadline = started + job.seconds
             budget = Budget(deadline, job.thorough, lambda result: say(News.INTERIM, result))
+            budget = replace(budget, stored=job.stored)
             with imports_within(off_the_clock):
                 result = job.claim.run(budget, job.neighbour)
             say(News.FINISHED, replace(result, seconds=cpu_time() - started))

@@ -1,0 +1,1 @@
+"""Certificates as files: their format, where a check keeps them, and `recheck`."""

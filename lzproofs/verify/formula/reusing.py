@@ -1,0 +1,56 @@
+"""A verdict from a stored certificate. All that is shown is read off the replayed proof."""
+
+from dataclasses import replace
+from typing import Any
+
+from lzproofs.verify.formula import wording
+from lzproofs.verify.formula.pointwise import Outcome
+from lzproofs.verify.kernel.replay import Replay, check
+from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.kernel.verdicts import meaning
+from lzproofs.verify.language import Statement, to_text
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters.space import as_value
+from lzproofs.verify.result import Result, Verdict
+
+
+def reused(statement: Statement, certificate: dict[str, Any], seconds: float) -> Outcome:
+    """Raises `Refused` unless it still replays."""
+    evidence = certificate["evidence"]
+    replay = check(statement, certificate["verdict"], evidence, seconds)
+    names = {name for name, _ in evidence["theorems"]}
+    result, finding = Result(Verdict(certificate["verdict"])), None
+    if "vacuous" in names:
+        result = replace(result, reason=wording.EMPTY)
+    elif "holds" not in names and (point := _point(statement, replay, *names)) is not None:
+        sequences = replay.read(evidence.get("witnesses", []), tuple[Lambda, ...])
+        shown = wording.written(point) | dict(map(_written, sequences))
+        if statement.limit:
+            shown[statement.limit.variable] = to_text(statement.limit.target)
+        result = replace(result, counterexample=shown)
+        if not (statement.limit or sequences):
+            finding = Search(statement).probe.confirm(point)
+        if finding and (again := wording.found(statement, finding)).verdict == result.verdict:
+            result = replace(again, sketch=None)
+    axioms = tuple(replay.axioms)
+    return Outcome(replace(result, certificate=certificate, axioms=axioms, reused=True), finding)
+
+
+def _point(statement: Statement, replay: Replay, obligation: str) -> dict[str, Any] | None:
+    """The values at which the proof shows that some point exists, unless one is a root."""
+    meant = meaning(statement)
+    if not meant.variables:
+        return {}
+    wanted = t.conjuncts(meant.obligation(obligation))[-1]
+    steps = [each.arguments for each in replay.theorems if each.step == "specialise"]
+    points = [terms for formula, terms in steps if t.Not(formula) == wanted]
+    if len(points) != 1 or any(map(t.free_variables, points[0])):
+        return None
+    return {v.name: as_value(term) for v, term in zip(meant.variables, points[0], strict=True)}
+
+
+def _written(sequence: Lambda) -> tuple[str, str]:
+    body = sequence.body
+    value = body.then if isinstance(body, t.If) and body.otherwise == t.UNDEFINED else body
+    return f"{sequence.name}({', '.join(sequence.parameters)})", to_text(value)
