@@ -50,8 +50,9 @@ def converges(scope: Scope, big: t.Big, effort: int = SEARCH) -> Theorem:
     if big.kind == "prod":
         excess = replace(big, kind="sum", body=op("abs", big.body - 1))
         found = converges(scope, excess, effort)
-        return scope.apply("infinite-prod-converges", found, f=term_of(big), a=big.low)
-    found = _first(_Series(scope, big, effort).convergence(), f"{to_text(big)} converges")
+        found = scope.apply("infinite-prod-converges", found, f=term_of(big), a=big.low)
+    else:
+        found = _first(_Series(scope, big, effort).convergence(), f"{to_text(big)} converges")
     return infer.linear(has_value(big), found)
 
 

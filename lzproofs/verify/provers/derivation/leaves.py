@@ -7,6 +7,7 @@ from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.numerics import evaluate
+from lzproofs.verify.kernel.ring import is_arithmetic
 from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import defined, has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
@@ -81,6 +82,7 @@ def _methods(
             with suppress(Refused):
                 using += (scope.show(defined(formula), *using, effort=effort),)
                 yield partial(at_once, scope, formula, using)
+    yield partial(_by_bounds, scope, formula)
     if scope.facts.evident(formula):
         yield partial(signs.by_signs, scope, formula, effort)
     problem = atoms.Problem(scope, formula, using)
@@ -96,6 +98,18 @@ def _methods(
         )
 
         yield partial(by_search, scope.knowing(*using, tell=True), formula)
+
+
+def _by_bounds(scope: Scope, formula: Formula) -> Theorem:
+    """Through other variables, as x > 0 follows from x > i - 1 and i >= 1. It needs no lemma."""
+    plain = (t.Compare, t.Var, t.Num)
+    bounds = [
+        theorem
+        for part, theorem in scope.known.items()
+        if all(isinstance(each, plain) or is_arithmetic(each) for each in t.walk(part))
+    ]
+    with infer.spending(resources=100_000):
+        return infer.linear(formula, *bounds, *nearby(scope, formula, ()))
 
 
 def by_solver(

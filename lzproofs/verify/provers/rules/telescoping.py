@@ -97,9 +97,12 @@ def _partial_sums(goal: Goal, term: Expr, k: str) -> list[Expr]:
 
 def _limit(inside: Goal, goal: Goal, partial: Expr, k: str) -> _Limit:
     """By expansion, or by Raabe's test: u -> 0 if k(1 - (u(k + 1)/u(k))^2) has a limit > 0."""
+    powers = (each.args for each in t.walk(partial) if isinstance(each, t.Op) and each.name == "^")
+    bases = [base for base, power in powers if al.mentions(power, k) and not al.mentions(base, k)]
     with suppress(Unsupported):
         value = limit(partial, k, t.INFINITY, -1, goal.facts)
-        if value not in (t.INFINITY, -t.INFINITY):
+        positive = all(goal.facts.sign(each) > 0 for each in bases)  # The expansion takes logs.
+        if positive and value not in (t.INFINITY, -t.INFINITY):
             return _Limit(partial, value)
     following = t.substitute(partial, {k: t.Var(k) + 1})
     ratio = inside.simplify(following / partial)
