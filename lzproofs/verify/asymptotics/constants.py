@@ -60,6 +60,8 @@ class Constants:
     def _symbol(self, variable: t.Variable) -> sympy.Symbol:
         positive = self.proves(t.compare(t.Var(variable.name), ">", 0))
         facts = {"real": True, "integer": variable.integer, "positive": positive}
+        if variable.integer and not positive:  # Then 2^k is whole, as a factorial needs.
+            facts["nonnegative"] = self.proves(t.compare(t.Var(variable.name), ">=", 0))
         return sympy.Symbol(variable.name, **{name: True for name, fact in facts.items() if fact})
 
     def proves(

@@ -15,7 +15,7 @@ from lzproofs.verify.asymptotics.monomials import VARIABLE
 from lzproofs.verify.asymptotics.series import NoExpansion, Series, TooFewTerms
 from lzproofs.verify.asymptotics.sums import Product, Total
 from lzproofs.verify.evaluation import Unsettled
-from lzproofs.verify.evaluation.floatless import applied, substituted, to_sympy
+from lzproofs.verify.evaluation.floatless import applied, is_long, substituted, to_sympy
 from lzproofs.verify.evaluation.symbolic import from_sympy, in_order
 from lzproofs.verify.kernel.balls.numbers import RELATIONS
 from lzproofs.verify.language import to_text
@@ -278,6 +278,8 @@ class Tail:
     def _leading_terms(self, series: Series) -> t.Expr:
         kept = [c * monomial.formula(self.variable) for monomial, c in series.terms[:2]]
         error = series.terms[2][0] if len(series.terms) > 2 else series.error
+        if any(map(is_long, sympy.Tuple(*kept).atoms(sympy.Rational))):
+            raise Unsettled  # Nobody would read it, and Python may refuse to print it.
         total = in_order(kept or [sympy.S.Zero])
         if error is None:
             return total

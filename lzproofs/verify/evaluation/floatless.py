@@ -58,7 +58,7 @@ def to_sympy(
             numeric = name in ("^", "factorial", "binomial") and parts[-1].is_Rational
             if numeric and abs(parts[-1]) > 10_000 and not parts[0].free_symbols:
                 raise Unsettled  # SymPy would write the number out.
-            if name in ("^", "log") and any(map(_is_long, parts[0].atoms(sympy.Rational))):
+            if name in ("^", "log") and any(map(is_long, parts[0].atoms(sympy.Rational))):
                 raise Unsettled  # SymPy would try to factor it.
             return (apply or applied)(sympy.Pow if name == "^" else NAMED[name], *parts)
     if other is None:
@@ -66,7 +66,7 @@ def to_sympy(
     return other(node, symbols)
 
 
-def _is_long(number: sympy.Rational) -> bool:
+def is_long(number: sympy.Rational) -> bool:
     return bool(max(abs(number.p), number.q).bit_length() > MAX_BITS)
 
 

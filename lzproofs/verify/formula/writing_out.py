@@ -19,6 +19,7 @@ MAX_TERMS = 300  # of a sum that is written out, with those nested in it
 MAX_ENTRIES, FEW_ENTRIES = 30, 4  # of one sequence, that vary on their own
 MAX_INSTANCES = 150  # of one quantified hypothesis
 SIMPLE_POINTS = 400
+LONGEST_NUMBER = 10**30  # that stands in for its formula
 
 
 def written_out(node: t.N, terms: int = MAX_TERMS) -> t.N:
@@ -36,7 +37,9 @@ def written_out(node: t.N, terms: int = MAX_TERMS) -> t.N:
     with suppress(Undefined, Unsettled):
         match result:
             case t.Op(_, args) if all(isinstance(arg, t.Num) for arg in args):
-                result = t.Num(exact_value(result, {}))
+                value = exact_value(result, {})
+                short = max(abs(value.numerator), value.denominator) < LONGEST_NUMBER
+                result = t.Num(value) if short else result
             case t.If(test, then, otherwise) if (truth := _truth(test)) is not None:
                 result = then if truth else otherwise
             case t.Implies(test, conclusion) if (truth := _truth(test)) is not None:

@@ -72,6 +72,8 @@ ill-posed | (T - T)/(T - T) = O(1); T -> oo
 
 # Ranges that may be empty, the gamma function, and constants that floats would misjudge.
 TRAPS = """
+proved    | factorial(2^k)*T = Theta(T); T -> oo; k: int >= 0
+refuted   | factorial(2000)*T = o(T); T -> oo
 refuted   | prod(1 + 1/(T + i), i, 1, m) < 1; T: int; T -> oo; m: int <= -1
 refuted   | sum(1/(T - i), i, m, 0) < 0; T: int; T -> oo; m: int >= 2
 proved    | sum(1/(T + i), i, 1, floor(a)) = O(1/T); T: int; T -> oo; a: real >= 0
