@@ -56,6 +56,10 @@ def by_subgoals(
     """From subgoals about the index k, which mention the terms at `places`."""
 
     def prove(scope: Scope, index: t.Var, formula: Formula) -> Theorem:
+        started = scope.show(t.compare(big.low, "<=", index))
+        scope = scope.knowing(scope.show(t.compare(big.low, "<=", big.high), started))
+        if scope.facts.evident(natural := t.compare(index, ">=", 0)):  # Powers will ask for it.
+            scope = scope.knowing(scope.show(natural, started))
         scope = with_subgoals(with_factors(scope, big, *places(index)), link, goals, **{k: index})
         return scope.show(formula)
 
