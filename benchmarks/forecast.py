@@ -10,7 +10,6 @@ import argparse
 import hashlib
 import json
 import math
-import os
 import subprocess
 import sys
 import tempfile
@@ -157,12 +156,10 @@ def limits(_: argparse.Namespace) -> None:
 
 def command(*arguments: str) -> tuple[float, float]:
     """The CPU seconds and peak gigabytes of a command, start-up included."""
-    process = subprocess.Popen(
-        [sys.executable, "-m", "lzproofs", *arguments], stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+    timed = ["/usr/bin/time", "-f", "%U %S %M", sys.executable, "-m", "lzproofs", *arguments]
+    done = subprocess.run(timed, capture_output=True, text=True, check=True)
+    user, system, kilobytes = map(float, done.stderr.splitlines()[-1].split())
+    return user + system, kilobytes * 1024 / 1e9
 
 
 def cpu_seconds(function, *arguments, **options) -> float:
