@@ -80,6 +80,7 @@ def assembled(parts: Parts) -> tuple[Callable[..., int], Callable[..., None]]:
         tree = memory.tree
         slot = index(tree.cursor[0]["slot"])
         unpack(memory, slot)
+        trees.prefetch_children(tree, slot)
         if tabulated and size(tree.actions) <= trees.HINT_BITS:
             return _look_up(memory, slot, draw)
         tied, visits = _best_actions(memory, slot)

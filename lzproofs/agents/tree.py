@@ -219,6 +219,14 @@ def descend(tree: Tree, node: int, action: int, response: int) -> None:
 
 
 @inline
+def prefetch_children(tree: Tree, slot: int) -> None:
+    """Start to load a node's children, so that the wait overlaps the choice among them."""
+    symbols = size(tree.actions) * size(tree.responses)
+    prefetch(tree.slots, node_at(tree, slot) * symbols)
+    prefetch(tree.slots, (node_at(tree, slot) + 1) * symbols - 1)
+
+
+@inline
 def slot_below(tree: Tree, slot: int, action: int, response: int) -> int:
     """The slot of a context's child, or `NO_SLOT` if it has none yet. Nothing changes."""
     if slot == NO_SLOT or tree.slots[slot] == 0 or is_leaf(tree, slot):
