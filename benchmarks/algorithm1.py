@@ -2,12 +2,15 @@
 
 Each side runs in a process of its own. Start-up is left out: ours is measured after a first call
 has loaded the compiled loop, and the baseline's own clock starts after it has read its tables.
+
+Given a number of steps, as in `python benchmarks/algorithm1.py 1e8`, it times single runs alone.
 """
 
 import contextlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -117,4 +120,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if steps := sys.argv[1:]:
+        one_run(int(float(steps[0])))
+    else:
+        main()
