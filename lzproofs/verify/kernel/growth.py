@@ -25,6 +25,7 @@ from lzproofs.verify.language.tree import Expr, Formula, Op, compare, op
 Terms: TypeAlias = "tuple[tuple[Monomial, Expr], ...]"
 Monomial: TypeAlias = "int | Terms"
 """k stands for the k-th iterated logarithm of x, and terms for the exponential of their sum."""
+Bounded: TypeAlias = tuple[tuple[str, Expr, Expr], ...]
 
 UNIT: Terms = ()
 MAX_LENGTH, MAX_POWER = 16, 16
@@ -50,16 +51,36 @@ class Series:
 
 @step
 def growth(
-    term: Expr,
-    name: str,
-    bounded: tuple[tuple[str, Expr, Expr], ...],
-    length: int,
-    facts: tuple[t.Compare, ...],
+    term: Expr, name: str, bounded: Bounded, length: int, facts: tuple[t.Compare, ...]
 ) -> Sequent:
     """Given facts about the coefficients, the term has its leading sign for all large x.
 
     A fact is `coefficient == value`, `coefficient > 0` or `coefficient < 0`.
     """
+    expansion = _relying_on(facts, name, bounded, length)
+    claim = compare(term, RELATIONS[expansion.sign(expansion.of(term))], 0)
+    premises = [*map(defined, expansion.fixed), _throughout(bounded, t.all_of(facts))]
+    return [], implies(premises, eventually(name, _throughout(bounded, claim)))
+
+
+@step
+def big_o(
+    small: Expr, large: Expr, name: str, bounded: Bounded, length: int, facts: tuple[t.Compare, ...]
+) -> Sequent:
+    """Given such facts, one term is O of another whose leading monomial is no smaller."""
+    expansion = _relying_on(facts, name, bounded, length)
+    require(expansion.dominates(expansion.of(large), expansion.of(small)), "it is of higher order")
+    taken = t.free_variables(t.And((compare(small, "<", large), *_inside(bounded)))) | {name}
+    c = t.Var(t.fresh_name("C", taken))
+    bound = _throughout(bounded, compare(op("abs", small), "<=", c * op("abs", large)))
+    claim = exists([t.Variable(c.name)], t.And((compare(c, ">", 0), eventually(name, bound))))
+    premises = [*map(defined, expansion.fixed), _throughout(bounded, t.all_of(facts))]
+    return [], implies(premises, claim)
+
+
+def _relying_on(
+    facts: tuple[t.Compare, ...], name: str, bounded: Bounded, length: int
+) -> "Expansion":
     names = [each[0] for each in bounded]
     moving = {name, *names}
     limits = t.And(tuple(compare(low, "<=", high) for _, low, high in bounded))
@@ -72,19 +93,16 @@ def growth(
     def sign(coefficient: Expr) -> int:
         return ((coefficient, ">") in signs) - ((coefficient, "<") in signs)
 
-    expansion = Expansion(name, names, length, lambda each: values.get(each, each), sign)
-    side = expansion.sign(expansion.of(term))
-    inside = [
-        compare(t.Var(each), relation, end)
-        for each, low, high in bounded
-        for relation, end in ((">=", low), ("<=", high))
-    ]
+    return Expansion(name, names, length, lambda each: values.get(each, each), sign)
 
-    def throughout(formula: Formula) -> Formula:
-        return for_all(map(t.Variable, names), implies(inside, formula))
 
-    premises = [*map(defined, expansion.fixed), throughout(t.all_of(facts))]
-    return [], implies(premises, eventually(name, throughout(compare(term, RELATIONS[side], 0))))
+def _inside(bounded: Bounded) -> list[Formula]:
+    ends = ((t.Var(name), low, high) for name, low, high in bounded)
+    return [c for h, low, high in ends for c in (compare(h, ">=", low), compare(h, "<=", high))]
+
+
+def _throughout(bounded: Bounded, formula: Formula) -> Formula:
+    return for_all((t.Variable(each[0]) for each in bounded), implies(_inside(bounded), formula))
 
 
 def eventually(name: str, formula: Formula, integer: bool = False) -> Formula:
@@ -117,10 +135,13 @@ class Expansion:
     def sign(self, series: Series) -> int:
         return 0 if series.size is None else self._sign(self._leading(series)[1])
 
+    def dominates(self, large: Series, small: Series) -> bool:
+        if small.size is None or not self.sign(large):
+            return small.size is None
+        return self.order(self._leading(large)[0], small.size) >= 0
+
     def _sign(self, coefficient: Expr) -> int:
-        if isinstance(coefficient, t.Num):
-            return 1 if coefficient.value > 0 else -1
-        if not (sign := self._known_sign(coefficient)):
+        if not (sign := self._side(Series(((UNIT, coefficient),)))):
             raise Refused("the sign of a coefficient is not known")
         return sign
 
@@ -192,9 +213,14 @@ class Expansion:
             case Op("^", (u, v)):
                 return self.of(op("exp", v * op("log", u)))
             case Op("abs", (u,)):
-                return self.of(u if self.sign(self.of(u)) > 0 else -u)
+                if side := self._side(series := self.of(u)):
+                    return self.of(side * u)
+                first = [(m, op("abs", c)) for m, c in series.terms[:1]]  # |cm + r| = |c|m + O(r)
+                return self._series(first, Series(series.terms[1:], series.error).size)
             case Op("min" | "max" as name, (u, v)):
-                return self.of(u if (self.sign(self.of(u - v)) > 0) == (name == "max") else v)
+                if side := self._side(self.of(u - v)):
+                    return self.of(u if (side > 0) == (name == "max") else v)
+                return self.of((u + v + (1 if name == "max" else -1) * op("abs", u - v)) / 2)
             case Op("log", (u,)):
                 monomial, coefficient, small = self._factored(self.of(u))
                 require(self._sign(coefficient) > 0, "a logarithm is undefined")
@@ -203,6 +229,11 @@ class Expansion:
             case Op("exp" | "sin" | "cos" | "atan" as name, (u,)):
                 return self._analytic(name, u)
         raise Refused("the term is not elementary")
+
+    def _side(self, series: Series) -> int:
+        """Its strict sign, or 0 if that is not known."""
+        c = series.terms[0][1] if series.terms else ZERO
+        return (c.value > 0) - (c.value < 0) if isinstance(c, t.Num) else self._known_sign(c)
 
     def _factored(self, series: Series) -> tuple[Monomial, Expr, Series]:
         """The series as monomial * coefficient * (1 + small)."""
