@@ -1,400 +1,223 @@
 """Deciding a claim about a limit. The other variables are parameters, fixed as T moves.
 
 A proof covers every value of the parameters, in cases if need be. A refutation fixes them at one
-point, and shows by a proved limit that the claim fails for arbitrarily large T.
+point, and shows that the claim fails for arbitrarily large T. Each round is more patient.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import partial
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
 
-from lzproofs.verify.asymptotics import Constants, NoExpansion, Tail, in_every_case
-from lzproofs.verify.evaluation import Point, Unsettled
-from lzproofs.verify.formula import wording
+from flint import ctx
+
+from lzproofs.machine import cpu_time
+from lzproofs.verify.evaluation import Point
+from lzproofs.verify.formula import limit_wording, wording
+from lzproofs.verify.formula.certifying import Derived, Sketch
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
-from lzproofs.verify.formula.reading import (
-    is_count,
-    is_defined,
-    period_of,
-    reads_as_gamma,
-    with_definitions_applied,
-    without_rounding,
-)
-from lzproofs.verify.formula.uniform import members, proof_over_range, range_and_body
-from lzproofs.verify.formula.wellposed import (
-    IllPosed,
-    breaking_point,
-    inhabitant,
-    is_met,
-    open_obligation,
-)
-from lzproofs.verify.formula.witnesses import by_explicit_constants
-from lzproofs.verify.language import Limit, Statement, constant_value, to_text
+from lzproofs.verify.formula.wellposed import IllPosed, inhabitant, open_obligation
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.numerics import BITS
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.verdicts import Meaning, closed, meaning, settled
+from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.latex import to_latex
-from lzproofs.verify.provers import prove
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation import verdicts
+from lzproofs.verify.provers.derivation.recursion import learn_domains
+from lzproofs.verify.provers.derivation.scope import SEARCH, Scope
+from lzproofs.verify.provers.derivation.verdicts import Witness
+from lzproofs.verify.provers.orders import Attempt, Patience
+from lzproofs.verify.provers.orders.outline import order_of
+from lzproofs.verify.provers.solver.session import OutOfTime, Session
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.space import as_trees
-from lzproofs.verify.result import Result, Step, Verdict
+from lzproofs.verify.result import Result, Verdict
 
-PARAMETER_POINTS = 40
-LARGE = 10**6  # terms inside sums are proved defined from here on
-FIRST_TERMS = 6  # of a sum, at each end, which are searched for an undefined one
-MAX_PERIOD = 12
-
-Subject = TypeVar("Subject")
-
-
-@dataclass(frozen=True)
-class Approach:
-    """The limit variable as a function of a variable of the same name that tends to +∞."""
-
-    path: t.Expr
-    integer: bool
+# For each round: how patient it is, and at how many points of the parameters it seeks a failure.
+ROUNDS = ((Patience(1), 3), (Patience(2), 12), (Patience(4), 3), (Patience(2, SEARCH), 1))
+ATTEMPT = 0.35  # of the time, at most, for one formula
 
 
 def decide_limit(statement: Statement, limit: Limit, clock: Clock) -> Result:
     try:
-        return _Problem(with_definitions_applied(statement, limit.variable), limit, clock).decide()
+        with ctx.workprec(BITS):
+            result = _Problem(statement, limit, clock.part(0.75)).decide()
     except IllPosed as error:
         return error.result
+    if result.verdict == Verdict.UNKNOWN:
+        from lzproofs.verify.formula import uncertified_limits  # This imports SymPy.
+
+        return replace(uncertified_limits.decide_limit(statement, limit, clock), sketch=None)
+    return result
 
 
-def true_order(statement: Statement, limit: Limit, f: t.Expr, clock: Clock) -> t.Expr | None:
-    """A guess at the simplest g with f = O(g), as the variable tends to +∞."""
-    problem = _Problem(statement, limit, clock)
-    constants = Constants(problem.parameters, clock.deadline)
-    tail = Tail(constants, problem.name, t.Var(problem.name), problem.integer)
-    try:
-        return tail.order(without_rounding(f, problem.name) if problem.integer else f)
-    except (NoExpansion, Unsettled):
-        return None
+def true_order(statement: Statement, limit: Limit, clock: Clock) -> t.Expr | None:
+    """A guess at the simplest g that the left side of an order is O of, as T tends to +∞."""
+    problem, read = _Problem(statement, limit, clock), settled(closed(statement))
+    with suppress(Refused, OutOfTime), ctx.workprec(BITS):
+        if isinstance(read.claim, t.Order):
+            return order_of(problem.scope(), read.claim.left, read.variables[-1])
+    return None
 
 
 class _Problem:
     def __init__(self, statement: Statement, limit: Limit, clock: Clock) -> None:
-        self.limit, self.name, self.clock = limit, limit.variable, clock
-        self.integer = (
-            self.name in statement.integers if limit.declared else is_count(statement.claim, limit)
+        self.statement, self.limit, self.clock = statement, limit, clock
+        self.meant = meant = meaning(statement)
+        self.parameters = Statement(
+            t.TRUE, meant.variables, meant.hypotheses, None, meant.recursions
         )
-        variables = [each for each in statement.variables if each.name != self.name]
-        moving = [h for h in statement.hypotheses if self.name in t.free_variables(h)]
-        self.conditions = t.all_of(moving)
-        claim = without_rounding(statement.claim, self.name) if self.integer else statement.claim
-        self.statement = replace(
-            statement,
-            claim=claim,
-            variables=(*variables, t.Variable(self.name, self.integer)),
-            limit=None,
-        )
-        fixed = tuple(h for h in statement.hypotheses if h not in moving)
-        self.parameters = replace(
-            self.statement, claim=t.TRUE, variables=tuple(variables), hypotheses=fixed, hints=()
-        )
-        obligations = Obligations(self.statement).of(t.And((self.conditions, claim)))
-        self.obligations = [each for each in obligations if not reads_as_gamma(each, self.name)]
-        self.gammas = {each.part for each in obligations if reads_as_gamma(each, self.name)}
+        self.session = Session(clock.deadline, {each.name: each for each in meant.recursions})
+        self.session.sequences = {each.name: each for each in meant.sequences}
+        self.proofs: dict[t.Formula, tuple[Theorem, Attempt]] = {}
+        self.failures: dict[t.Formula, Attempt] = {}
+
+    def scope(self) -> Scope:
+        return Scope.empty(self.session).over(*self.meant.variables).given(*self.meant.hypotheses)
 
     def decide(self) -> Result:
-        if self.integer and self.limit.target not in (t.INFINITY, -t.INFINITY):
-            return Result(Verdict.ILL_POSED, "an integer cannot tend to a finite limit")
-        search = Search(replace(self.parameters, claim=self._fixed_parts()))
-        if (finding := search.run(self.clock.share(0.1, 0.03), rounds=1)) is not None:
-            return wording.undefined(search.simplest(finding, self.clock.share(0.05)))
+        meant, witness = self.meant, self._inhabitant()
+        for patience, count in ROUNDS:
+            posed = self._shown(meant.posed, patience)
+            points = () if posed else self._points(meant.posed, count)
+            if result := next(filter(None, (self._undefined(p, patience) for p in points)), None):
+                return result
+            if not self._shown(meant.reached, patience):
+                # A parameter that a moving hypothesis bounds was perhaps meant to move too.
+                if not t.free_variables(meant.reached) and self._shown(
+                    t.Not(meant.reached), patience
+                ):
+                    return self._vacuous()
+            elif posed and witness and self._shown(meant.claim, patience):
+                return self._proved(witness)
+            points = () if meant.claim in self.proofs else self._points(meant.claim, count)
+            if result := next(filter(None, (self._refuted(p, patience) for p in points)), None):
+                return result
+        return Result(Verdict.UNKNOWN, "no limit was proved", subgoal=self._subgoal())
+
+    def _inhabitant(self) -> Witness | None:
+        """Raises `IllPosed` if the hypotheses on the parameters are undefined, or can't be met."""
+        if not (self.meant.variables or self.meant.hypotheses):
+            return Witness()
+        if self.meant.sequences:
+            return None
+        search = Search(self.parameters)
+        if (finding := search.run(self.clock.share(0.1, 0.02), rounds=1)) is not None:
+            raise IllPosed(wording.undefined(search.simplest(finding, self.clock.share(0.05))))
         sound = not open_obligation(search, self.clock.part(0.2))
-        sound &= bool(inhabitant(search, self.clock.part(0.2)))
-        steps: list[Step] = []
-        failures = [] if sound else [(self.parameters, "that the hypotheses are well posed")]
-        # Definedness has cases of its own: those on the sign of 1/a, say, leave out a = 0.
-        doubts = {each: cases for each in self.obligations if (cases := self._open_cases(each))}
-        failures += [(case, str(each)) for each, cases in doubts.items() for case in cases]
-        for case, outcome in in_every_case(
-            Constants(self.parameters, self.clock.deadline), self._prove
-        ):
-            if isinstance(outcome, NoExpansion):
-                failures.append((case.parameters, str(outcome) or "the leading terms cancel"))
-                continue
-            for condition in case.parameters.hypotheses[len(self.parameters.hypotheses) :]:
-                steps.append(Step(f"Case {to_text(condition)}:", f"Case ${to_latex(condition)}$:"))
-            steps += outcome
-        if not failures:
-            return Result(Verdict.PROVED, steps=tuple(steps))
-        # A `for` is proved only by inequalities, which need their share of the time.
-        refutation, ranging = None, isinstance(self.statement.claim, t.ForAll)
-        patience = self.clock.part(0.15 if ranging else 1)
-        for point in self._points(list(dict.fromkeys(case for case, _ in failures))):
-            self._seek_undefined(point, list(doubts))
-            refutation = refutation or self._refute(point, list(doubts))
-            if (refutation and not doubts) or not patience.left:
-                break
-        if refutation:
-            return refutation
-        unknown = Result(Verdict.UNKNOWN, "no limit was proved", subgoal=failures[0][1])
-        return self._by_inequalities() or unknown
+        return inhabitant(search, self.clock.part(0.2)) if sound else None
 
-    def _by_inequalities(self) -> Result | None:
-        if isinstance(self.statement.claim, t.ForAll):
-            near = self._far(self.parameters.hypotheses)
-            return proof_over_range(near, self._instead, self.clock)
-        if self.limit.target == t.INFINITY:
-            return by_explicit_constants(self.statement, self.name, self.clock)
-        return None
+    def _shown(self, formula: t.Formula, patience: Patience, point: Point | None = None) -> bool:
+        """For all values of the parameters, or at a point."""
+        if point is not None:
+            formula = t.substitute(formula, as_trees(point))
+        before = self.failures.get(formula)
+        if formula in self.proofs or (before and not before.could_gain(patience)):
+            return formula in self.proofs
+        self.session.deadline = cpu_time() + self.clock.share(ATTEMPT)
+        self.failures[formula] = attempt = Attempt(patience)
+        with suppress(Refused, OutOfTime):
+            scope = self.scope() if point is None else Scope.empty(self.session)
+            learn_domains(self.session, scope.theorems, formula)
+            self.proofs[formula] = attempt.prove(scope, formula), attempt
+        return formula in self.proofs
 
-    def _instead(self, claim: t.Formula) -> Result:
-        """The verdict on another claim about the same limit."""
-        limit = replace(self.limit, declared=True)
-        try:
-            return _Problem(replace(self.statement, claim=claim), limit, self.clock).decide()
-        except IllPosed as error:
-            return error.result
+    def _points(self, formula: t.Formula, count: int) -> Iterator[Point]:
+        """Simple values of the parameters: first in the case in which a proof was stuck."""
+        if not self.meant.variables or self.meant.sequences:
+            yield from [{}] * (not self.meant.sequences)
+            return
+        stuck = self.failures[formula].stuck if formula in self.failures else ()
+        for case in dict.fromkeys((stuck, ())):
+            hypotheses = self.parameters.hypotheses + case
+            yield from islice(self._within(replace(self.parameters, hypotheses=hypotheses)), count)
 
-    def _fixed_parts(self) -> t.Formula:
-        """That the parts which never move are defined, unless a moving hypothesis guards them."""
-        if t.free_variables(self.conditions) - {self.name}:
-            return t.TRUE
-        return t.all_of(
-            is_defined(each.part)
-            for each in self.obligations
-            if each.context == Context() and self.name not in t.free_variables(each.part)
-        )
+    def _within(self, case: Statement) -> Iterator[Point]:
+        search = Search(case)
 
-    def _approaches(self) -> list[Approach]:
-        large, target = t.Var(self.name), self.limit.target
-        if target in (t.INFINITY, -t.INFINITY):
-            return [Approach(large if target == t.INFINITY else -large, self.integer)]
-        sides = [self.limit.side] if self.limit.side else [1, -1]
-        paths = {1: target + 1 / large, -1: target - 1 / large}
-        if constant_value(target) == 0:
-            paths = {1: 1 / large, -1: -1 / large}
-        return [Approach(paths[side], integer=False) for side in sides]
-
-    def _residues(self, approach: Approach) -> list[Approach]:
-        """An integer's classes modulo the period of (-1)^T, floor(T/3) and the like."""
-        period = period_of(self.statement.claim) if approach.integer else 1
-        return [
-            Approach(t.substitute(approach.path, {self.name: period * t.Var(self.name) + r}), True)
-            for r in range(period * (1 < period <= MAX_PERIOD))
-        ]
-
-    def _tail(self, constants: Constants, approach: Approach, point: Point | None = None) -> Tail:
-        return Tail(constants, self.name, approach.path, approach.integer, as_trees(point or {}))
-
-    def _every_way(self, constants: Constants, task: Callable[[Tail], list[Step]]) -> list[Step]:
-        """Run a proof on each side of the limit that is in the domain, by residues if need be."""
-        steps: list[Step] = []
-        for approach in self._approaches():
-            if _shown(self._tail(constants, approach).holds, t.negate(self.conditions)):
-                continue
-            try:
-                steps += task(self._tail(constants, approach))
-            except NoExpansion:
-                if not (classes := self._residues(approach)):
-                    raise
-                steps += [step for each in classes for step in task(self._tail(constants, each))]
-        return steps
-
-    def _prove(self, constants: Constants) -> list[Step]:
-        def along(tail: Tail) -> list[Step]:
-            if isinstance(self.statement.claim, t.ForAll) or not tail.holds(self.statement.claim):
-                raise NoExpansion(to_text(self.statement.claim))
-            steps = tail.explained("the claim follows from the leading terms of its sides.")
-            if not tail.holds(self.conditions):
-                raise NoExpansion("that the hypotheses hold near the limit")
-            return steps
-
-        if not (steps := self._every_way(constants, along)):
-            raise NoExpansion("that the hypotheses hold near the limit")
-        return steps
-
-    def _open_cases(self, obligation: Obligation) -> list[Statement]:
-        """The cases of the parameters in which it is not proved to be met near the limit."""
-
-        def met(tail: Tail) -> list[Step]:
-            if not self._eventually_met(obligation, tail, tail.constants.parameters.hypotheses):
-                raise NoExpansion
-            return []
-
-        constants = Constants(self.parameters, self.clock.deadline)
-        cases = in_every_case(constants, lambda case: self._every_way(case, met))
-        return [case.parameters for case, outcome in cases if isinstance(outcome, NoExpansion)]
-
-    def _eventually_met(
-        self, obligation: Obligation, tail: Tail, hypotheses: tuple[t.Formula, ...]
-    ) -> bool:
-        need, context = obligation.need, obligation.context
-        if isinstance(need, t.Formula) and not context.variables:
-            return tail.holds(t.Or((*map(t.negate, context.guards), need)))
-        if not self.gammas.isdisjoint(t.walk(need)):
-            return False  # The provers would take it to be a whole number.
-        known, clock = self._far(hypotheses), self.clock.part(0.3)
-        return any(is_met(obligation, known, effort, clock) for effort in (0, 2))
-
-    def _far(self, hypotheses: tuple[t.Formula, ...]) -> Statement:
-        """The statement with these hypotheses on its parameters, and its variable far along."""
-        x, target = t.Var(self.name), self.limit.target
-        far: tuple[t.Formula, ...]
-        if target in (t.INFINITY, -t.INFINITY):
-            far = (t.compare(x if target == t.INFINITY else -x, ">=", LARGE),)
-        else:
-            side = {1: ">", -1: "<", 0: "!="}[self.limit.side]
-            ends = (
-                (side, target),
-                ("<=", target + Fraction(1, LARGE)),
-                (">=", target - Fraction(1, LARGE)),
-            )
-            far = tuple(t.compare(x, relation, end) for relation, end in ends)
-        return replace(self.statement, hypotheses=hypotheses + far + t.conjuncts(self.conditions))
-
-    def _points(self, cases: list[Statement]) -> Iterator[Point]:
-        """Simple values of the parameters, from the cases that were not proved."""
-        for case in cases:
-            search, seen = Search(case), 0
+        def further() -> Iterator[Point]:
             search.run(self.clock.share(0.1, 0.1), rounds=1)
-            try:
+            with suppress(IllPosed):  # Only this case is empty.
                 inhabitant(search, self.clock.part(0.1))
-            except IllPosed:  # Only this case is empty.
-                continue
             if (witness := search.probe.witness) is not None:
                 everywhere = Search(replace(case, claim=t.FALSE))
-                witness = everywhere.simplest(Finding(witness), self.clock.share(0.02)).point
+                yield everywhere.simplest(Finding(witness), self.clock.share(0.02)).point
+
+        for point in chain(islice(simple_points(search.space), 300), further()):
             search.evaluator.deadline = self.clock.deadline
-            for point in (*islice(simple_points(search.space), 300), witness):
-                if seen >= PARAMETER_POINTS // len(cases) or not self.clock.left:
-                    break
-                try:
-                    if point is not None and search.probe.meets_hypotheses(point):
-                        seen += 1
-                        yield point
-                except ArithmeticError:
-                    continue
-                if not case.variables:
-                    break
+            with suppress(ArithmeticError):
+                if point is not None and self.clock.left and search.probe.meets_hypotheses(point):
+                    yield point
 
-    def _tails(self, point: Point) -> Iterator[Tail]:
-        """The ways to the limit that stay within the domain, with the parameters at `point`."""
-        constants = Constants(Statement(t.TRUE), self.clock.deadline)
-        for whole in self._approaches():
-            # Along the integers, a range such as 1 ≤ k ≤ T reaches its end.
-            counting = isinstance(self.statement.claim, t.ForAll) and not whole.integer
-            for approach in (
-                *[Approach(whole.path, True)] * counting,
-                whole,
-                *self._residues(whole),
-            ):
-                if _shown(self._tail(constants, approach, point).holds, self.conditions):
-                    yield self._tail(constants, approach, point)
+    def _at(self, point: Point, name: str, *formulas: t.Formula) -> Sketch:
+        found = [self.proofs[t.substitute(each, as_trees(point))][0] for each in formulas]
 
-    def _refute(self, point: Point, doubts: list[Obligation]) -> Result | None:
-        """Expansions cancel and skip what is undefined, so `doubts` must be met at this point."""
-        for tail in self._tails(point):
-            for member, claim in self._failures(tail, point):
-                steps = tail.explained("the leading terms show that it fails")
-                facts = "; ".join(step.text for step in steps[1:])
-                reason = ": ".join(filter(None, (f"{steps[0].text} {tail.along}".strip(), facts)))
-                met = partial(self._eventually_met, tail=tail, hypotheses=_equations(point))
-                if not all(_shown(met, each.at(as_trees(point))) for each in doubts):
-                    break
-                place, sides = self._place(point) | wording.written(member), tail.sides(claim)
-                return Result(Verdict.REFUTED, reason, place, sides, steps=tuple(steps))
-        return None
+        def sketch(meant: Meaning, deadline: float) -> Derived:
+            witness = wording.witness_at(point)
+            return {name: verdicts.at_witness(meant, name, witness, deadline, lambda _: found)}, ()
 
-    def _failures(self, tail: Tail, point: Point) -> Iterator[tuple[Point, t.Formula]]:
-        """The parts of the claim that fail, each with the values of any bound variables."""
-        claim = self.statement.claim
-        if not isinstance(claim, t.ForAll):
-            yield from (({}, part) for part in t.conjuncts(claim) if _shown(tail.fails, part))
-            return
-        conditions, body = range_and_body(claim)
-        x, target = t.Var(self.name), self.limit.target
-        large = {t.INFINITY: x, -t.INFINITY: -x}.get(target, 1 / t.op("abs", x - target))
-        integers = self.statement.integers | ({self.name} if tail.integer and large == x else set())
-        near = self._far(_equations(point))
+        return sketch
 
-        def is_member(condition: t.Formula) -> bool:
-            if _shown(tail.holds, condition) or _shown(tail.fails, condition):
-                return _shown(tail.holds, condition)
-            goal, clock = replace(near, claim=condition, hints=()), self.clock.part(0.05)
-            defined = all(is_met(need, goal, 0, clock) for need in Obligations(goal).of(condition))
-            return defined and bool(prove(goal, seconds=clock.left, effort=0).proof)
+    def _undefined(self, point: Point, patience: Patience) -> Result | None:
+        if not self._shown(goal := t.Not(self.meant.posed), patience, point):
+            return None
+        attempt = self.proofs[t.substitute(goal, as_trees(point))][1]
+        result = limit_wording.undefined(self.limit, point, attempt)
+        return replace(result, sketch=self._at(point, "undefined", goal))
 
-        for member in members(claim, integers, large):
-            for part in t.conjuncts(t.substitute(body, member)):
-                failing = self.clock.left and _shown(tail.fails, part)
-                if failing and all(is_member(t.substitute(c, member)) for c in conditions):
-                    tail.steps.clear()  # Only this member's expansions belong in the reason.
-                    if _shown(tail.fails, part):
-                        yield member, part
+    def _refuted(self, point: Point, patience: Patience) -> Result | None:
+        goals = t.Not(self.meant.claim), self.meant.posed, self.meant.reached
+        if not all(self._shown(each, patience, point) for each in goals):
+            return None
+        attempt = self.proofs[t.substitute(goals[0], as_trees(point))][1]
+        self.session.deadline = cpu_time() + self.clock.share(ATTEMPT)
+        result = limit_wording.refuted(self.limit, point, attempt)
+        return replace(result, sketch=self._at(point, "fails", *goals))
 
-    def _seek_undefined(self, point: Point, doubts: list[Obligation]) -> None:
-        constants = Constants(Statement(t.TRUE), self.clock.deadline)
-        outside = t.negate(self.conditions)
-        never = all(
-            _shown(self._tail(constants, a, point).holds, outside) for a in self._approaches()
-        )
-        if never and not point:
-            raise IllPosed(Result(Verdict.ILL_POSED, "nothing near the limit meets the hypotheses"))
-        for tail in self._tails(point):
-            for obligation in doubts:
-                if any(_is_broken(obligation, tail, at) for at in self._terms(obligation, point)):
-                    reason = f"{to_text(obligation.part)} is undefined however near the limit"
-                    raise IllPosed(Result(Verdict.ILL_POSED, reason, self._place(point)))
+    def _proved(self, witness: Witness) -> Result:
+        goals = self.meant.posed, self.meant.reached, self.meant.claim
+        found = [self.proofs[each][0] for each in goals]
 
-    def _terms(self, obligation: Obligation, point: Point) -> Iterator[dict[str, t.Expr]]:
-        """Indices at which it may break: near the ends of its sums, then wherever a search says."""
-        need, context = obligation.need, obligation.context
-        if isinstance(need, t.Big):
-            return
-        yield from _near_ends(context, self.statement.integers)
-        if context.variables:
-            goal = obligation.within(self._far(_equations(point)), need)
-            if found := breaking_point(goal, self.clock.part(0.2)):
-                yield as_trees({each.name: found[each.name] for each in context.variables})
+        def sketch(meant: Meaning, deadline: float) -> Derived:
+            self.session.deadline = deadline
 
-    def _place(self, point: Point) -> dict[str, str]:
-        return wording.written(point) | {self.name: to_text(self.limit.target)}
+            def reached(scope: Scope) -> list[Theorem]:
+                values = tuple((k, v) for k, v in witness.values.items())
+                there = logic.instance(found[1], values, ())
+                return [scope.use(there)]
 
+            holds = verdicts.holds(meant, self.session, lambda scope: map(scope.use, found))
+            met = verdicts.at_witness(meant, "inhabited", witness, deadline, reached)
+            return {"holds": holds, "inhabited": met}, ()
 
-def _equations(point: Point) -> tuple[t.Formula, ...]:
-    return tuple(t.compare(t.Var(name), "==", x) for name, x in as_trees(point).items())
+        steps = limit_wording.outline(self.limit, self.proofs[self.meant.claim][1])
+        return Result(Verdict.PROVED, steps=steps, sketch=sketch)
 
+    def _vacuous(self) -> Result:
+        def absurd(scope: Scope) -> Theorem:
+            never = scope.use(self.proofs[t.Not(self.meant.reached)][0])
+            return infer.tautology(t.FALSE, never, *scope.theorems)
 
-def _shown(test: Callable[[Subject], bool], subject: Subject) -> bool:
-    try:
-        return test(subject)
-    except (NoExpansion, Unsettled):
-        return False
+        def sketch(meant: Meaning, deadline: float) -> Derived:
+            self.session.deadline = deadline
+            return {"vacuous": verdicts.vacuous(meant, self.session, absurd)}, ()
 
+        reason = "nothing near the limit meets the hypotheses"
+        if self.meant.reached == t.Not(t.TRUE):
+            reason = "an integer cannot tend to a finite limit"
+        return Result(Verdict.ILL_POSED, reason, sketch=sketch)
 
-def _is_broken(obligation: Obligation, tail: Tail, indices: dict[str, t.Expr]) -> bool:
-    """Whether it fails for arbitrarily large T, in the term with these indices."""
-    term = obligation.at(indices)
-    assert isinstance(term.need, t.Formula)
-    return _shown(tail.holds, t.all_of(term.context.guards)) and _shown(tail.fails, term.need)
-
-
-def _near_ends(context: Context, integers: frozenset[str]) -> list[dict[str, t.Expr]]:
-    choices: list[dict[str, t.Expr]] = [{}]
-    for position, variable in enumerate(context.variables):
-        index, later = t.Var(variable.name), {v.name for v in context.variables[position:]}
-        guards = [g for g in t.conjuncts(t.And(context.guards)) if isinstance(g, t.Compare)]
-        guards += [t.Compare(t.MIRRORED[g.relation], g.right, g.left) for g in guards]
-        ends = [
-            (g.right, 1 if g.relation[0] == ">" else -1)
-            for g in guards
-            if g.left == index and later.isdisjoint(t.free_variables(g.right))
-        ]
-        if variable.integer:
-            ends = [(x if t.is_integer(x, integers) else t.op("floor", x), way) for x, way in ends]
-            integers |= {variable.name}
-        choices = [
-            choice | {variable.name: t.substitute(end, choice) + way * step}
-            for choice in choices
-            for end, way in ends[:2]
-            for step in range(FIRST_TERMS)
-        ]
-    return choices
+    def _subgoal(self) -> str:
+        meant = self.meant
+        for formula, text in (
+            (meant.posed, "that it is defined near the limit"),
+            (meant.reached, "that the hypotheses hold near the limit"),
+            (meant.claim, to_text(self.statement.claim)),
+        ):
+            if formula in self.failures and formula not in self.proofs:
+                case = self.failures[formula].stuck
+                return f"{text}, where {to_text(t.all_of(case))}" if case else text
+        return "that the hypotheses are well posed"

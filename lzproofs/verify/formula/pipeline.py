@@ -105,7 +105,7 @@ def _orders(statement: Statement, clock: Clock) -> Iterator[tuple[str, t.Order]]
                 yield named(f"{kind} in place of {claim.kind}", replace(claim, kind=kind))
 
     yield from with_kinds(*WEAKER_ORDERS.get(claim.kind, ()))
-    if limit.target == t.INFINITY and (order := true_order(statement, limit, claim.left, clock)):
+    if limit.target == t.INFINITY and (order := true_order(statement, limit, clock)):
         # In `f = g + O(h)`, the right side is more than the order.
         remainder = getattr(claim.left, "name", "") == "-"
         place = f"in place of {claim.kind}({to_text(claim.right)})" if remainder else "on the right"

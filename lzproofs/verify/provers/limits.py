@@ -18,8 +18,8 @@ R = TypeVar("R")
 class Growth:
     """Expansions as a variable grows. `facts` must mention neither it nor the bounded variables.
 
-    `used` has the facts about coefficients that the last expansion needed, and `doubt` the
-    coefficient whose sign it could not tell.
+    `used` has the facts about coefficients that the last expansion needed, and `doubts` the
+    coefficients whose signs it could not tell.
     """
 
     def __init__(self, facts: Facts, name: str, bounded: Bounded = ()) -> None:
@@ -30,7 +30,7 @@ class Growth:
         )
         self.facts, self.name, self.bounded = facts.given(*ranges), name, bounded
         self.used: dict[t.Compare, None] = {}
-        self.doubt: Expr | None = None
+        self.doubts: dict[Expr, None] = {}
         self.length = 0
 
     def ask(self, term: Expr, question: Callable[[Expansion, Series], R]) -> R:
@@ -55,7 +55,7 @@ class Growth:
         self.facts.session.seconds_left()
         plain = all(is_arithmetic(e) or isinstance(e, t.Var) for e in t.walk(coefficient))
         value = coefficient if plain else simplify(coefficient, self.facts)
-        if t.free_variables(value) and self.facts.evident(compare(value, "==", 0)):
+        if not isinstance(value, t.Num) and self.facts.evident(compare(value, "==", 0)):
             value = ZERO
         if value != coefficient:
             self.used[compare(coefficient, "==", value)] = None
@@ -65,7 +65,7 @@ class Growth:
         if sign := self.facts.sign(coefficient):
             self.used[compare(coefficient, ">" if sign > 0 else "<", 0)] = None
         else:
-            self.doubt = coefficient
+            self.doubts[coefficient] = None
         return sign
 
 

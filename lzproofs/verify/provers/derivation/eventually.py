@@ -21,7 +21,11 @@ def leading_sign(scope: Scope, term: Expr, name: str, bounded: Bounded = ()) -> 
     """For all large x (and all values of the bounded variables): term > 0, < 0 or == 0."""
     search = Growth(scope.facts, name, bounded)
     search.sign(term)
-    step = growth(term, name, bounded, search.length, tuple(search.used))
+    return from_facts(scope, growth(term, name, bounded, search.length, tuple(search.used)))
+
+
+def from_facts(scope: Scope, step: Theorem) -> Theorem:
+    """The conclusion of a step that expands, with its facts about coefficients shown."""
     if not isinstance(step.conclusion, t.Implies):
         return step
     premises = (_fact(scope, each) for each in t.conjuncts(step.conclusion.premise))

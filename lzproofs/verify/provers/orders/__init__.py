@@ -1,0 +1,19 @@
+"""Theorems about limits and orders of growth, from the kernel's asymptotic expansions.
+
+cases           an attempt at a proof, in cases on the parameters
+claims          "eventually", O and o: proofs and refutations
+truth, values   a formula at one large value of the variable
+tail            what is known at that value; signs and orders, from the kernel
+constants       the thresholds and constants that are chosen on the way
+forms           roundings, oscillations and factorials, as elementary terms
+sums            sums and products, brought to a form in which only the upper end moves
+partial_sums    the expansions of those
+expansions      reading an expansion
+outline         the expansions, for a reader
+paths           guesses at where a claim fails
+"""
+
+from lzproofs.verify.provers.orders.cases import Attempt
+from lzproofs.verify.provers.orders.constants import Patience
+
+__all__ = ["Attempt", "Patience"]
