@@ -58,6 +58,9 @@ CONVERGENT = [
     "sum(g^k*r(k), k, 0, oo); g: real in [0, 1); R: real > 0; r(k): real in [-R, R]",
     "sum(prod(j/(j + H), j, 1, k), k, 1, oo); H: real > 1",
     "prod(1 - x^2/k^2, k, 1, oo); x: real",
+    "sum(floor(k/2)/2^k, k, 1, oo)",
+    "sum(sum(1/j, j, 1, k)/k^2, k, 1, oo)",
+    "sum(1/(k^s*log(k)^2), k, 2, oo); s: real >= 1",
 ]
 DIVERGENT = [
     "sum(1/(k*log(k)), k, 2, oo)",
@@ -65,6 +68,7 @@ DIVERGENT = [
     "sum((-1)^k*(k + 1)/k, k, 1, oo)",
     "sum(k!/2^k, k, 0, oo)",
     "sum(g^k, k, 0, oo); g: real <= -1",
+    "sum(binomial(2*k, k)/4^k, k, 1, oo)",
 ]
 NEITHER = [
     "sum(1/k^s, k, 1, oo); s: real >= 1",

@@ -4,6 +4,7 @@ Convergence is by Kummer's test: in the end, each term is at most the fall of a 
 sequence. For elementary terms that sequence is 1/log(log(log(n))), which
 covers the geometric, p- and Bertrand series. Otherwise it is n log(n) times the term itself, which
 is the ratio test with Raabe's refinement. A bounded factor may be set aside first.
+What these leave open goes to `provers.orders`.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, Formula, Op, compare, op
-from lzproofs.verify.library import lemma, term_of
+from lzproofs.verify.library import Function, lemma, term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import body_of, leading_sign
 from lzproofs.verify.provers.derivation.schemas import schema
@@ -75,7 +76,8 @@ class _Series:
         self.name = scope.fresh("n", big, big.body)
         self.n = t.Var(self.name)
         self.term = t.substitute(big.body, {big.index: self.n})
-        self.values: dict[str, Expr | tuple[str, Expr]] = {"f": term_of(big), "a": big.low}
+        self._slowest = _logarithm(self.n, DEPTH)
+        self.values: dict[str, Expr | Function] = {"f": term_of(big), "a": big.low}
 
     def _next(self, term: Expr) -> Expr:
         return t.substitute(term, {self.name: self.n + 1})
@@ -101,7 +103,7 @@ class _Series:
         known: list[Theorem],
         prove: AtIndex,
         *using: Theorem,
-        **values: t.Operand | tuple[str, Expr],
+        **values: t.Operand | Function,
     ) -> Theorem:
         """A lemma's conclusion, where `prove` shows its last premise at a large index."""
         scope = self._posed
@@ -117,6 +119,15 @@ class _Series:
         found = for_large(scope, last, self.name, known, at_large)
         premises = map(scope.knowing(*using).show, others)
         return infer.tautology(implication.conclusion, instance, found, *premises)
+
+    def _by_orders(self, name: str, *using: Theorem, **values: t.Operand | Function) -> Theorem:
+        """The same by orders of growth, which allow for roundings, inner sums and cases."""
+        from lzproofs.verify.provers.orders import Attempt, Patience  # They rest on this package.
+
+        instance = lemma(name, **self.values, **values)
+        last = t.conjuncts(cast(t.Implies, instance.conclusion).premise)[-1]
+        found = Attempt(Patience()).prove(self.scope, last)
+        return self._posed.knowing(found, *using).apply(name, **self.values, **values)
 
     @cached_property
     def _far(self) -> Scope:
@@ -145,6 +156,7 @@ class _Series:
             yield partial(self._by_kummer, al.ONE, al.ONE, self.term, self._by_expansion)
             yield self._by_factors
             yield self._by_parts
+            yield partial(self._by_orders, "series-kummer", F=(self.name, 1 / self._slowest))
 
     def _from_tail(self, start: Expr) -> Theorem:
         other = replace(self.big, low=start)
@@ -234,7 +246,7 @@ class _Series:
         return self._test("series-kummer", known, at_large, F=(self.name, bound * falling))
 
     def _by_expansion(self, core: Expr) -> Fall:
-        falling = 1 / _logarithm(self.n, DEPTH)
+        falling = 1 / self._slowest
         fall = falling - self._next(falling)
         known = [self._sign(each) for each in (fall - core, fall + core, falling)]
         fact = "d - y > 0 and d + y > 0 implies abs(y) <= d"
@@ -259,9 +271,14 @@ class _Series:
         yield from (partial(self._unbounded, side) for side in (1, -1))
         yield self._large_terms
         yield self._growing_terms
+        yield from (partial(self._unbounded_by_orders, side) for side in (1, -1))
+
+    def _unbounded_by_orders(self, side: int) -> Theorem:
+        large = unbounded(self.scope, self._slowest, self.name)
+        return self._by_orders("series-unbounded", large, F=(self.name, self._slowest), c=side)
 
     def _unbounded(self, side: int) -> Theorem:
-        rising = _logarithm(self.n, DEPTH)
+        rising = self._slowest
         margin = side * self.term - (self._next(rising) - rising)
         large = unbounded(self.scope, rising, self.name)
         return self._test(
