@@ -10,28 +10,32 @@ from itertools import islice, pairwise
 
 from flint import arb, arb_series, ctx
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel.balls.jets import Jets
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.intervals import Interval, enclose
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.ring import cancel
+from lzproofs.verify.kernel.smt import EFFORT
 from lzproofs.verify.kernel.terms import defined, implies
-from lzproofs.verify.kernel.theorems import Sequent, require, step
+from lzproofs.verify.kernel.theorems import Sequent, extent, require, step
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 
 DEGREE = 5  # of the remainder in a Taylor model
-MAX_ORDER, MAX_CUTS = 16, 2000
+MAX_ORDER, MAX_SIZE = 16, 5000
 
 
 @step
 def taylor(term: Expr, name: str, cuts: tuple[Fraction, ...]) -> Sequent:
     """A term is positive from the first cut to the last, if it is so from each cut to the next."""
     _require_elementary(term, name)
-    require(2 <= len(cuts) <= MAX_CUTS, "there are too few cuts, or too many")
+    require(len(cuts) >= 2, "there is no interval")
+    deadline = cpu_time() + EFFORT.get().seconds
     with ctx.workprec(BITS):
-        spans = (Interval.around(low) | Interval.around(high) for low, high in pairwise(cuts))
-        require(all(is_positive(term, name, each) for each in spans), "the models do not show it")
+        for low, high in pairwise(map(Interval.around, cuts)):
+            require(cpu_time() < deadline, "the time is up")
+            require(is_positive(term, name, low | high), "the models do not show it")
     return [], implies([*_between(cuts[0], name, cuts[-1]), defined(term)], compare(term, ">", 0))
 
 
@@ -89,6 +93,7 @@ def coefficients(term: Expr, name: str, ball: arb, count: int) -> list[arb]:
 
 def _require_elementary(term: Expr, name: str) -> None:
     require(t.free_variables(term) == {name}, "the term must have just this variable")
+    require(extent(term)[0] <= MAX_SIZE, "the term is too large")
     derivative(term, name)  # It refuses factorials and roundings, which `Jets` would accept.
 
 

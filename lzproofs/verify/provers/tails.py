@@ -6,18 +6,20 @@ own, from its first value or from its limit.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from math import prod
 from typing import cast
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel import numerics
+from lzproofs.verify.kernel import logic, numerics
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.intervals import ALLOWED, INF, Interval, enclose
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Op, compare
+from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import spans
 from lzproofs.verify.provers.derivation.monotone import INFINITIES, Curve, at_point
 from lzproofs.verify.provers.derivation.schemas import chained, schema
@@ -132,6 +134,8 @@ class Tail:
         if self._enclosed(ratio) and self.sign(largest) and (sign := self.sign(ratio)):
             return self._product(largest, ratio, (sign, self._by_intervals))
         moving = [each for each in al.atoms(node) if al.mentions(each, self.name)]
+        with suppress(Unsupported):
+            return self._by_arguments(node, moving)
         for wave in (each for each in moving if isinstance(each, Op) and each.name in WAVES):
             if not enclose(wave.args[0], {self.name: self.span}).ball().is_finite():
                 return self._oscillating(node, wave)
@@ -151,6 +155,38 @@ class Tail:
             return schema(scope, fact, *using, a=goal.left, b=first, c=second)
 
         return self.sign(first) * plan[0], show
+
+    def _by_arguments(self, node: Expr, atoms: list[Expr]) -> Plan:
+        """By intervals, once arguments such as that of sin(x log x) are kept near their limits."""
+        box, holes, bounds = {self.name: self.span}, dict[Expr, Expr](), list[t.Compare]()
+        outer = (a for a in atoms if isinstance(a, Op) and a.name in ("exp", "atan", *WAVES))
+        for u in dict.fromkeys(each.args[0] for each in outer):
+            if not al.polynomial(u, self.name) and not enclose(u, box).ball().is_finite():
+                last = self._limit(u)
+                reach = abs(enclose(u, {self.name: Interval.around(self.start.value)}) - last)
+                near = spans.rounded(last + (reach | -reach) * Interval.around(2))
+                if near.ball().is_finite():
+                    holes[u] = t.Var(name := f"□{len(holes)}")
+                    box[name] = near
+                    bounds += spans.inside(name, near)
+        general = infer.with_holes(node, holes)
+        values = {cast(t.Var, hole).name: u for u, hole in holes.items()}
+        gaps = [al.gap(t.substitute(each, values))[0] for each in bounds]
+        sign = _only(enclose(general, box))
+        if not sign or any(self.sign(each) <= 0 for each in gaps):
+            raise Unsupported
+
+        def show(scope: Scope, goal: t.Compare) -> Theorem:
+            scope = scope.knowing(*self._in_span, *map(self.theorem, gaps))
+            within = (*spans.inside(self.name, self.span), *bounds)
+            step = numerics.enclose(within, compare(general, goal.relation, 0))
+            return scope.detach(scope.use(logic.instance(step, tuple(values.items()), ())))
+
+        return sign, show
+
+    def _limit(self, node: Expr) -> Interval:
+        no_facts = Facts.of(self.session, (), ())
+        return enclose(limit(node, self.name, self.end, self.side, no_facts), {})
 
     def _oscillating(self, node: Expr, wave: Expr) -> Plan:
         """A + B sin(u) lies between A - B and A + B."""
@@ -183,8 +219,7 @@ class Tail:
         curve = Curve(node, self.name, inside)
         if _only(enclose(curve.at(self.start), {})) == -away:
             return -away, partial(self._from_start, curve)
-        no_facts = Facts.of(self.session, (), ())
-        last = enclose(limit(node, self.name, self.end, self.side, no_facts), {})
+        last = self._limit(node)
         if -away in last.signs():
             raise Unsupported
         show = curve.beyond_limit if _only(last) else curve.strictly_beyond_limit

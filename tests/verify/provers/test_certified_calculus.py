@@ -17,6 +17,8 @@ CASES = [
     ("taylor", "sin(x) >= 2*x/pi; x: real in [0, pi/2]"),
     ("taylor", "log(T) <= 3.679*T^(1/10); T: int >= 1"),
     ("taylor", "sqrt(x)*log(x) >= -0.74; x: real > 0"),
+    ("taylor", "atan(exp(-x)) + sin(x*log(x/2)/2) > -1/50; x: real in (0, 1)"),
+    ("turning_point", "p*(1 - p)^n <= 1/(E*n);p: real in [0, 1];n: int >= 1"),
     ("taylor", "exp(x) > x^3*sin(x) - 1; x: real >= 0"),
     (
         "monotonicity",
