@@ -42,7 +42,7 @@ def step(rule: Callable[P, Sequent]) -> Callable[P, Theorem]:
     def take(_: str, *arguments: Any) -> Theorem:
         try:
             assumptions, conclusion = cast(Callable, rule)(*arguments)
-        except ArithmeticError as error:
+        except (ArithmeticError, ValueError) as error:
             raise Refused(f"{rule.__name__} could not compute it") from error
         theorem = Theorem(frozenset(assumptions), conclusion, rule.__name__, arguments)
         for formula in (conclusion, *theorem.assumptions):

@@ -203,11 +203,13 @@ def _in_the_limit(meant: Meaning, limit: Limit) -> Meaning:
         return exists([t.Variable(c.name)], bound)
 
     admitted = [implies([defined(each)], each) for each in moving]
+    target = t.TRUE if limit.target in (t.INFINITY, -t.INFINITY) else defined(limit.target)
+    posed = finally_(implies(admitted, defined(t.And((*moving, meant.claim)))))
     return replace(
         meant,
         variables=tuple(each for each in meant.variables if each.name != name),
         hypotheses=tuple(each for each in meant.hypotheses if each not in moving),
-        posed=finally_(implies(admitted, defined(t.And((*moving, meant.claim))))),
+        posed=t.all_of([target, posed]),
         claim=finally_(implies(moving, cast(Formula, with_orders(meant.claim)))),
         reached=t.Not(finally_(t.Not(t.all_of(moving)))),
     )
@@ -244,6 +246,7 @@ def closed(statement: Statement) -> Statement:
         statement,
         claim=passed(statement.claim),
         hypotheses=tuple(map(passed, statement.hypotheses)),
+        limit=statement.limit and replace(statement.limit, target=passed(statement.limit.target)),
         hints=tuple(Hint(hint.kind, passed(hint.content)) for hint in statement.hints),
         definitions=tuple(
             replace(each, parameters=each.parameters + extra[each.name], body=passed(each.body))

@@ -131,7 +131,7 @@ class _Envelopes:
             raise Unsettled
         factor, so_far = t.substitute(node.body, {node.index: node.high}), self.value(node)
         excess = self.of(less_one(factor))
-        if (size := abs(self.bounded(excess))) < 0.5:
+        if 2 * (size := abs(self.bounded(excess))) < 1:
             with suppress(Unsettled):  # If each logarithm is a/j, they sum to about a·log(x/N).
                 a = self._in_units_of(excess, _rates(0, 0, -1, 0)) * (
                     1 + arb(0, arb(size).abs_upper())

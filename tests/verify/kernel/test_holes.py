@@ -1,0 +1,60 @@
+"""Certificates that were once accepted with a wrong verdict, or that crashed the replay."""
+
+import pytest
+
+from lzproofs.verify.certificates.format import replayed
+from lzproofs.verify.kernel.logic import generalise, specialise
+from lzproofs.verify.kernel.numerics import evaluate
+from lzproofs.verify.kernel.solver import deduce
+from lzproofs.verify.kernel.theorems import Refused
+from lzproofs.verify.kernel.verdicts import confirm, meaning
+from lzproofs.verify.language import parse
+from lzproofs.verify.language import tree as t
+
+
+def test_a_limit_with_an_undefined_target_refutes_nothing():
+    statement = parse("abs(x) >= 0", ["x -> 1/0"])
+    meant = meaning(statement)
+    facts = []
+    for eventually in (meant.claim.parts[0], meant.reached.part.parts[0]):
+        (start,), beyond = eventually.part.variables, eventually.part.body.part
+        never = deduce((specialise(beyond, (t.Var(start.name),)),), t.Not(beyond), "linear", 0)
+        facts.append(generalise(never, (start,)))
+    for eventually in meant.posed.parts[-2:]:
+        (start,), beyond = eventually.part.variables, eventually.part.body.part
+        always = generalise(deduce((), beyond.body, "linear", 0), beyond.variables)
+        facts += always, specialise(eventually.part, (t.Var(start.name),))
+    with pytest.raises(Refused, match="does not confirm"):
+        fails = deduce(tuple(facts), meant.obligation("fails"), "linear", 0)
+        confirm(statement, "refuted", {"fails": fails}, ())
+    undefined = deduce((), meant.obligation("undefined"), "linear", 0)
+    confirm(statement, "ill-posed", {"undefined": undefined}, ())
+
+
+def test_a_target_depends_on_the_variables_that_its_definitions_use():
+    where = ["c: real", "a(0) = c", "a(k + 1) = a(k)", "x -> a(1)"]
+    claim = meaning(parse("abs(x - c) < 1", where)).claim
+    calls = {each for each in t.walk(claim) if isinstance(each, t.Call)}
+    assert calls == {t.Call("a", (t.expression(1), t.Var("c")))}
+
+
+@pytest.mark.parametrize(
+    ("terms", "step"),
+    [
+        (
+            [["Num", "0"], ["Call", "f", []], ["Compare", "==", 0, 1]],
+            ["evaluate", 2, [], [["f", ["x"], 0]]],
+        ),
+        ([["Num", "9" * 3000], ["Op", "*", [0, 0]], ["Op", "log", [1]]], ["normalise", 2]),
+    ],
+    ids=["too few arguments", "too many digits"],
+)
+def test_a_step_that_cannot_be_computed_is_refused(terms, step):
+    evidence = {"terms": terms, "steps": [step], "theorems": []}
+    with pytest.raises(Refused, match="step 0"):
+        replayed({"claim": "1 > 0", "where": [], "verdict": "proved", "evidence": evidence}, 60)
+
+
+def test_a_series_of_products_of_a_rational_is_evaluated():
+    claim = parse("sum(prod(1/2, j, 1, i), i, 1, oo) < 2").claim
+    assert claim in evaluate(claim, (), ()).conclusion.parts
