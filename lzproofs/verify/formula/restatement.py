@@ -1,6 +1,7 @@
 """A claim said back as it was read, to stand beside its verdict. Nothing here decides anything."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from lzproofs.verify.formula.reading import is_count, with_definitions_applied
 from lzproofs.verify.language import Limit, Statement, to_text
@@ -18,7 +19,10 @@ ORDERS = {
 def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
     """The lines of `Result.reading`. `best` names a constant whose best value is sought."""
     limit, written = statement.limit, statement.written or statement.claim
-    names = {*_unknowns(statement), *(call.name for call, _ in statement.written_definitions)}
+    hypotheses = statement.written_hypotheses or statement.hypotheses
+    shown = [written, *hypotheses, *chain.from_iterable(statement.written_definitions)]
+    named = (node for each in shown for node in t.walk(each) if isinstance(node, t.Var | t.Call))
+    names = {*_unknowns(statement), *(node.name for node in named)}
 
     def text(node: t.Node) -> str:
         return to_text(_bracketed(node, names))
@@ -26,7 +30,6 @@ def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
     apart = (best, limit and limit.variable)
     kinds = [(each.name, each.integer) for each in statement.variables if each.name not in apart]
     kinds += [(f"{s.name}({', '.join('·' * s.arity)})", s.integer) for s in statement.sequences]
-    hypotheses = statement.written_hypotheses or statement.hypotheses
     lines = {
         "claim": text(written),
         "variables": _typed(kinds),
@@ -46,6 +49,8 @@ def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
             )
             for each in orders
         ]
+        if orders:
+            meanings += [text(each) for each in t.conjuncts(written) if each not in orders]
         lines["limit"] = _approach(applied, limit)
         lines["meaning"] = f"{_eventually(limit)}, {'; '.join(meanings) or 'the claim holds'}"
         constant = any(each.kind in ("O", "Omega", "Theta") for each in orders)

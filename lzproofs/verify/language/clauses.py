@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from dataclasses import replace
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.definitions import Clause
@@ -22,17 +23,15 @@ Binders = tuple[list[t.Variable], list[Formula]]
 
 def heads(reader: Reader) -> list[Head]:
     """`x, y, p(i)`."""
-    found = []
-    while True:
-        name, indices = reader.name(), []
+    found: list[Head] = []
+    while not found or reader.accept(","):
+        name, indices = reader.name(), list[str]()
         if reader.accept("(", "["):
-            indices.append(reader.name())
-            while reader.accept(","):
+            while not indices or reader.accept(","):
                 indices.append(reader.name())
             reader.expect(")", "]")
         found.append((name, tuple(indices)))
-        if not reader.accept(","):
-            return found
+    return found
 
 
 def number_type(reader: Reader) -> tuple[bool, str | None]:
@@ -75,6 +74,9 @@ def binders(reader: Reader, known: Set[str]) -> Binders:
         reader.variables.append(token.text)
         reader.untyped.append(token)
 
+    for at, token in enumerate(reader.tokens):  # `for ε` speaks of a declared eps.
+        if token.kind == "name" and len(name := reader.resolved(token.text)) > 1 and name in known:
+            reader.tokens[at] = replace(token, text=name)
     reader.accept("all", "every", "each", "any")
     group = 0  # where the names of `x, y: real` begin
     while True:
@@ -83,7 +85,7 @@ def binders(reader: Reader, known: Set[str]) -> Binders:
         if named and not chained and start.kind == "name" and start.text not in names:
             bind(start)
             reader.name()
-            if reader.accept(","):
+            if reader.accept(",", "and"):
                 continue
             integer, more = _group(reader, names[group:])
             reals.update(() if integer else names[group:])
@@ -91,13 +93,22 @@ def binders(reader: Reader, known: Set[str]) -> Binders:
         else:
             for token in chained:
                 bind(token)
-            conditions.append(reader.condition())
-            if t.free_variables(conditions[-1]).isdisjoint({*names, *known}):
+            conditions.append(last := reader.condition())
+            if t.free_variables(last).isdisjoint({*names, *known}) or _runs_on(reader, last, names):
                 advice = "name its variable first, as in 'n >= 0', or give each one its own chain"
                 raise reader.error(f"ambiguous: {advice}", start)
         group = len(names)
-        if not reader.accept(",", "and"):
+        if not reader.separator():
             return [t.Variable(name, name not in reals) for name in names], conditions
+
+
+def _runs_on(reader: Reader, last: Formula, bound: list[str]) -> bool:
+    """Whether this is the start of `0 < x, y < 1`, which may put both bounds on both names."""
+    match last, [reader.peek(ahead).text for ahead in range(3)]:
+        case t.Compare(relation, left, t.Var(name)), [",", other, after] if other != name:
+            named = reader.peek(1).kind == "name" and after[:1] in (relation[0], ",")
+            return named and t.free_variables(left).isdisjoint(bound)
+    return False
 
 
 def _chained(reader: Reader, bound: list[str], known: Set[str]) -> list[Token]:
@@ -141,9 +152,7 @@ def trailing_binders(reader: Reader, known: Set[str]) -> Binders:
     return found
 
 
-def quantified(
-    reader: Reader, known: Set[str] = frozenset()
-) -> tuple[list[t.Variable], list[Formula], Formula]:
+def quantified(reader: Reader, known: Set[str] = frozenset()) -> tuple[*Binders, Formula]:
     """The parts of a formula, perhaps with `for ...` after it or `for all ...:` before it."""
     if reader.accept("for", "forall"):
         variables, conditions = binders(reader, known)
@@ -237,5 +246,9 @@ def limit(reader: Reader) -> Limit:
             reader.tokens[-5:-1] = [reader.tokens[-3]]
         case [*_, "^", "+" | "-"]:
             del reader.tokens[-3]
+        case [*_, "->", "+" | "-", "0"]:
+            reader.tokens[-3:-1] = reader.tokens[-2:-4:-1]
+        case [*_, "+" | "-", "0"]:  # x -> 1 - 0
+            del reader.tokens[-2]
     target = reader.arithmetic()
     return Limit(variable, target, {"+": 1, "-": -1, None: 0}[reader.accept("+", "-")])

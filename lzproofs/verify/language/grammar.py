@@ -5,8 +5,7 @@ From loosest to tightest: `for`, `if ... else`, `implies`, `or`, `and`, `not`, c
 """
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fractions import Fraction
@@ -14,15 +13,13 @@ from functools import reduce
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.limits import MAX_DIGITS, MAX_NESTING, constant_value
-from lzproofs.verify.language.tokens import Token, error_at, spelled_out, tokenize
+from lzproofs.verify.language.limits import MAX_DIGITS, constant_value
+from lzproofs.verify.language.tokens import CLOSING, KEYWORDS, OPENING, Cursor, Token, spelled_out
 from lzproofs.verify.language.tree import Expr, Formula, Node
 
-KEYWORDS = {"and", "or", "not", "implies", "if", "else", "for", "forall", "in"}
 CONSTANTS = {"pi": t.PI, "E": t.E, "e": t.E} | dict.fromkeys(["oo", "inf", "infinity"], t.INFINITY)
 ORDERS = ("O", "o", "Omega", "omega", "Theta")
 BRACKETS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
-OPENING, CLOSING = set("([{⌊⌈"), set(")]}⌋⌉")
 BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 SYNONYMS = {"ln": "log", "ceiling": "ceil", "product": "prod", "sgn": "sign"}
 SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
@@ -44,68 +41,19 @@ class Scope:
     shared: set[str] = field(default_factory=set)
 
 
-class Reader:
-    """Reads one line, from left to right."""
+class Reader(Cursor):
+    """Reads the expressions and formulas of one line."""
 
     def __init__(self, line: str, scope: Scope) -> None:
-        self.line, self.tokens, self.position = line, tokenize(line), 0
+        super().__init__(line)
         self.variables, self.functions = list(scope.variables), scope.functions
         self.scope, self.indices = scope, scope.indices
-        self.open: list[str] = []
         self.untyped: list[Token] = []
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
-
-    def peek(self, ahead: int) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
-
-    def typed(self, token: Token) -> str:
-        return self.line[token.start : token.stop]
-
-    def _gap(self, position: int) -> str:
-        """What stands between this token and the one before."""
-        return self.line[self.tokens[position - 1].stop : self.tokens[position].start]
-
-    def accept(self, *texts: str) -> str | None:
-        if self.next.text not in texts:
-            return None
-        self.position += 1
-        return self.tokens[self.position - 1].text
-
-    def expect(self, *texts: str) -> str:
-        if found := self.accept(*texts):
-            return found
-        raise self.unexpected(" or ".join(f"'{text}'" for text in texts))
-
-    def error(self, cause: str, token: Token | None = None) -> InputError:
-        return error_at(self.line, (token or self.next).start, cause)
-
-    def unexpected(self, wanted: str) -> InputError:
-        found = repr(self.next.text[:20]) if self.next.text else "the end"
-        return self.error(f"expected {wanted} but found {found}")
-
-    def finish(self) -> None:
-        if self.next.kind != "end":
-            raise self.unexpected("an operator or the end")
-
-    def name(self) -> str:
-        if self.next.kind != "name" or self.next.text in KEYWORDS:
-            raise self.unexpected("a name")
-        self.position += 1
-        return self.tokens[self.position - 1].text
-
-    @contextmanager
-    def nested(self, bracket: str = "") -> Iterator[None]:
-        if len(self.open) >= MAX_NESTING:
-            raise self.error(f"brackets and operators may nest at most {MAX_NESTING} deep")
-        self.open.append(bracket)
-        yield
-        self.open.pop()
-
     def formula(self, read: Callable[[], Node] | None = None) -> Formula:
-        return self._as_formula((read or self._conditional)())
+        if not isinstance(node := (read or self._conditional)(), Formula):
+            raise self.unexpected("a comparison such as <=")
+        return node
 
     def expression(self, read: Callable[[], Node] | None = None) -> Expr:
         start = self.next
@@ -119,10 +67,11 @@ class Reader:
         """A formula that stops at `and`, unless an `or` follows."""
         return self.formula(self._connected if self.find("or") < self.find(",") else self._negation)
 
-    def _as_formula(self, node: Node) -> Formula:
-        if not isinstance(node, Formula):
-            raise self.unexpected("a comparison such as <=")
-        return node
+    def separator(self) -> str | None:
+        """The `,` or `and` before a further condition."""
+        if self.next.text == "and" and self.find("or") < self.find(",", ":"):
+            raise self.error("ambiguous: put brackets round the two sides of 'or'")
+        return self.accept(",", "and")
 
     def _as_expression(self, node: Node, start: Token) -> Expr:
         if not isinstance(node, Expr):
@@ -138,7 +87,7 @@ class Reader:
             if isinstance(node, Expr):
                 otherwise = self.expression() if self.accept("else") else t.UNDEFINED
                 return t.If(condition, node, otherwise)
-            branch = t.Implies(condition, self._as_formula(node))
+            branch = t.Implies(condition, self.formula(lambda: node))
             if self.accept("else"):
                 return t.And((branch, t.Implies(t.negate(condition), self.formula())))
             return branch
@@ -147,7 +96,7 @@ class Reader:
         node = self._negation()
         if self.next.text not in ("and", "or", "implies"):
             return node
-        groups = [[self._as_formula(node)]]
+        groups = [[self.formula(lambda: node)]]
         while word := self.accept("and", "or"):
             if word == "or":
                 groups.append([])
@@ -168,6 +117,8 @@ class Reader:
             return node
         left, links = self._as_expression(node, start), []
         if self.accept("in"):
+            if spelled_out(self.next.text or "?") in ORDERS:
+                return t.Compare("==", left, self.arithmetic())
             return t.all_of(self.interval(left))
         while relation := self.accept(*t.NEGATED):
             links.append(t.Compare(relation, left, left := self.arithmetic()))
@@ -199,7 +150,7 @@ class Reader:
         while (sign := self.accept("*", "/")) or self._juxtaposed():
             if not sign and last == "/":
                 raise self.error("ambiguous: a/bc may be a/(b*c) or (a/b)*c, so add brackets")
-            if not sign and "\n" in self._gap(self.position):
+            if not sign and "\n" in self.gap(self.position):
                 raise self.error("ambiguous: put ; between two lines, or * between two factors")
             last = sign or "*"
             node = t.op(last, self._as_expression(node, start), self.expression(self._signed))
@@ -218,15 +169,18 @@ class Reader:
             role = "closes" if more <= 0 else "opens" if more >= roles.count("either") else "either"
         if unclosed and role == "closes":
             return False
-        signed = self.peek(1).text in ("+", "-") and "|" in self.line[: self.next.start]
+        earlier = (each.text for each in self.tokens[: self.position])
+        signed = self.peek(1).text in ("+", "-") and "|" in earlier
         if signed or (unclosed and role == "either"):
             raise self.error("ambiguous: these bars pair in two ways, so write abs(...)")
         return True
 
     def _bar(self, position: int) -> str:
         """Whether a bar `opens`, `closes` or may do `either`, by its neighbours and its spacing."""
-        before, _, after = self.tokens[position - 1 : position + 2]
-        left, right = (" " in self._gap(each) for each in (position, position + 1))
+        before, bar, after = self.tokens[position - 1 : position + 2]
+        if side := re.search(r"\\(?:[Bb]igg?)?([lr])", self.line[before.stop : bar.stop]):
+            return "opens" if side[1] == "l" else "closes"  # as \left| and \rvert say
+        left, right = (" " in self.gap(each) for each in (position, position + 1))
         operator = before.kind == "symbol" and before.text not in {*CLOSING, "!", "|"}
         if operator or before.text in KEYWORDS or self._is_function(before.text):
             return "opens"
@@ -250,7 +204,7 @@ class Reader:
             node = t.op("factorial", self._as_expression(node, start))
         superscript = self.next.start == self.peek(1).start
         if self.accept("^"):
-            negative = self.next.text == "-" and self.peek(1).kind == "name"
+            negative = self.next.text == "-" and self.peek(1).kind != "number"
             with self.nested():
                 power = self.expression(self._atom if superscript else self._signed)
             node = self._as_expression(node, start) ** power
@@ -271,6 +225,10 @@ class Reader:
             return t.Num(Fraction(digits) * Fraction(10) ** int(exponent or 0))
         if token.text == "[" and self.peek(2).text == "]":
             raise self.error("ambiguous: write floor(x) for a whole part, or use round brackets")
+        lone = (token.text, self.peek(1).kind, self.peek(2).text) == ("{", "name", "}")
+        latex = "\\" in self.line or "^" in (self.peek(-1).text, self.peek(3).text)
+        if self.typed(token) == "\\{" or (lone and not latex):
+            raise self.error("ambiguous: write x - floor(x) for a fractional part, or use ( )")
         if bracket := self.accept(*BRACKETS):
             with self.nested(bracket):
                 node = self._conditional()
@@ -312,24 +270,30 @@ class Reader:
             with self.nested():
                 return self._application(name, token)
         if spelling in ORDERS and self.accept("("):
-            return t.Call(spelling, (self._single("("),))
+            scale = self._single("(")  # In O(T^2/3), a divisor 3 would be idle.
+            if re.search(r"(\^|\*\*)[-−]?\d+/\d", self.line[token.start : self.next.start]):
+                raise self.error("ambiguous: bracket a fractional power, as in T^(2/3)", token)
+            return t.Call(spelling, (scale,))
         if spelling in CONSTANTS:
             return self._scalar(CONSTANTS[spelling], token)
         raise self._undeclared(token)
 
     def _subscripted(self, name: str, subscript: str, arity: int, token: Token) -> Expr:
         """`p_i` is `p(i)`, and `P_ij` is `P(i, j)`."""
-        if name not in self.indices or arity not in (1, len(subscript)) or "_" in subscript:
+        whole = arity == 1 or subscript.startswith("{")
+        if name not in self.indices or not (whole or arity == len(subscript)) or "_" in subscript:
             raise self.error(f"write the arguments of {name} in brackets", token)
-        inner = Reader(f"({subscript if arity == 1 else ','.join(subscript)})", self.scope)
+        inner = Reader(f"({subscript.strip('{}') if whole else ','.join(subscript)})", self.scope)
         inner.tokens = [replace(each, start=token.start, stop=token.stop) for each in inner.tokens]
         inner.line, inner.variables = self.line, self.variables
-        return self._scalar(inner._application(name, token), token)
+        call = inner._application(name, token)
+        inner.finish()
+        return self._scalar(call, token)
 
     def _scalar(self, node: Expr, token: Token) -> Expr:
         """`x(1 - x)` is a product, but `pi(s)`, `a[n + 1]` and `E[X^2]` are surely not."""
         single = self.next.text == "(" and self.peek(2).text == ")"
-        indexed = self.next.text == "[" and " " not in self._gap(self.position)
+        indexed = self.next.text == "[" and " " not in self.gap(self.position)
         expectation = node == t.E and token.text != "e" and self.next.text in ("(", "[", "{")
         if single or indexed or expectation:
             advice = f"declare a sequence '{token.text}(i): real', or write * for a product"
@@ -338,6 +302,8 @@ class Reader:
 
     def _undeclared(self, token: Token) -> InputError:
         name = token.text[:40]
+        if name.startswith(("sum_", "prod_")):
+            return self.error(f"write {name.partition('_')[0]}(term, index, first, last)", token)
         if self.next.text == "(":
             close = get_close_matches(name, [*self.functions, *t.FUNCTIONS, "sum", "prod"], n=1)
             advice = f" (did you mean {close[0]}?)" if close else ""
@@ -357,6 +323,9 @@ class Reader:
             raise self.error("ambiguous: write sqrt(x), or root(x, n)")
         if bracket := self.accept("(", "[", "{"):
             args = self._arguments(bracket)
+            unseen = self.typed(self.peek(-1)) == "}" and self.typed(token).startswith("\\")
+            if unseen and name != "sqrt" and self.next.text in ("^", "!"):  # \log{x}^2 is log x²
+                raise self.error(f"ambiguous: put brackets round the argument of {name}")
         else:
             args = [self.expression(self._atom)]
             radical = self.typed(token) in ("√", "∛", "\\sqrt") and args[0] != t.expression(1)
@@ -409,23 +378,12 @@ class Reader:
         if grouped:
             self.expect(")")
         self.expect(")")
+        idle = index == "i" and index not in t.free_variables(body)
+        if idle and "p" in self.indices and t.PI in t.walk(body):  # A PDF's pᵢ is pasted as pi.
+            raise self.error("ambiguous: write p(i) for the sequence, or rename i", names[0])
         return t.Big(kind, body, index, low, high)
-
-    def level(self) -> Iterator[int]:
-        """The positions from here to the end of this bracket, outside any further one."""
-        depth = 0
-        for position, token in enumerate(self.tokens[self.position :], self.position):
-            if depth == 0:
-                yield position
-            if (depth := depth + (token.text in OPENING) - (token.text in CLOSING)) < 0:
-                return
-
-    def find(self, *texts: str) -> int:
-        """The position of the next of `texts` at this level, or of the end."""
-        return next((p for p in self.level() if self.tokens[p].text in texts), len(self.tokens) - 1)
 
 
 def _begins_operand(token: Token) -> bool:
-    return token.text in OPENING or (
-        token.kind in ("name", "number") and token.text not in KEYWORDS
-    )
+    word = token.kind in ("name", "number") and token.text not in KEYWORDS
+    return word or token.text in OPENING

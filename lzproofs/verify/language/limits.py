@@ -1,13 +1,14 @@
 """The limits on a formula's size, and exact values of constants within them."""
 
-import operator
 from collections.abc import Callable
 from fractions import Fraction
 from math import factorial
+from operator import add, mul, neg, sub, truediv
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language.tree import Expr, Node, Num, Op, children
 
+MAX_LENGTH = 5000
 MAX_NESTING = 40
 MAX_DEPTH = 120
 MAX_NODES = 10_000
@@ -16,13 +17,8 @@ MAX_LINES = 200
 MAX_FACTORIAL = 100_000
 MAX_BITS = 2_000_000
 
-ARITHMETIC: dict[str, Callable[..., Fraction]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "neg": operator.neg,
-}
+ARITHMETIC: dict[str, Callable[..., Fraction]]
+ARITHMETIC = {"+": add, "-": sub, "*": mul, "/": truediv, "neg": neg}
 
 
 def constant_value(node: Expr) -> Fraction | None:

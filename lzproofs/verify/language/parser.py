@@ -128,8 +128,9 @@ class _Builder:
             return "hypothesis"
         if texts[sign] != ":=":
             stem, _, index = name.partition("_")
-            indexed = not index.isalpha() or index in self.variables or "for" in texts
-            if index and indexed and reader.resolved(stem or name) in self.sequences:  # p_1 = 0
+            sequence = reader.resolved(stem or name) in self.sequences
+            indexed = not re.fullmatch("[a-zA-Z]{2,}", index) or index in self.variables
+            if index and (indexed or "for" in texts) and sequence:  # p_1 = 0
                 return "hypothesis"
             if name.lower() in BUILT_IN and head and texts[2] in self.variables:  # Abs(x) == 1
                 if _sign(reader) == "=":
@@ -179,7 +180,8 @@ class _Builder:
         check_size(clauses.for_all(bound, ranges, goal))
         goal = _with_orders(goal, set(ORDERS) - self.scope.functions.keys())
         for each in bound:
-            if each.name in self.variables and (limits or each != self.variables[each.name]):
+            clash = each.name in self.variables and (limits or each != self.variables[each.name])
+            if clash or self.scope.functions.get(each.name) == 0:
                 raise InputError(f"{each.name} is declared twice")
         if any(isinstance(node, t.Order) for node in t.walk(goal)):
             if not limits:
@@ -189,6 +191,9 @@ class _Builder:
                 raise InputError(f"ambiguous: may the constant depend on {bound[0].name}? {advice}")
         if limits:  # The `for` stays inside the limit: one threshold must serve its whole range.
             goal = clauses.for_all(bound, ranges, goal)
+            moving = t.all_of(x for x in given if isinstance(x, t.Compare) and x.relation == "==")
+            for name in sorted(t.free_variables(goal) - t.free_variables(moving)):
+                _check_reach([limits[0].variable], t.Var(name), {})
         else:  # It declares more variables.
             _check_reach([each.name for each in bound], goal, {})
             self.variables |= {each.name: each for each in bound}
@@ -234,7 +239,7 @@ class _Builder:
 
     def _definitions(self) -> tuple[Definition, ...]:
         found = {name: self._clauses(name) for name in self.equations}
-        joined = {name: join(name, each, set(self.variables)) for name, each in found.items()}
+        joined = {name: join(name, each, {*self.variables, *found}) for name, each in found.items()}
         calls = {
             name: {node.name for node in t.walk(body) if isinstance(node, t.Call)} & set(joined)
             for name, (_, body) in joined.items()
@@ -255,11 +260,9 @@ class _Builder:
                 recursive.append(well_founded(name, (parameters, body)))
             else:
                 check_size(body)
-                self.functions[name] = parameters, write_out(self._apart(body), self.functions)
+                body = _apart(body, self.variables.keys())
+                self.functions[name] = parameters, write_out(body, self.functions)
         return tuple(recursive)
-
-    def _apart(self, node: N) -> N:
-        return _apart(node, set(self.variables))
 
     def _hint(self, reader: Reader) -> Hint:
         kind, _ = reader.name(), reader.expect(":")
@@ -286,9 +289,9 @@ class _Builder:
         """With definitions written out and ranges made whole, once within the limits."""
         check_size(node)
         _check_reach([], node, self.functions)
-        node = write_out(self._apart(node), self.functions)
+        node = write_out(_apart(node, self.variables.keys()), self.functions)
         check_size(node)
-        node = self._apart(node)  # Writing out may have renamed an index.
+        node = _apart(node, self.variables.keys())  # Writing out may have renamed an index.
         check_constants(node)
         integers = {name for name, each in self.variables.items() if each.integer}
         integers |= {f"{name}()" for name, each in self.sequences.items() if each.integer}
@@ -322,10 +325,14 @@ def _sign(reader: Reader) -> str:
 
 def _check_reach(bound: list[str], node: Node, functions: Mapping[str, Function]) -> None:
     """Refuse a name that seems to vary with a bound variable and doesn't: `a_i` in a sum over i."""
-    if isinstance(node, t.Var) or (isinstance(node, t.Call) and not node.args):
-        subscript = t.Var("" if node.name in bound else node.name.partition("_")[2])
-        meaning = subscript if isinstance(node, t.Var) else functions.get(node.name, ((), t.E))[1]
-        for index in sorted(t.free_variables(meaning).intersection(bound)):
+    if isinstance(node, t.Var | t.Call):
+        parameters, body = functions.get(node.name, ((), t.E))
+        seeming = t.free_variables(body) - set(parameters)
+        if isinstance(node, t.Var):
+            subscript = "" if node.name in bound else node.name.partition("_")[2]
+            letters = subscript if set(subscript) <= set(bound) else ""  # a_ij, but not R_max
+            seeming = frozenset([*re.findall(r"\w+'*", subscript), *letters])
+        for index in sorted(seeming.intersection(bound)):
             advice = f"make it a function or a sequence of {index}, or rename this {index}"
             raise InputError(f"ambiguous: {node.name} does not vary with {index} here, so {advice}")
     if isinstance(node, t.ForAll):
@@ -367,7 +374,9 @@ def _bounds(reader: Reader) -> list[Formula]:
         member = t.Call(name, tuple(map(t.Var, indices))) if indices else t.Var(name)
         bound = [t.Variable(index, integer=True) for index in indices]
         found += [clauses.for_all(bound, [], each) for each in clauses.bounds(reader, member, sign)]
-    if reader.accept(",", "and", "with"):
+    if reader.tokens[reader.find(":")].text and reader.next.text in (",", "and"):
+        raise reader.error("put ; between two declarations")
+    if reader.separator() or reader.accept("with"):
         every = dict.fromkeys(index for _, indices in heads for index in indices)
         reader.variables = [*declared, *every]
         bound = [t.Variable(index, integer=True) for index in every]
@@ -385,7 +394,10 @@ def _with_orders(formula: Formula, orders: Set[str]) -> Formula:
         ):
             if sign == "+":
                 return _with_orders(t.Compare(relation, left - rest, order), orders)
-            return _with_orders(t.Compare(t.MIRRORED[relation], rest - left, order), orders)
+            relation = t.MIRRORED[relation]
+            signed = relation == "==" and kind not in ("O", "o")  # 1 - Omega(1) is below 1.
+            gap = t.op("max", rest - left, 0) if signed else rest - left
+            return _with_orders(t.Compare(relation, gap, order), orders)
         case t.Compare(relation, left, t.Call(kind, (scale,))) if kind in orders:
             if relation == "==":
                 return t.Order(kind, left, scale)

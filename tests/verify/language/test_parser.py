@@ -115,7 +115,7 @@ def test_orders_and_one_sided_limits():
 
 
 def test_a_definition_captures_no_index():
-    statement = parse("sum(f(1), H, 1, 2) > 0", ["H: real", "f(t) = H + t"])
+    statement = parse("f(H) > 0", ["H: real", "f(t) = sum(H + t, H, 1, 2)"])
     assert t.free_variables(statement.claim) == {"H"}
 
 

@@ -70,6 +70,16 @@ def table(text):
     min(x, 1, 500) + max(1,500)     min(min(x, 1), 500) + max(1, 500)
     root(x, 2) + root(x, 4)         x^(1/2) + x^(1/4)
     x\;y                            x*y
+    \lvert y\lvert x\rvert z\rvert  abs(y*abs(x)*z)
+    \left|y\left| x\right| z\right|    abs(y*abs(x)*z)
+    \bigl|x\bigr| y ∣z∣             abs(x)*y*abs(z)
+    p_{n + 1}q_{n}^{2} + P_{n,n+1}  p(n + 1)*q(n)^2 + P(n, n + 1)
+    x_{1} + \log_{2}(y).            x1 + log2(y)
+    \max\Big\{x,\ \dfrac{y}{2}\Big\}    max(x, y/2)
+    \mathrm{e}^x \operatorname{sign}(y)    E^x*sign(y)
+    \sqrt{x}^3 + {x}^2 + 2{y}       sqrt(x)^3 + x^2 + 2*y
+    x * -y + x*-y + x**-2           x*(-y) + x*(-y) + x^(-2)
+    sum(p(i)*sin(pi*i), i, 1, n)    sum(p(i)*sin(π*i), i, 1, n)
     """),
 )
 def test_expressions(typed, meant):
@@ -121,6 +131,21 @@ def test_expressions(typed, meant):
     𝔼(x + y)                unknown function
     ℕ                       undeclared variable
     OMEGA(x)                unknown function
+    x* - x                  x_star
+    x*-x                    x_star
+    x* + y                  x_star
+    x^1/n                   fractional power
+    x ^ 1 / 2               fractional power
+    O(n^2/3)                fractional power
+    e^-(x - y)^2/2          round the power
+    \log{x}^2               argument of log
+    {x}                     fractional part
+    \{x/2\}                 fractional part
+    p_{(n)}                 order statistic
+    p₍ₙ₎                    order statistic
+    p_{n)+(1}               expected an operator
+    \sum_{i=1}^n p_i        sum\(term, index
+    sum(pi*log(pi), i, 1, n)    p\(i\) for the sequence
     n!=n*(n - 1)! + 0       with the spaces
     """),
 )
@@ -131,7 +156,7 @@ def test_expressions_with_two_readings(typed, cause):
 
 @pytest.mark.parametrize(
     ("line", "meant"),
-    table("""
+    table(r"""
     a(i) <= a(j) for 1 <= i < j <= n          a(i) <= a(j) for i, j, 1 <= i, i < j, j <= n
     a(i) <= a(k) for 1 <= i < k <= n          a(i) <= a(k) for i, k, 1 <= i, i < k, k <= n
     a(i) <= a(n) for i, 1 <= i <= n <= 9      a(i) <= a(n) for i, (1 <= i and i <= n and n <= 9)
@@ -142,6 +167,11 @@ def test_expressions_with_two_readings(typed, cause):
     a(i) > 1 for each i >= 1, a(i) > 0        a(i) > 1 for i >= 1, 0 < a(i)
     a(i) > 1 for i, i < 0 or i > 5            a(i) > 1 for i, (i < 0 or i > 5)
     a(0) > -y^2 for y ∈ ℝ                     a(0) > -y^2 for y: real
+    a(j) > i for i and j > 0                  a(j) > i for i, j > 0
+    a(i) > 1 \quad \text{for all } i \gt 0,   a(i) > 1 for i > 0
+    n \lt 0 \lor \neg j > 0 \land j > n       n < 0 or not j > 0 and j > n
+    for all i > 0 and i < 5: a(i) > 1 or n > 1    a(i) > 1 or n > 1 for i > 0, i < 5
+    a_{n+1} = a_{n}                           a(n + 1) == a(n)
     a₁ = 2                                    a(1) == 2
     a_n = 2                                   a(n) == 2
     aᵢ₊₁ = a_i for i > 0                      a(i + 1) == a(i) for i > 0
@@ -181,6 +211,17 @@ def test_where_lines(line, meant):
     eps < 1    eps: real; ε := 1/2                                    already has a meaning
     f(9) > 0   N: int; f(N) = 1; f(n) = 0 for n < N                   N is also a parameter of f
     a(n) > 0   n, N: int; a(i): real; a(n) > 0 for N <= n             N is not in the formula
+    x*y < 1 for 0 < x, y < 1        x, y: real                        its own chain
+    a(1) > 0   n: int; a(i): real; a(i) > j for i, j, 1 <= i, j <= n  its own chain
+    x > 0      x: real > 0 and x < 1 or x == -2                       two sides of 'or'
+    k > 0 for k > 0 and k < 2 or k < -1    ;                          two sides of 'or'
+    x > 0      x: real > 0, y: real                                   between two declarations
+    k >= 1 for k > 0                k := 1/2                          declared twice
+    a_T = O(1)                      a_T: real; T -> oo                a_T does not vary with T
+    sum(aᵢ₊₁, i, 1, 2) > 0          aᵢ₊₁: real                        does not vary with i
+    sum(sum(a_ij, i, 1, 2), j, 1, 2) > 0    a_ij: real                a_ij does not vary with i
+    sum(f(1), t, 1, 3) > 0          t: int; f(x) = x + t              f does not vary with t
+    a(1) == 1                       a(i): real; a_k = 1               undeclared variable 'k'
     a == 2     a: real; f(x) = a*x; f(1/2) = 1                        a hypothesis has ==
     """),
 )
@@ -192,7 +233,16 @@ def test_lines_with_two_readings(claim, where, cause):
 def test_a_new_line_is_no_product():
     with pytest.raises(InputError, match="put ; between two lines"):
         parse("x < 1", ["x, y: real", "x > 1\ny > 0"])
+    with pytest.raises(InputError, match="put ; between two lines"):
+        parse("x < 1", ["x, y: real", "x > 1\n-1 < y"])
     assert parse("x < 1 +\n x", "x: real").claim == parse("x < 1 + x", "x: real").claim
+
+
+@pytest.mark.parametrize(
+    ("line", "target", "side"), [("+0", 0, 1), ("-0", 0, -1), ("1 - 0", 1, -1), ("0+0", 0, 1)]
+)
+def test_a_signed_zero_gives_the_side_of_a_limit(line, target, side):
+    assert parse("x < 2", f"x -> {line}").limit == t.Limit("x", t.expression(target), side)
 
 
 def test_a_letter_of_another_alphabet_is_another_name():
@@ -251,6 +301,15 @@ PASCAL = "C(n, 0) = 1; C(0, k) = 0; C(n, k) = C(n - 1, k - 1) + C(n - 1, k)"
     2^n > n for n >= 0       induction: n                                         proved
     x^2 < 0 implies x > 1 for x: real    ;                                        proved
     eps < 1                  eps: real; ε = 1/2                                   proved
+    eps > 0 for ε > 0        eps: real                                            proved
+    ε₁ > 0                   eps_1: real > 0                                      proved
+    R_T = O(T)               R_T: real; R_T == sqrt(T); T -> oo                   proved
+    sum(R_max, a, 1, 2) > 0  R_max: real > 0                                      proved
+    T ∈ O(T^2)               T -> oo                                              proved
+    2 = 1 - Omega(1)         T -> oo                                              refuted
+    1 + 1/T = 1 - Theta(1/T)    T -> oo                                           refuted
+    T/(T + 1) = 1 - Theta(1/T)    T -> oo                                         proved
+    1 + 1/T = 1 - O(1/T)     T -> oo                                              proved
     eps = o(1)               eps: real; ε -> 0                                    proved
     """),
 )

@@ -44,6 +44,7 @@ def test_brackets_show_the_grouping(claim, shown):
         ("a = o(T)", "a: real; T -> oo", "dependence", "the threshold may depend on a "),
         ("H = O(T)", "H: real; T -> oo; H == log(T)", "dependence", "variable; moving with T: H"),
         ("C = Theta(1)", "C: real; T -> oo", "meaning", "c*|1| <= |C| <= C'*|1|"),
+        ("T < 2*T = O(T)", "T -> oo", "meaning", "for some constant C; T < 2*T"),
         ("T! > 2^T", "T -> oo", "limit", "T -> oo, through the integers"),
         ("x < 1", "x -> 0+", "limit", "x -> 0 from above, through the reals"),
         ("x < 1", "x -> 0+", "meaning", "for all x near enough to 0, the claim holds"),
@@ -51,6 +52,11 @@ def test_brackets_show_the_grouping(claim, shown):
 )
 def test_a_limit_says_what_moves_and_what_the_constant_may_depend_on(claim, where, heading, line):
     assert line in restated(parse(claim, where))[heading]
+
+
+def test_no_name_is_shown_with_two_meanings():
+    assert restated(parse("sum(E + e, E, 1, 2) > 0"))["claim"] == "sum(E + exp(1), E, 1, 2) > 0"
+    assert "f(n') := n if n' == 0" in restated(parse("f(0) > 0", "n := 3; f(0) = n"))["definitions"]
 
 
 def test_it_stands_beside_the_verdict_in_every_form(cli, tmp_path):
