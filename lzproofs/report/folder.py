@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Container
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -49,6 +50,15 @@ def publish(out: Path, files: dict[str, bytes]) -> None:
     for stage in out.glob(".writing-*/"):  # left by version 0.1.0 when it was killed
         if all(each.name in ("data", "figures", *PAGES) for each in stage.iterdir()):
             shutil.rmtree(stage, ignore_errors=True)
+
+
+def remove_others(out: Path, subfolder: str, kept: Container[str]) -> None:
+    """Remove what earlier reports wrote there, so that no certificate outlives its claim."""
+    receipts = _receipts(out)
+    for file in (out / subfolder).glob("*"):
+        name = f"{subfolder}/{file.name}"
+        if name not in kept and _digest(_content(file)) in receipts.get(name, ()):
+            file.unlink()
 
 
 def _receipts(out: Path) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from lzproofs.errors import InputError, unknown_name
 from lzproofs.report import figures, folder, pages
 from lzproofs.simulation.runs import Progress
 from lzproofs.studies.report_data import PARTS, make_plan
+from lzproofs.studies.report_data.parts import CERTIFICATES, FILES
 
 DEFAULT_FOLDER = Path("reports", "latest")
 RUNS = ".runs"  # finished runs, from which an interrupted report resumes
@@ -59,10 +60,15 @@ def write_report(
         folder.require_replaceable(out, written)
         out.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=out).close()  # refuses a read-only folder before any work
-    files, data = {}, {}
+    files, data = dict[str, bytes](), {}
     for part in parts:
         with progress(part) as tell:
-            saved = json.dumps(PARTS[part](plan, out / RUNS, tell), ensure_ascii=False) + "\n"
+            computed = PARTS[part](plan, out / RUNS, tell)
+        beside = computed.pop(FILES, {})
+        with _writing(out):
+            folder.require_replaceable(out, list(beside))
+        files |= {name: text.encode() for name, text in beside.items()}
+        saved = json.dumps(computed, ensure_ascii=False) + "\n"
         files[folder.data_file(part)] = saved.encode("utf-8", "backslashreplace")
         data[part] = json.loads(saved)
     where = [] if out == DEFAULT_FOLDER else ["--out", str(out)]
@@ -75,6 +81,8 @@ def write_report(
         if not (drawn := _drawn(data, names, with_pages=figure is None)):
             raise InputError(f"this report has nothing to draw in {figure}")
         folder.publish(out, files | drawn)
+        if "claims" in parts:
+            folder.remove_others(out, CERTIFICATES, files)
     if figure is not None:
         return Report(out / "figures" / f"{figure}.svg")
     return Report(out / pages.PAGE, data["claims"]["summary"], data["claims"]["status"])

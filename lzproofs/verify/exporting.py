@@ -10,7 +10,7 @@ from lzproofs.errors import InputError
 from lzproofs.files.documents import reading
 from lzproofs.files.output import write_text
 from lzproofs.verify.files.recognising import SUFFIXES
-from lzproofs.verify.language.tokens import spelled_out
+from lzproofs.verify.latex import for_pdflatex
 from lzproofs.verify.result import Result, latex_text
 
 _PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\begin{document}\n\\sloppy"
@@ -31,7 +31,7 @@ def save_latex(results: Mapping[str, Result], path: str | Path) -> None:
     """A document with each claim's verdict and proof."""
     require_replaceable(path)
     sections = [
-        f"\\section*{{{latex_text(id)}: {result.verdict}}}\n{_reading(result)}"
+        f"\\section*{{{for_pdflatex(latex_text(id))}: {result.verdict}}}\n{_reading(result)}"
         + result.proof_latex()
         for id, result in results.items()
     ]
@@ -39,10 +39,11 @@ def save_latex(results: Mapping[str, Result], path: str | Path) -> None:
 
 
 def _reading(result: Result) -> str:
-    """In ASCII, since LaTeX stops at a Greek letter in text."""
-    lines = (f"{key.title()}: {line}".replace("·", ".") for key, line in result.reading.items())
-    spelled = ("".join(map(spelled_out, line)).encode("ascii", "replace") for line in lines)
-    return "".join(f"\\par\\noindent\\texttt{{{latex_text(each.decode())}}}\n" for each in spelled)
+    lines = (latex_text(f"{key.title()}: {line}") for key, line in result.reading.items())
+    breakable = (re.sub(r"[*/(]", r"\g<0>\\allowbreak{}", for_pdflatex(each)) for each in lines)
+    return "".join(
+        f"{{\\raggedright\\noindent\\texttt{{{x}}}\\par\\smallskip}}\n" for x in breakable
+    )
 
 
 def save_smtlib(results: Mapping[str, Result], folder: str | Path) -> None:

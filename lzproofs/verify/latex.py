@@ -1,6 +1,7 @@
 """Expressions and formulas as LaTeX."""
 
 import re
+import unicodedata
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.printing import (
@@ -33,21 +34,69 @@ TEMPLATES = {
     "floor": r"\left\lfloor %s\right\rfloor",
     "ceil": r"\left\lceil %s\right\rceil",
 }
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
+SYMBOLS = {
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "≈": r"\approx",
+    "→": r"\to",
+    "∈": r"\in",
+    "∞": r"\infty",
+    "√": r"\surd",
+    "∑": r"\sum",
+    "∏": r"\prod",
+    "ℓ": r"\ell",
+    "…": r"\ldots",
+    "·": r"\cdot",
+    "×": r"\times",
+    "−": "-",
+    "±": r"\pm",
+    "′": "'",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+}
 
 
 def _symbol(name: str) -> str:
+    name = re.sub(r"[\x00-&(-/:-@[-^`{-\x7f]", "?", name)  # A stored outline may hold any name.
     primes = "'" * name.count("'")
-    stem, _, subscript = spelled_out(name).replace("'", "").partition("_")
+    bare = unicodedata.normalize("NFD", name)
+    accents = [ACCENTS[each] for each in bare if each in ACCENTS]
+    bare = unicodedata.normalize("NFC", "".join(each for each in bare if each not in ACCENTS))
+    stem, _, subscript = spelled_out(bare or "?").replace("'", "").partition("_")
     if not subscript and (numbered := re.fullmatch(r"(\D+)(\d+)", stem)):
         stem, subscript = numbered.groups()
     if GREEK.fullmatch(stem):
         stem = "\\" + stem.replace("epsilon", "varepsilon")
-    elif len(stem) == 2 and stem[1] in "\u0302\u0303\u0304":
-        stem = rf"\{('hat', 'tilde', 'bar')[ord(stem[1]) - 0x302]}{{{stem[0]}}}"
     elif len(stem) != 1:
         stem = rf"\mathrm{{{stem}}}"
+    for accent in accents:
+        stem = rf"\{accent}{{{stem}}}"
     subscript = subscript.replace("_", r"\_")
     return (f"{stem}_{{{subscript}}}" if subscript else stem) + primes
+
+
+def for_pdflatex(source: str) -> str:
+    """In ASCII, and with brackets and products at which a long line can break."""
+    source = source.replace(r"\left(", "(").replace(r"\right)", ")")
+    source = source.replace(r" \, ", r" \,\allowbreak ")
+    return re.sub(r"[^ -~\n]", lambda found: _in_ascii(found.group()), source)
+
+
+def _in_ascii(character: str) -> str:
+    """For text and mathematics alike. What has no spelling is shown by its code point."""
+    spelled = spelled_out(character)
+    plain = unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
+    if character in SYMBOLS or GREEK.fullmatch(spelled):
+        return rf"\ensuremath{{{SYMBOLS.get(character) or _symbol(spelled)}}}"
+    if "DOUBLE-STRUCK" in unicodedata.name(character, "") and plain.isupper():
+        return rf"\ensuremath{{\mathbb{{{plain}}}}}"
+    if unicodedata.category(character) == "Pd":
+        return "-"
+    return plain if plain.isalnum() else rf"\mbox{{[U+{ord(character):04X}]}}"
 
 
 def to_latex(node: Node) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$"}
+    | {"|": "$|$"}
 )
 
 
@@ -72,7 +73,6 @@ class Step:
 
     text: str
     latex: str = ""  # the same line as LaTeX in text mode, with its mathematics in $...$
-    queries: tuple[str, ...] = ()  # SMT-LIB scripts, each of them unsatisfiable
     depth: int = 0
 
 
@@ -172,14 +172,20 @@ class Result:
 
     def proof_latex(self) -> str:
         """One indented paragraph for each step; it needs amsmath and amssymb."""
+        from lzproofs.verify.latex import for_pdflatex
+
         return "\n".join(
-            rf"\par\noindent\hspace*{{{step.depth}em}}{step.latex or latex_text(step.text)}"
+            rf"{{\par\raggedright\leftskip={1.5 * step.depth + 1:g}em\noindent\hspace*{{-1em}}"
+            rf"{for_pdflatex(step.latex or latex_text(step.text))}\par\smallskip}}"
             for step in self.proof()
         )
 
     def queries(self) -> list[str]:
-        """The SMT-LIB scripts on which the proof rests. A solver should answer `unsat` to each."""
-        return [query for step in self.proof() for query in step.queries]
+        """The kernel's SMT-LIB scripts for each certificate. A solver should answer `unsat`."""
+        from lzproofs.verify.certificates.queries import queries
+
+        own = queries(self.certificate) if self.certificate else []
+        return list(dict.fromkeys([*own, *(x for part in self.parts for x in part.queries())]))
 
     def __repr__(self) -> str:
         lines = [f"{self.label}: {self.verdict}" if self.label else str(self.verdict)]

@@ -4,6 +4,7 @@ import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -139,6 +140,26 @@ def test_claim_files_alone_give_a_report(cli, claim_file, tmp_path):
     assert "x = 0" in page
     assert "Read as <code>" in page and "(read as " in (tmp_path / pages.SUMMARY).read_text()
     assert "The growth of U" not in page
+
+
+def test_each_formula_links_to_a_certificate_that_replays(tmp_path):
+    claims, out = tmp_path / "claims.jsonl", tmp_path / "out"
+    rows = [
+        {"id": "50% a/b", "claim": "log(x) < x", "where": ["x: real > 0"]},
+        {"id": "false", "claim": "x^2 > 0", "where": ["x: real"]},
+    ]
+    claims.write_text("\n".join(map(json.dumps, rows)))
+    page = lzproofs.write_report(claims, out=out).path.read_text(encoding="utf-8")
+    links = [out / unquote(each) for each in re.findall(r'href="(certificates/[^"]*)"', page)]
+    found = lzproofs.recheck(*links)
+    assert [(each.id, each.valid) for each in found] == [("50% a/b", True), ("false", True)]
+    assert found[0].axioms and ", ".join(found[0].axioms) in page
+    assert '"terms"' not in (out / "data" / "claims.json").read_text(encoding="utf-8")
+
+    claims.write_text(json.dumps(rows[0]))
+    (mine := out / "certificates" / "mine.json").write_text("{}")
+    lzproofs.write_report(claims, out=out)
+    assert set((out / "certificates").iterdir()) == {links[0], mine}
 
 
 def test_errata_are_grouped_by_flaw_and_a_verdict_comes_with_its_range(tmp_path):

@@ -139,9 +139,10 @@ def test_a_result_is_plain_data_and_its_text_stays_text():
     assert "<b>x" not in result._repr_html_()
 
 
-def test_proofs_are_saved_under_any_id(tmp_path):
+def test_proofs_are_saved_under_any_id(tmp_path, monkeypatch):
     def proved(*queries):
-        part = Result(Verdict.PROVED, steps=(Step("x", "$x$", queries),), label="a_1")
+        part = Result(Verdict.PROVED, steps=(Step("x", "$x$"),), label="a_1")
+        monkeypatch.setattr(Result, "queries", lambda _: list(queries))
         return {"../50% \\input": Result(Verdict.PROVED, parts=(part,))}
 
     save_smtlib(proved("old", "older"), tmp_path / "smt")

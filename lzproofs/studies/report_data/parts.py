@@ -22,9 +22,12 @@ from lzproofs.theory import bounds, learning, uniform_play
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tailed_stream import tailed_u
 from lzproofs.verify import Result, Verdict, check
+from lzproofs.verify.certificates import folder
 
 Data = dict[str, Any]
 
+FILES = "files"  # a part's key for texts that go beside the page, by path, and not in its data
+CERTIFICATES = "certificates"
 COMPARED_WORLDS = 2
 MAX_PLANNED_STATES = 300  # above this, agents that plan on a model are left out
 TUNED = {"name": "lz-q", "horizon": 4, "bonus": 0}
@@ -38,9 +41,10 @@ def claims(plan: Plan, store: Path, progress: Progress) -> Data:
     findings = check(*plan.claims, neighbours=plan.full, progress=progress)
     graph = findings.graph
     entries = findings.to_json()["claims"]
+    certificates: dict[str, str] = {}
     for entry in entries:
         result = findings[entry["id"]]
-        for bulky in ("steps", "parts"):  # `lzproofs check` gives them whole, with the queries
+        for bulky in ("steps", "parts"):  # `lzproofs check` gives them whole
             entry.pop(bulky, None)
         entry["neighbours"] = {each["name"]: each["caught"] for each in entry.get("neighbours", ())}
         entry["findings"] = repr(result)
@@ -48,14 +52,26 @@ def claims(plan: Plan, store: Path, progress: Progress) -> Data:
             [] if result.verdict is Verdict.PROVED else [*dict.fromkeys(_ranges(result))]
         )
         entry["proof"] = result.proof_text()
+        entry["certificates"] = list(_certificates(entry["id"], result, certificates))
         del entry["seconds"]
     return {
         "claims": entries,
+        FILES: certificates,
         "summary": findings.summary(),
         "status": int(findings.status),
         "printed": sorted(graph.printed.edges),
         "repaired": sorted(graph.repaired.edges),
     }
+
+
+def _certificates(id: str, result: Result, files: dict[str, str]) -> Iterator[Data]:
+    """What the page says of each of a claim's certificates. Their text is put in `files`."""
+    for number, each in enumerate(folder.formulas(result), start=1):
+        if each.certificate:
+            file = folder.file_of(Path(CERTIFICATES), id, number).as_posix()
+            files[file] = folder.file_text(each.certificate)
+            stated = {"formula": each.certificate["claim"], "verdict": each.verdict}
+            yield {"file": file, **stated, "axioms": each.axioms}
 
 
 def _ranges(result: Result) -> Iterator[str]:

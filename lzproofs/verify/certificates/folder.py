@@ -61,14 +61,14 @@ def save(folder: Path, results: Mapping[str, Result]) -> None:
         for number, each in enumerate(formulas(result), start=1):
             if each.certificate:
                 kept.add(path := file_of(folder, id, number))
-                write_text(path, _text(each.certificate))
+                write_text(path, file_text(each.certificate))
             else:
                 note(f"{id} is {each.verdict}, but has no certificate: {each.uncertified}")
         for path in set(stored(folder, id)) - kept:
             path.unlink()
 
 
-def _text(certificate: dict[str, Any]) -> str:
+def file_text(certificate: dict[str, Any]) -> str:
     """The statement stands first, on lines of its own, where a reader can find it."""
     keys = ("format", "claim", "where", "verdict", "evidence")
     compact = (json.dumps(certificate[key], separators=(",", ":")) for key in keys)

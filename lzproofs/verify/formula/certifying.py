@@ -5,13 +5,14 @@ written down, and the kernel replays what was written, exactly as it would a str
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.certificates.format import FORMAT
+from lzproofs.verify.formula.outlining import outline_of, printed
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.replay import check
 from lzproofs.verify.kernel.terms import Lambda
@@ -19,7 +20,7 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Statement
 from lzproofs.verify.provers.derivation import verdicts
-from lzproofs.verify.provers.derivation.export import evidence
+from lzproofs.verify.provers.derivation.export import Writer, evidence
 from lzproofs.verify.provers.derivation.links import certify
 from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.provers.solver.session import OutOfTime, Session
@@ -37,6 +38,17 @@ Box = Mapping[str, tuple[int, int]]
 LEAST_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class Outlined:
+    """A sketch, with the search's tree or the one sentence from which its proof is printed."""
+
+    sketch: Sketch
+    source: "Tree | str"
+
+    def __call__(self, meant: Meaning, deadline: float) -> Derived:
+        return self.sketch(meant, deadline)
+
+
 def certified(statement: Statement, result: Result, seconds: float) -> Result:
     """The result with its certificate, or with the reason why it has none."""
     if result.certificate or not result.verdict.is_certifiable:
@@ -46,15 +58,19 @@ def certified(statement: Statement, result: Result, seconds: float) -> Result:
         if not result.sketch:
             raise Refused("the method that decided it keeps no evidence")
         with ctx.workprec(BITS):
-            written = evidence(*result.sketch(meaning(statement), cpu_time() + seconds))
-        axioms = tuple(check(statement, result.verdict, written, seconds).axioms)
+            theorems, sequences = result.sketch(meaning(statement), cpu_time() + seconds)
+            written = evidence(theorems, sequences, writer := Writer())
+        replay = check(statement, result.verdict, written, seconds)
     except OutOfTime:
         return replace(result, sketch=None, uncertified="the time ran out")
     except Exception as error:  # A fault outside the kernel is shown, and costs only the evidence.
         cause = str(error) if isinstance(error, Refused) else repr(error)
         return replace(result, sketch=None, uncertified=cause)
+    if isinstance(result.sketch, Outlined):
+        written["outline"] = outline_of(result.sketch.source, writer)
+        result = replace(result, steps=printed(statement, written, replay) or result.steps)
     certificate = {"format": FORMAT, "verdict": result.verdict.value, "evidence": written}
-    return replace(result, sketch=None, certificate=certificate, axioms=axioms)
+    return replace(result, sketch=None, certificate=certificate, axioms=tuple(replay.axioms))
 
 
 def of_point(obligation: str, witness: Witness) -> Sketch:

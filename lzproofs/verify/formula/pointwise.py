@@ -153,7 +153,7 @@ def _every_case(search: Search, limit: int, seconds: float) -> Outcome | None:
         return Outcome(Result(Verdict.ILL_POSED, wording.EMPTY, sketch=sketch))
     text = "By exact or ball arithmetic"
     text += f", in each of the domain's {count:,} cases." if search.space.variables else "."
-    result = Result(Verdict.PROVED, steps=(Step(text, text),), sketch=sketch)
+    result = Result(Verdict.PROVED, steps=(Step(text),), sketch=certifying.Outlined(sketch, text))
     if search.space.variables:
         result = replace(result, evidence=Evidence("the whole domain", count))
     return Outcome(result)

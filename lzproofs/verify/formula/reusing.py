@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from lzproofs.verify.formula import wording
+from lzproofs.verify.formula.outlining import printed, summary
 from lzproofs.verify.formula.pointwise import Outcome
 from lzproofs.verify.kernel.replay import Replay, check
 from lzproofs.verify.kernel.terms import Lambda
@@ -33,6 +34,9 @@ def reused(statement: Statement, certificate: dict[str, Any], seconds: float) ->
             finding = Search(statement).probe.confirm(point)
         if finding and (again := wording.found(statement, finding)).verdict == result.verdict:
             result = replace(again, sketch=None)
+    if names & {"holds", "vacuous"}:
+        steps = printed(statement, evidence, replay) or summary(statement, replay)
+        result = replace(result, steps=steps)
     axioms = tuple(replay.axioms)
     return Outcome(replace(result, certificate=certificate, axioms=axioms, reused=True), finding)
 

@@ -16,7 +16,7 @@ from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex
-from lzproofs.verify.provers import Attempt, Proof
+from lzproofs.verify.provers import Attempt
 from lzproofs.verify.provers.derivation.verdicts import Root, Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import Zero
@@ -51,10 +51,6 @@ def as_text(statement: Statement) -> tuple[str, tuple[str, ...]]:
     return to_text(statement.claim), where
 
 
-def steps(proof: Proof) -> tuple[Step, ...]:
-    return tuple(Step(step.text, step.latex, step.queries, step.depth) for step in proof.steps)
-
-
 def witness_at(point: Point) -> Witness:
     return Witness(as_trees({name: x for name, x in point.items() if type(x) is not arb}))
 
@@ -67,8 +63,8 @@ def witness_at_root(zero: Zero) -> Witness:
 def proved(attempt: Attempt, witness: Witness) -> Result:
     """The witness meets the hypotheses."""
     assert attempt.proof and attempt.tree
-    sketch = certifying.of_proof(attempt.tree, witness)
-    return Result(Verdict.PROVED, steps=steps(attempt.proof), sketch=sketch)
+    sketch = certifying.Outlined(certifying.of_proof(attempt.tree, witness), attempt.tree)
+    return Result(Verdict.PROVED, steps=attempt.proof.sentences(), sketch=sketch)
 
 
 def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
@@ -79,8 +75,8 @@ def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
 
 def vacuous(attempt: Attempt) -> Result:
     assert attempt.proof and attempt.tree
-    sketch = certifying.of_contradiction(attempt.tree)
-    return Result(Verdict.ILL_POSED, EMPTY, steps=steps(attempt.proof), sketch=sketch)
+    sketch = certifying.Outlined(certifying.of_contradiction(attempt.tree), attempt.tree)
+    return Result(Verdict.ILL_POSED, EMPTY, steps=attempt.proof.sentences(), sketch=sketch)
 
 
 def at_witness(result: Result, witness: Witness) -> Result:

@@ -42,7 +42,7 @@ BUILT_IN = (*t.FUNCTIONS, *(x.partition("(")[0] for x in DERIVED), *SYNONYMS)
 
 
 @cache
-def _derived() -> dict[str, Function]:
+def derived_functions() -> dict[str, Function]:
     """The functions that are defined from the primitive ones."""
     readers = {line.partition("(")[0]: Reader(line, Scope()) for line in DERIVED}
     return {name: join(name, [clauses.clause(reader)], set()) for name, reader in readers.items()}
@@ -63,12 +63,12 @@ class _Builder:
     """Collects the names in one pass over the lines, and reads their formulas in a second."""
 
     def __init__(self, claim: str, lines: list[str]) -> None:
-        self.scope = Scope([], {name: len(each[0]) for name, each in _derived().items()})
+        self.scope = Scope([], {name: len(each[0]) for name, each in derived_functions().items()})
         self.variables: dict[str, t.Variable] = {}
         self.sequences: dict[str, Sequence] = {}
         self.equations: dict[str, list[str]] = {}  # by the name that they define
         self.lines: dict[str, list[str]] = defaultdict(list)
-        self.functions = dict(_derived())
+        self.functions = dict(derived_functions())
         self.written: list[tuple[t.Call, Expr]] = []
         self.declarations = [line for line in lines if self._declare(line)]
         self.declared, self.scope.variables = set(self.variables), list(self.variables)

@@ -14,10 +14,10 @@ from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
+from lzproofs.verify.exposition.outline import outline
 from lzproofs.verify.kernel.verdicts import closed
-from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
-from lzproofs.verify.provers.proof import Attempt, Proof, Step, tidied
+from lzproofs.verify.provers.proof import Application, Attempt, Proof
 from lzproofs.verify.provers.rules import all_rules
 from lzproofs.verify.provers.rules.hints import with_hints
 from lzproofs.verify.provers.samples import Samples
@@ -43,18 +43,18 @@ def prove(statement: t.Statement, *, seconds: float = 10.0, effort: int = 2) -> 
     That it is defined there, and that anything meets the hypotheses, is for the caller to show.
     Effort 0 uses the cheapest rules only, 1 a shallow search, and 2 everything.
     """
-    statement = closed(statement)
+    typed, statement = statement, closed(statement)
     session = session_for(statement, seconds)
     search = None
     with ctx.workprec(BITS), suppress(OutOfTime):
         facts = Facts.of(session, statement.hypotheses, statement.integers)
         search = Search(Goal(facts, statement.claim))
         if tree := search.run(statement.hints, DEPTHS[effort]):
-            return Attempt(Proof(tuple(tree.steps())), tree=tree)
+            return Attempt(Proof(typed, tuple(tree.steps()), outline(tree)), tree=tree)
     if search is None:
-        return Attempt(None, t.to_text(statement.claim))
+        return Attempt(None, t.to_text(typed.claim))
     candidates, exhausted = tuple(search.context.candidates), cpu_time() < session.deadline
-    return Attempt(None, search.open_goal(), candidates, exhausted=exhausted)
+    return Attempt(None, search.open_goal(typed), candidates, exhausted=exhausted)
 
 
 def session_for(statement: t.Statement, seconds: float) -> Session:
@@ -71,17 +71,10 @@ class Tree:
     queries: tuple[str, ...]
     subproofs: tuple["Tree", ...]
 
-    def steps(self, depth: int = 0, known: tuple[t.Formula, ...] = ()) -> Iterator[Step]:
-        """Each step shows only the hypotheses that are new."""
-        new = [each for each in self.goal.hypotheses if each not in known]
-        shown = list(map(tidied, (*new, self.goal.claim, *self.reduction.mentions)))
-        opening = f"Given {', '.join(['{}'] * len(new))}: " if new else ""
-        template = f"{opening}{{}}, {self.reduction.reason}."
-        text = template.format(*map(t.to_text, shown))
-        latex = template.format(*(f"${to_latex(each)}$" for each in shown))
-        yield Step(depth, self.rule, text, latex, self.queries)
+    def steps(self) -> Iterator[Application]:
+        yield Application(self.rule, self.queries)
         for each in self.subproofs:
-            yield from each.steps(depth + 1, self.goal.hypotheses)
+            yield from each.steps()
 
 
 class Search:
@@ -93,6 +86,7 @@ class Search:
         self.proposals: dict[tuple[Goal, Rule, int], Iterator[Proposal]] = {}
         self.plausible: set[Goal] = set()
         self.stuck, self.nesting = root, 0
+        self.origins: dict[Goal, tuple[Goal, str, Reduction]] = {}  # of the goals worth showing
         self.allowance, self.limits, self.cuts = inf, [inf], 0
 
     def run(
@@ -108,21 +102,36 @@ class Search:
         for depth, self.allowance in (*limited, *((each, inf) for each in depths * patient)):
             with suppress(Unsupported):
                 for reduction in with_hints(self.root, hints) if depth else ():
+                    self._note(self.root, "hints", reduction)
                     if subproofs := self._all(reduction.subgoals, depth, report=True):
                         return Tree(self.root, "hints", reduction, (), subproofs)
             if tree := self.solve(self.root, depth, report=not hints):
                 return tree
         return None
 
-    def open_goal(self) -> str:
-        given = ", ".join(t.to_text(tidied(each)) for each in self.stuck.hypotheses)
-        return t.to_text(tidied(self.stuck.claim)) + (f", given {given}" if given else "")
+    def open_goal(self, statement: t.Statement) -> str:
+        from lzproofs.verify.exposition.subgoals import open_subgoal  # It builds on the provers.
+
+        path = [(*self.origins[each], each) for each in self._ancestry() if each in self.origins]
+        return open_subgoal(statement, self.root, reversed(path))
+
+    def _ancestry(self) -> Iterator[Goal]:
+        """From the goal at which the search is stuck, up to the root."""
+        yield (goal := self.stuck)
+        while goal in self.origins:
+            yield (goal := self.origins[goal][0])
+
+    def _note(self, goal: Goal, rule: str, reduction: Reduction) -> None:
+        """Only the first way to a goal is kept, so that the ways form a tree."""
+        for each in reduction.subgoals:
+            if each != self.root:
+                self.origins.setdefault(each, (goal, rule, reduction))
 
     def solve(self, goal: Goal, depth: int, report: bool = False) -> Tree | None:
         """With `report`, the goal is needed for the whole proof, so is worth showing if open."""
         if goal in self.proved:
             return self.proved[goal]
-        if report:
+        if report and goal not in self._ancestry():  # A later round may not get as far.
             self.stuck = goal
         if self.failed.get(goal, -1) >= depth or self.nesting > MAX_NESTING or self._false(goal):
             return None
@@ -132,6 +141,8 @@ class Search:
         try:
             for rule, reduction, queries in self._reductions(goal, depth):
                 needed = report and (reduction.final or rule == "induction")
+                if needed:
+                    self._note(goal, rule, reduction)
                 subproofs = self._follow(reduction, depth, needed)
                 if subproofs is not None:
                     self.proved[goal] = Tree(goal, rule, reduction, queries, subproofs)

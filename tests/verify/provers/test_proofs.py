@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 import z3
 
+from lzproofs.verify.exposition.tidying import tidied
 from lzproofs.verify.language import FALSE, parse, to_text
 from lzproofs.verify.provers import prove
-from lzproofs.verify.provers.proof import tidied
 
 LAW = [
     "p(i): real in (0, 1)",
@@ -55,7 +55,7 @@ def test_a_proof_is_readable_and_its_queries_are_unsatisfiable():
 @pytest.mark.parametrize(
     ("raw", "shown"),
     [
-        ("-(x^2 - x + 1) >= 0", "x^2 - x + 1 <= 0"),
+        ("-(x^2 - x + 1) >= 0", "x^2 + 1 <= x"),
         ("1*log(-(x - 1))*1 > x - -x + 0", "log(1 - x) > x + x"),
         ("-(-1*x) < 0", "x < 0"),
     ],

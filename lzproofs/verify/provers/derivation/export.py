@@ -10,9 +10,13 @@ from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 
 
-def evidence(theorems: Mapping[str, Theorem], witnesses: Iterable[Lambda] = ()) -> dict[str, Any]:
+def evidence(
+    theorems: Mapping[str, Theorem],
+    witnesses: Iterable[Lambda] = (),
+    writer: "Writer | None" = None,
+) -> dict[str, Any]:
     """The theorems that a verdict needs, by name, with the sequences that they choose."""
-    writer = Writer()
+    writer = writer or Writer()
     named = {"theorems": writer.value(tuple(theorems.items()))}
     return named | {"witnesses": writer.value(tuple(witnesses))} | writer.tables
 
