@@ -1,6 +1,6 @@
 """Rerun every benchmark, or those named, and print the ratios.
 
-    python benchmarks/run.py [algorithm1 forecast agents solvers conjectures soundness commands]
+    python benchmarks/run.py [NAME ...]
 
 It needs the `benchmarks` extra, a C compiler, GNU time, Linux, and an idle machine.
 """
@@ -9,7 +9,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("algorithm1", "forecast", "agents", "solvers", "conjectures", "soundness", "commands")
+BENCHMARKS = (
+    "algorithm1",
+    "forecast",
+    "agents",
+    "solvers",
+    "conjectures",
+    "soundness",
+    "forgery",
+    "commands",
+)
 
 
 def main() -> int:

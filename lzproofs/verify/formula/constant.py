@@ -14,8 +14,8 @@ from flint import fmpq
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, enclose
 from lzproofs.verify.formula import wording
-from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
+from lzproofs.verify.formula.confirming import confirmed
 from lzproofs.verify.formula.pointwise import decide_pointwise
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, parse, to_text
@@ -145,7 +145,7 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
         return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim fails")
     finding = search.simplest(finding, clock.share(0.05))
     if finding.undefined:
-        return certified(statement, wording.undefined(finding), clock.left)
+        return confirmed(statement, wording.undefined(finding), clock)
     start = {**finding.point, name: search.space.rational(finding.point[name])}
     if found := threshold(statement, name, start, clock.part(0.35)):
         for guess in found.guesses():
@@ -153,14 +153,9 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
             claim, where = wording.as_text(valued)
             fixed = replace(parse(claim, where), hints=valued.hints)  # as `recheck` will read it
             result = decide_pointwise(fixed, Clock(clock.left * 0.6)).result
-            if result.verdict.holds:
-                result, text = (
-                    certified(fixed, result, clock.left),
-                    {"claim": claim, "where": list(where)},
-                )
-                result = replace(
-                    result, certificate=result.certificate and result.certificate | text
-                )
+            if result.verdict.holds and (result := confirmed(fixed, result, clock)).verdict.holds:
+                if result.certificate:
+                    result.certificate.update(claim=claim, where=list(where))
                 return _written_up(result, name, guess, found)
     return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim holds")
 

@@ -8,6 +8,7 @@ from typing import Any
 from lzproofs.machine import cpu_time
 from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
+from lzproofs.verify.formula.confirming import confirmed
 from lzproofs.verify.formula.pointwise import Outcome, Report, decide_pointwise
 from lzproofs.verify.formula.repairs import as_repair, repairs
 from lzproofs.verify.formula.reusing import reused
@@ -19,7 +20,7 @@ from lzproofs.verify.result import Repair, Result, Verdict
 
 USABLE = 0.93  # of the time, so that the last stage ends before the limit does
 REPAIR_SECONDS = 0.4
-CERTIFYING = 0.6  # of the time, at most
+INTERIM = 0.05  # of the time, to confirm what may not be the last word
 WEAKER_ORDERS = {"o": ("Theta", "O"), "omega": ("Theta", "Omega")}
 
 
@@ -39,11 +40,15 @@ def decide(
     """
     start, clock = cpu_time(), Clock(seconds * USABLE)
     report = report or (lambda _: None)
-    outcome = _outcome(statement, clock, report, stored)
+
+    def interim(result: Result) -> None:
+        """What the search has found so far stands only if the kernel confirms it."""
+        if not (found := certified(statement, result, clock.share(INTERIM))).uncertified:
+            report(found)
+
+    outcome = _outcome(statement, clock, interim, stored)
     result, finding = outcome.result, outcome.finding
-    if result.verdict.is_certifiable and not result.certificate:
-        report(replace(result, uncertified="the time ran out"))
-        result = certified(statement, result, clock.share(CERTIFYING))
+    result = confirmed(statement, result, clock)
     if repair and result.verdict == Verdict.REFUTED:
         report(result)
         budget = clock.part(0.5, REPAIR_SECONDS)
