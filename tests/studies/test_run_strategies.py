@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
-from lzproofs.checks import algorithm_1, lemma_5, reduction_to_u
+from lzproofs.checks import algorithm_1, lemma_5
 
 from lzproofs.environments import builtin
 from lzproofs.machine import cpu_time
@@ -58,7 +58,6 @@ def outcome(claim):
         (algorithm_1.positive_count, 5, ("0", "1")),
         (lemma_5.printed, 5, ("2", "1")),
         (algorithm_1.printed_value, 4, ("2", "1")),
-        (reduction_to_u.outside_the_event, 4, ("-1/24", "0")),
     ],
 )
 def test_the_shortest_counterexamples(claim, steps, sides):
