@@ -4,18 +4,30 @@ Each obligation is proved, or else we hunt for a point that breaks it. A proof m
 those hypotheses that are already known to be defined, so none of them can vouch for itself.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from typing import cast
+
+from flint import ctx
 
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
-from lzproofs.verify.kernel.balls.envelopes import less_one
+from lzproofs.verify.kernel.numerics import BITS
+from lzproofs.verify.kernel.terms import has_value
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
+from lzproofs.verify.provers.derivation.convergence import converges, diverges
+from lzproofs.verify.provers.derivation.recursion import learn_domains
+from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.derivation.verdicts import Witness
+from lzproofs.verify.provers.search import session_for
+from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import solution
 from lzproofs.verify.result import Result, Verdict
@@ -52,7 +64,7 @@ def open_obligation(search: Search, clock: Clock) -> Obligation | None:
     rest = _unproved(shared + obligations.of(statement.claim), known, 0, clock)
     _hunt(rest, statement, search, clock)
     for each in rest:
-        _seek_divergence(each, statement, clock)
+        _seek_divergence(each, search, clock)
     rest = [each for own in waiting.values() for each in own] + _unproved(rest, known, 2, clock)
     return rest[0] if rest else None
 
@@ -66,7 +78,7 @@ def _unproved(
 def is_met(obligation: Obligation, known: Statement, effort: int, clock: Clock) -> bool:
     need = obligation.need
     if isinstance(need, t.Big):
-        return effort > 0 and _summable(need, obligation.within(known, t.TRUE), clock) <= {True}
+        return effort > 0 and _is_shown(converges, need, obligation.within(known, t.TRUE), clock)
     # The first of several ways to be defined is the usual one, and is easier to prove alone.
     for claim in (need.parts[0], need) if isinstance(need, t.Or) and need.parts else (need,):
         goal = obligation.within(known, claim)
@@ -85,27 +97,28 @@ def _is_true_constant(claim: t.Formula, clock: Clock) -> bool:
         return False
 
 
-def _seek_divergence(obligation: Obligation, statement: Statement, clock: Clock) -> None:
-    """A constant series that always counts, and whose terms' expansion shows that it diverges."""
+def _seek_divergence(obligation: Obligation, search: Search, clock: Clock) -> None:
+    """A constant series that always counts, and that is shown to diverge."""
     series = obligation.need
-    if isinstance(series, t.Big) and series.kind == "sum" and obligation.context == Context():
-        constant = not t.free_variables(series)
-        if constant and _summable(series, statement, clock) == {False}:
-            raise IllPosed(Result(Verdict.ILL_POSED, f"{to_text(series)} diverges"))
+    if isinstance(series, t.Big) and obligation.context == Context():
+        constant, statement = not t.free_variables(series), search.statement
+        if constant and _is_shown(diverges, series, replace(statement, hypotheses=()), clock):
+            result = Result(Verdict.ILL_POSED, f"{to_text(series)} diverges")
+            witness = inhabitant(Search(replace(statement, claim=t.TRUE)), clock)
+            raise IllPosed(wording.at_witness(result, witness) if witness else result)
 
 
-def _summable(series: t.Big, known: Statement, clock: Clock) -> set[object]:
-    """What the expansion of its terms says, in each case of the parameters."""
-    from lzproofs.verify.asymptotics import Constants, Tail, in_every_case  # This imports SymPy.
-
-    index = t.fresh_name(series.index, {variable.name for variable in known.variables})
-    term = t.substitute(series.body, {series.index: t.Var(index)})
-    term = term if series.kind == "sum" else less_one(term)
-    cases = in_every_case(
-        Constants(known, clock.deadline),
-        lambda constants: Tail(constants, index, t.Var(index), integer=True).summable(term),
-    )
-    return {outcome for _, outcome in cases}
+def _is_shown(
+    method: Callable[[Scope, t.Big], Theorem], series: t.Big, known: Statement, clock: Clock
+) -> bool:
+    """Whether `converges` or `diverges` succeeds, wherever the hypotheses hold."""
+    known = closed(replace(known, claim=has_value(series)))
+    session = session_for(known, clock.share(0.7))
+    scope = Scope.empty(session).over(*known.variables).given(*known.hypotheses)
+    with ctx.workprec(BITS), suppress(Refused, OutOfTime):
+        learn_domains(session, scope.theorems, known.claim)
+        return bool(method(scope, cast(t.Big, cast(t.Compare, known.claim).left)))
+    return False
 
 
 def _hunt(obligations: list[Obligation], statement: Statement, whole: Search, clock: Clock) -> None:

@@ -3,11 +3,13 @@
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import product
 from math import inf
 from threading import Event, Thread
 from time import process_time
 from typing import Any
 
+SHORT_TRIES = (200_000, 1_000_000)
 LEAST_WAIT = 0.002  # seconds between the watcher's looks at the clock
 
 
@@ -44,10 +46,17 @@ def _ask_z3(script: str, seed: int, effort: Effort) -> str:
     if "QF_N" not in logic:  # Most scripts are linear and tiny, and a new solver would cost more.
         commands = f"(push)(set-option :rlimit {effort.resources}){body}(pop)"
         return z3.Z3_eval_smtlib2_string(_linear_context().ref(), commands).strip()
-    solver = nonlinear_tactic(seed).solver() if "QF_NRA" in logic else z3.SimpleSolver()
-    solver.set(rlimit=effort.resources)
-    solver.from_string(body)
-    return str(check_within(solver, effort.seconds))
+    # z3's luck depends on what it did before, so a large effort begins with several short tries.
+    short = [each for each in SHORT_TRIES if 10 * each < effort.resources]
+    for resources, shift in [*product(short, range(4)), (effort.resources, 0)]:
+        solver = nonlinear_tactic(seed + shift).solver() if "NRA" in logic else z3.SimpleSolver()
+        solver.set(rlimit=resources)
+        solver.from_string(body)
+        if (
+            answer := check_within(solver, min(effort.seconds, resources / 2e5 + 0.5))
+        ) != z3.unknown:
+            break
+    return str(answer)
 
 
 @cache

@@ -14,6 +14,7 @@ from lzproofs.verify.language.statement import Definition
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.convergence import diverges
 from lzproofs.verify.provers.derivation.links import certify, lemmas_of
 from lzproofs.verify.provers.derivation.recursion import learn_domains
 from lzproofs.verify.provers.derivation.scope import QUICK, SEARCH, Scope
@@ -216,6 +217,8 @@ def falsity(scope: Scope, formula: Formula) -> Theorem:
             return infer.tautology(goal, scope.show(premise), falsity(scope, conclusion))
         case t.Not(part):
             return infer.tautology(goal, scope.show(part))
+        case t.Compare(left=t.Big(high=t.INFINITY) as series) if formula == has_value(series):
+            return diverges(scope, series)
         case t.Compare() if formula != has_value(formula.left):
             return infer.linear(goal, scope.show(t.negate(formula)))
     raise Refused("it was not shown to be false")
