@@ -18,7 +18,10 @@ REFUSED = {
     "mixed-number-1": "before the fraction",
     "bare-argument-1": "brackets round the argument",
 }
-UNDECIDED = {"corner-capture-1": "mix the index with the variable that grows"}
+UNDECIDED = {
+    "shift-capture-4": "converges",
+    "corner-capture-1": "mix the index with the variable that grows",
+}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
