@@ -16,6 +16,7 @@ from lzproofs.verify.language.printing import (
     SUM,
     numeral,
     precedence,
+    to_text,
 )
 from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.language.tree import Node
@@ -34,6 +35,7 @@ TEMPLATES = {
     "floor": r"\left\lfloor %s\right\rfloor",
     "ceil": r"\left\lceil %s\right\rceil",
 }
+LONG_LINE, WIDE_FRACTION = 300, 80  # characters of LaTeX, and of text
 ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
 SYMBOLS = {
     "≤": r"\le",
@@ -82,7 +84,8 @@ def _symbol(name: str) -> str:
 def for_pdflatex(source: str) -> str:
     """In ASCII, and with brackets and products at which a long line can break."""
     source = source.replace(r"\left(", "(").replace(r"\right)", ")")
-    source = source.replace(r" \, ", r" \,\allowbreak ")
+    if len(source) > LONG_LINE:
+        source = source.replace(r" \, ", r" \,\allowbreak ")
     return re.sub(r"[^ -~\n]", lambda found: _in_ascii(found.group()), source)
 
 
@@ -99,12 +102,17 @@ def _in_ascii(character: str) -> str:
     return plain if plain.isalnum() else rf"\mbox{{[U+{ord(character):04X}]}}"
 
 
+def _is_wide(node: t.Op) -> bool:
+    """A line cannot break within a fraction, so a wide one is written with a slash."""
+    return node.name == "/" and any(len(to_text(each)) > WIDE_FRACTION for each in node.args)
+
+
 def to_latex(node: Node) -> str:
     def at(level: int, child: Node) -> str:
         own = precedence(child)
         if isinstance(child, t.Big):
             own = PRODUCT
-        elif isinstance(child, t.Op) and child.name in ("/", "factorial"):
+        elif isinstance(child, t.Op) and child.name in ("/", "factorial") and not _is_wide(child):
             own = POWER
         return rf"\left({to_latex(child)}\right)" if own < level else to_latex(child)
 
@@ -123,6 +131,8 @@ def to_latex(node: Node) -> str:
             second = at(POWER, right)
             numeric = re.match(r"\d|\\frac\{\d+\}", second)
             return first + (r" \cdot " if numeric else r" \, ") + second
+        case t.Op("/", (above, below)) if _is_wide(node):
+            return f"{at(POWER, above)} / {at(ATOM, below)}"
         case t.Op("^", (base, power)):
             return f"{{{at(ATOM, base)}}}^{{{to_latex(power)}}}"
         case t.Op("neg", (operand,)):

@@ -103,6 +103,12 @@ def test_a_damaged_outline_costs_only_the_printing():
     assert 20 < summaries < 60
 
 
+def test_a_function_that_is_differentiated_keeps_its_name():
+    kl = "kl(a, b) = a*log(a/b) + (1 - a)*log((1 - a)/(1 - b))"
+    proof = prove(statement_of(f"kl(p, q) >= 2*(p - q)^2; p, q: real in (0, 1); {kl}")).proof
+    assert "since kl(p, q) - 2*(p - q)^2 is least at" in proof.text()
+
+
 def test_a_long_proof_is_capped():
     parts = " and ".join(f"log(x) < x + {k}" for k in range(60))
     lines = prove(parse(parts, ["x: real > 0"])).proof.text().splitlines()
@@ -199,7 +205,7 @@ def test_the_latex_is_ascii():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")
 def test_the_latex_compiles_within_the_margins(tmp_path):
-    long = f"({' + '.join(f'x^{2 * k}' for k in range(1, 40))})*x^2 >= 0; x: real"
+    long = f"({' + '.join(f'x^{2 * k}' for k in range(1, 40))})/(1 + x^2) >= 0; x: real"
     texts = {"λ_1 ≤ 50%": GREEK, "lemma": LEMMA, "recurrence": FIBONACCI, "long": long}
     save_latex({id: decided(text) for id, text in texts.items()}, tmp_path / "proofs.tex")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "proofs.tex"]

@@ -12,6 +12,7 @@ from lzproofs.verify.kernel.ring import cancel
 from lzproofs.verify.kernel.theorems import Theorem, extent
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, Node
+from lzproofs.verify.provers.symbolic.algebra import gap
 
 if TYPE_CHECKING:
     from lzproofs.verify.provers.goal import Goal, Reduction
@@ -149,7 +150,12 @@ def _reason(first: "Tree", last: "Tree") -> Phrase:
         not last.subproofs and words.startswith("by ") and _opaque(first.goal) != _opaque(last.goal)
     ):
         words = f"by simplifying, then {words}"
-    return Phrase(words, last.reduction.mentions)
+    mentions, before, after = last.reduction.mentions, first.goal.claim, last.goal.claim
+    rewritten = first.rule == "rewriting" and first.subproofs[0] is last
+    if rewritten and isinstance(before, t.Compare) and isinstance(after, t.Compare):
+        shorter = min(gap(before)[0], gap(after)[0], key=extent)  # The two are equal.
+        mentions = tuple(shorter if each == gap(after)[0] else each for each in mentions)
+    return Phrase(words, mentions)
 
 
 def _worth_showing(tree: "Tree") -> list["Tree"]:

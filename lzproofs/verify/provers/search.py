@@ -14,7 +14,6 @@ from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
-from lzproofs.verify.exposition.outline import outline
 from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
 from lzproofs.verify.provers.proof import Application, Attempt, Proof
@@ -43,6 +42,8 @@ def prove(statement: t.Statement, *, seconds: float = 10.0, effort: int = 2) -> 
     That it is defined there, and that anything meets the hypotheses, is for the caller to show.
     Effort 0 uses the cheapest rules only, 1 a shallow search, and 2 everything.
     """
+    from lzproofs.verify.exposition.outline import outline  # It builds on the provers.
+
     typed, statement = statement, closed(statement)
     session = session_for(statement, seconds)
     search = None
