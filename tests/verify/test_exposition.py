@@ -16,6 +16,8 @@ from lzproofs.verify.exposition.folding import Folder
 from lzproofs.verify.exposition.outline import MAX_LINES
 from lzproofs.verify.exposition.tidying import cleared, tidied
 from lzproofs.verify.formula import decide
+from lzproofs.verify.formula.obligations import Obligations
+from lzproofs.verify.formula.wording import left_open
 from lzproofs.verify.language import constant_value, parse, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
@@ -107,6 +109,12 @@ def test_a_function_that_is_differentiated_keeps_its_name():
     kl = "kl(a, b) = a*log(a/b) + (1 - a)*log((1 - a)/(1 - b))"
     proof = prove(statement_of(f"kl(p, q) >= 2*(p - q)^2; p, q: real in (0, 1); {kl}")).proof
     assert "since kl(p, q) - 2*(p - q)^2 is least at" in proof.text()
+
+
+def test_an_open_condition_for_definedness_keeps_the_definitions():
+    statement = statement_of("1/g(y) > 0; y: real; g(x) = 2 + sin(x) + cos(x^2)")
+    (obligation,) = Obligations(statement).of(statement.claim)
+    assert left_open(statement, obligation) == "1/g(y) is defined: g(y) != 0"
 
 
 def test_a_long_proof_is_capped():

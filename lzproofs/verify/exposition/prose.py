@@ -33,7 +33,7 @@ class Narrator:
             return node
         return self.fold(tidied(self.fold(node), self.typed))
 
-    def stated(self, claim: Formula, hypotheses: Iterable[Formula], values: Values = ()) -> Node:
+    def stated(self, claim: Node, hypotheses: Iterable[Formula], values: Values = ()) -> Node:
         """The claim at the values, without any factors whose signs the hypotheses make plain."""
         shown: Node = claim
         if extent(claim)[0] <= MAX_NODES and self.fold(claim) not in self.typed:
@@ -58,6 +58,8 @@ class Narrator:
             statement = self.stated(theorem.conclusion, theorem.assumptions, line.values)
             if statement == t.FALSE:
                 words = f"the hypotheses contradict one another, {words}"
+            elif words == "since {}" and parts == [statement]:
+                words = "{}, which is a standard result"
             elif self._fits(statement):
                 words, parts = f"{{}}, {words}", [statement, *parts]
             else:
@@ -66,7 +68,7 @@ class Narrator:
             words = f"the claim follows, {words}"
         if line.lead.words:
             words = f"{line.lead.words}: {words}"
-            parts = [*map(self.notation, line.lead.mentions), *parts]
+            parts = [*(self.stated(each, ()) for each in line.lead.mentions), *parts]
         sentence = Phrase(f"{words[:1].upper()}{words[1:].removesuffix('.')}.", tuple(parts))
         return self._written(sentence, line.depth)
 

@@ -34,6 +34,10 @@ def _tidy(node: Node) -> Node:
             return t.op("sqrt", u)
         case Op("*", (Num(-1), u)) | Op("-", (Num(0), u)):
             return _tidy(-u)
+        case Op("^", (Op("neg", (u,)), Num(2) as two)):
+            return u**two
+        case Op("neg", (Op("*" | "/" as name, (Op("neg", (u,)), v)),)):
+            return Op(name, (u, v))
         case Op("neg", (Num(value),)):
             return Num(-value)
         case Op("neg", (Op("+" | "-"),)) if any(sign > 0 for _, sign in _terms(node)):

@@ -91,7 +91,7 @@ def _decide(search: Search, clock: Clock, report: Report, most_effort: int) -> O
         return _failure(search, search.finding, clock)
     if proof and obligation:
         reason = "it is proved wherever it is defined, but that it is defined everywhere is not"
-        return Outcome(wording.tested(search, str(obligation), reason))
+        return Outcome(wording.tested(search, wording.left_open(statement, obligation), reason))
     return Outcome(wording.tested(search, subgoal))
 
 

@@ -55,7 +55,7 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         attempt = prove(statement, seconds=0.75 * clock.left)
         proof, subgoal = (
             not obligation and attempt.proof,
-            attempt.open_goal or str(obligation or ""),
+            attempt.open_goal or wording.left_open(statement, obligation),
         )
         if not (proof and trials.inhabited):
             failure = trials.of_entries(MORE_LENGTHS, clock, clock)

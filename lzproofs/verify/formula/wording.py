@@ -10,7 +10,9 @@ from flint import arb, ctx, fmpq
 from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, Value
 from lzproofs.verify.evaluation.digits import show
+from lzproofs.verify.exposition.folding import Folder
 from lzproofs.verify.formula import certifying
+from lzproofs.verify.formula.obligations import Obligation
 from lzproofs.verify.kernel.balls.computer import CAREFUL
 from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement, to_text
@@ -151,6 +153,15 @@ def _digits(left: Value, right: Value, precision: int) -> int:
             return 6
         closeness = float((size / gap.lower()).log() / arb(10).log())
     return max(6, int(min(MAX_DIGITS, max(0, closeness) + 3)))
+
+
+def left_open(statement: Statement, obligation: Obligation | None) -> str:
+    """What was not shown to be defined, with the statement's own definitions."""
+    if obligation is None:
+        return ""
+    fold, need = Folder(statement), obligation.need
+    need = need if isinstance(need, t.Big) else fold(need)
+    return str(replace(obligation, part=fold(obligation.part), need=need))
 
 
 def never_varied(name: str) -> Result:
