@@ -8,8 +8,16 @@ from flint import arb, ctx, fmpq
 
 from lzproofs.verify.evaluation.digits import midpoint
 from lzproofs.verify.kernel.balls import numbers
-from lzproofs.verify.kernel.balls.computer import CAREFUL, Computer, Point, Values, precisions_for
-from lzproofs.verify.kernel.balls.numbers import Imprecise, Value
+from lzproofs.verify.kernel.balls.computer import (
+    CAREFUL,
+    JUMPS_AT_INTEGERS,
+    Computer,
+    Point,
+    Values,
+    precisions_for,
+)
+from lzproofs.verify.kernel.balls.numbers import Imprecise, Undefined, Value
+from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 
 R = TypeVar("R")
@@ -60,6 +68,11 @@ class Evaluator(Computer):
         last = precisions[-1]
         return self.at(point, settled, precisions)
 
+    def _applying(self, node: t.Op) -> Callable[..., Value]:
+        """So that an error names the part that is undefined."""
+        apply = super()._applying(node)
+        return _naming(node, apply) if node.name in JUMPS_AT_INTEGERS else apply
+
     def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
         """Like `function`, but a value that is provably an integer comes out exact."""
         function = self._compile(node)
@@ -81,3 +94,13 @@ class Evaluator(Computer):
             return fmpq(nearest) if vanishes(closed) else x
 
         return snap
+
+
+def _naming(node: t.Op, apply: Callable[..., Value]) -> Callable[..., Value]:
+    def named(*arguments: Value) -> Value:
+        try:
+            return apply(*arguments)
+        except Undefined as error:
+            raise Undefined(f"{to_text(node)} is undefined: {error}") from None
+
+    return named

@@ -6,9 +6,9 @@ from typing import cast
 
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.theorems import extent
-from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.language.definitions import write_out
 from lzproofs.verify.language.parser import derived_functions
 from lzproofs.verify.language.tree import Expr, N, Node

@@ -20,9 +20,10 @@ from lzproofs.verify.formula.wellposed import IllPosed, inhabitant, open_obligat
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.kernel.verdicts import Meaning, closed, meaning, settled
+from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import closed, settled
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import verdicts
 from lzproofs.verify.provers.derivation.recursion import learn_domains

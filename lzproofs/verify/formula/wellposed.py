@@ -18,9 +18,9 @@ from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.provers import prove
 from lzproofs.verify.provers.derivation.convergence import converges, diverges
 from lzproofs.verify.provers.derivation.recursion import learn_domains

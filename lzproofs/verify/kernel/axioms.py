@@ -10,12 +10,13 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from lzproofs.verify.kernel.functions import derivative, whole
+from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.ring import cancel
-from lzproofs.verify.kernel.terms import Lambda, exists, for_all, has_value, instantiate
+from lzproofs.verify.kernel.terms import Lambda, instantiate
 from lzproofs.verify.kernel.theorems import Sequent, require, step
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.grammar import Reader, Scope
+from lzproofs.verify.language.grammar import Scope
+from lzproofs.verify.language.lemmas import LemmaReader
 
 VARIABLES = tuple("abcdjkmnpqrsuvwxyz")
 FUNCTIONS = "fghF"
@@ -58,26 +59,7 @@ def axiom(name: str, functions: tuple[Lambda, ...]) -> Sequent:
 def read(text: str) -> t.Formula:
     """A formula of the claim language, with sorts as formulas and with quantifiers anywhere."""
     names = (name + "'" * order for name in FUNCTIONS for order in range(MAX_ORDER + 1))
-    reader = _Reader(" ".join(text.split()), Scope(list(VARIABLES), dict.fromkeys(names, 1)))
+    reader = LemmaReader(" ".join(text.split()), Scope(list(VARIABLES), dict.fromkeys(names, 1)))
     formula = reader.formula()
     reader.finish()
     return formula
-
-
-class _Reader(Reader):
-    def interval(self, member: t.Expr) -> list[t.Formula]:
-        if sort := self.accept("real", "int"):
-            return [whole(member) if sort == "int" else has_value(member)]
-        return super().interval(member)
-
-    def _atom(self) -> t.Node:
-        """`(for all i: int: formula)`, and likewise `for some`."""
-        if (self.next.text, self.peek(1).text) != ("(", "for"):
-            return super()._atom()
-        self.position += 2
-        kind, name, _ = self.expect("all", "some"), self.name(), self.expect(":")
-        variable, _ = t.Variable(name, self.expect("real", "int") == "int"), self.expect(":")
-        self.variables.append(name)
-        body, _ = self.formula(), self.expect(")")
-        self.variables.pop()
-        return (for_all if kind == "all" else exists)([variable], body)

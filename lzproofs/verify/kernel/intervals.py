@@ -25,12 +25,6 @@ def _up(x: arb) -> arb:
     return x.upper() if x.is_finite() else INF
 
 
-def exactly(x: arb) -> Fraction:
-    """The value of a finite end."""
-    mantissa, exponent = x.man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
-
-
 @dataclass(frozen=True, eq=False)
 class Interval:
     low: arb
@@ -98,10 +92,6 @@ class Interval:
         if exponent % 2:
             return self.rising(lambda x: x ** int(exponent), LINE)
         return abs(self).rising(lambda x: x ** int(exponent), POSITIVE)
-
-    def whole(self) -> "Interval":
-        """The hull of the integers within."""
-        return Interval(_down(self.low.ceil()), _up(self.high.floor()))
 
     def ball(self) -> arb:
         return self.low.union(self.high)
@@ -172,17 +162,3 @@ def certain(formula: t.Formula, box: Box) -> bool:
     if not isinstance(formula, t.Compare):
         return False
     return enclose(formula.left - formula.right, box).signs() <= ALLOWED[formula.relation]
-
-
-def midpoint(span: Interval, whole: bool) -> arb:
-    """Where to cut an interval: in the middle, or by scale if it is very wide."""
-    if span.low < 0 < span.high:
-        return NIL
-    if span.high <= 0 and span.low < 0:
-        return _down(-midpoint(-span, whole) - int(whole))
-    if not span.high.is_finite():
-        middle = max((2 * span.low + 1).mid(), (span.low * span.low).mid())
-    else:
-        wide = span.low >= 1 and span.high > 8 * span.low
-        middle = (span.low * span.high).sqrt() if wide else (span.low + span.high) / 2
-    return middle.mid().floor().mid() if whole else middle.mid()

@@ -21,7 +21,7 @@ from flint import fmpq_mpoly
 from lzproofs.verify.kernel.functions import FUNCTIONS, whole
 from lzproofs.verify.kernel.ring import Ring, cancel, ring
 from lzproofs.verify.kernel.smt import is_unsatisfiable
-from lzproofs.verify.kernel.terms import defined, ends, implies, is_whole, standard
+from lzproofs.verify.kernel.terms import defined, ends, implies, standard
 from lzproofs.verify.kernel.theorems import Refused, Sequent, Theorem, require, step
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula
@@ -90,7 +90,7 @@ class Problem:
         left, relation, right = formula.left, formula.relation, formula.right
         if relation == "==" and left == right and isinstance(left, t.Big | t.Call):
             return self._has_value(left)
-        if formula == whole(left) and is_whole(_normal(left), self.integers):
+        if formula == whole(left) and t.is_integer(_normal(left), self.integers):
             return self.formula(defined(left))
         try:
             signs = self._signs(ring(left - right), relation)
@@ -147,7 +147,7 @@ class Problem:
             raised = self._polynomial(radicand, radicand.bottom, (name,) * order)
             self.state(f"(and (>= {name} 0.0) (=> {exists} (= {raised} {top})))")
             return name
-        if is_whole(base, self.integers):
+        if t.is_integer(base, self.integers):
             self.whole_unknowns.add(name)
             if self.method != "real":
                 self.state(f"(= {name} (to_real {self._name(name, '(declare-const {} Int)')}))")

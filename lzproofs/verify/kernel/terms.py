@@ -1,6 +1,6 @@
 """Where terms are defined, and the handling of bound variables and function symbols."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
@@ -85,27 +85,6 @@ def _conditions(node: Node) -> Iterator[Formula]:
             yield from map(defined, t.children(node))
             if isinstance(node, t.Op):
                 yield from FUNCTIONS[node.name].domain(*node.args)
-
-
-def is_whole(term: Expr, known: Set[Expr]) -> bool:
-    """Whether its form makes the term an integer wherever it is defined, as the `known` are."""
-    match term:
-        case _ if term in known:
-            return True
-        case t.Num(value):
-            return value.denominator == 1
-        case t.Op("floor" | "ceil" | "factorial" | "binomial"):
-            return True
-        case t.Op("+" | "-" | "*" | "neg" | "abs" | "min" | "max", args):
-            return all(is_whole(each, known) for each in args)
-        case t.Op("^", (base, t.Num(power))):
-            return power >= 0 and power.denominator == 1 and is_whole(base, known)
-        case t.If(_, then, otherwise):
-            return is_whole(then, known) and is_whole(otherwise, known)
-        case t.Big(_, body, index, _, high) if high != t.INFINITY:
-            outer = {each for each in known if index not in t.free_variables(each)}
-            return is_whole(body, outer | {t.Var(index)})
-    return False
 
 
 @memoized

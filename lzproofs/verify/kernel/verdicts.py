@@ -12,7 +12,6 @@ A point is *admitted* unless some hypothesis is defined and false there.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import permutations
 from typing import cast
 
 from lzproofs.verify.kernel.functions import whole
@@ -24,14 +23,13 @@ from lzproofs.verify.kernel.terms import (
     for_all,
     has_value,
     implies,
-    is_whole,
     standard,
 )
 from lzproofs.verify.kernel.theorems import Theorem, require
-from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Statement
-from lzproofs.verify.language.tree import Formula, N, compare, op
+from lzproofs.verify.language.conventions import closed, settled
+from lzproofs.verify.language.statement import Definition, Limit, Sequence, Statement
+from lzproofs.verify.language.tree import Formula, compare, op
 
 NEEDS = {
     "proved": [{"holds", "inhabited"}],
@@ -117,70 +115,10 @@ def meaning(statement: Statement) -> Meaning:
     return _in_the_limit(meant, limit) if limit else meant
 
 
-def settled(statement: Statement) -> Statement:
-    """Settles what moves with the variable of a limit, and whether that is an integer."""
-    if not (limit := statement.limit):
-        return statement
-    name, claim, hypotheses = limit.variable, statement.claim, statement.hypotheses
-    integers = {each.name for each in statement.variables if each.integer}
-    for each in hypotheses:  # H == log(T) defines H, and stays only to say that it has a value.
-        sides = (each.left, each.right) if isinstance(each, t.Compare) else ()
-        for h, value in permutations(sides, 2) if getattr(each, "relation", "") == "==" else ():
-            used = t.free_variables(value)
-            if isinstance(h, t.Var) and name in used and h.name not in used | integers:
-                claim, *rest = (t.substitute(f, {h.name: value}) for f in (claim, *hypotheses))
-                left = tuple(v for v in statement.variables if v.name != h.name)
-                return settled(replace(statement, claim=claim, hypotheses=(*rest,), variables=left))
-    integer = name in integers if limit.declared else is_count(claim, limit)
-    variables = (*(v for v in statement.variables if v.name != name), t.Variable(name, integer))
-    known: set[t.Expr] = {t.Var(each.name) for each in variables if each.integer}
-    claim, *rest = (_with_gamma(each, name, known) for each in (claim, *hypotheses))
-    return replace(statement, claim=claim, hypotheses=(*rest,), variables=variables)
-
-
-def is_count(claim: Formula, limit: Limit) -> bool:
-    """Whether the claim uses the variable as a count, so that it must be an integer."""
-    places: list[t.Expr] = []
-    for node in t.walk(claim):
-        match node:
-            case t.Big(_, _, _, low, high):
-                places += low, high
-            case t.Op("factorial" | "binomial", args) | t.Call(_, args):
-                places += args
-            case t.Op("^", (base, power)) if (constant_value(base) or 0) < 0:
-                places.append(power)
-    return limit.target == t.INFINITY and any(limit.variable in t.free_variables(p) for p in places)
-
-
-def _with_gamma(node: N, name: str, known: set[t.Expr]) -> N:
-    """A factorial that moves need have no whole argument. `known` has the integer variables."""
-    inner = [t.Variable(node.index, True)] if isinstance(node, t.Big) else []
-    for each in getattr(node, "variables", inner):
-        known = known | {t.Var(each.name)} if each.integer else known - {t.Var(each.name)}
-    result: t.Node = t.rebuild(node, lambda part: _with_gamma(part, name, known))
-    args = getattr(result, "args", ())
-    if name in t.free_variables(result) and not all(is_whole(each, known) for each in args):
-        match result:
-            case t.Op("factorial", (n,)):
-                result = gamma(n)
-            case t.Op("binomial", (n, k)):
-                inside = t.And((compare(k, ">=", 0), compare(k, "<=", n)))
-                a, b, c = (
-                    op("factorial", x) if is_whole(x, known) else gamma(x) for x in (n, k, n - k)
-                )
-                result = t.If(inside, a / (b * c), result)
-    return cast(N, result)
-
-
-def gamma(x: t.Expr) -> t.Expr:
-    """x! for real x, by Euler's product."""
-    i = t.Var(t.fresh_name("i", t.free_variables(x)))
-    return t.Big("prod", (1 + 1 / i) ** x / (1 + x / i), i.name, t.expression(1), t.INFINITY)
-
-
 def _in_the_limit(meant: Meaning, limit: Limit) -> Meaning:
     """The other variables are fixed. All need hold, and be defined, only near the limit."""
     name = limit.variable
+    require(name not in t.free_variables(limit.target), "the target moves with the variable")
     integer = t.Variable(name, True) in meant.variables
     moving = [each for each in meant.hypotheses if name in t.free_variables(each)]
 
@@ -226,30 +164,3 @@ def near(limit: Limit, integer: bool, formula: Formula) -> Formula:
     paths = {1: limit.target + 1 / x, -1: limit.target - 1 / x}
     sides = [limit.side] if limit.side else [1, -1]
     return t.all_of(eventually(name, t.substitute(formula, {name: paths[s]})) for s in sides)
-
-
-def closed(statement: Statement) -> Statement:
-    """The statement's variables that a definition uses become further parameters of it."""
-    extra: dict[str, tuple[str, ...]] = {}
-
-    def passed(node: N) -> N:
-        result: t.Node = t.rebuild(node, passed)
-        if isinstance(result, t.Call):
-            result = t.Call(result.name, (*result.args, *map(t.Var, extra.get(result.name, ()))))
-        return cast(N, result)
-
-    for _ in statement.definitions:  # Enough rounds for any chain of calls.
-        for each in statement.definitions:
-            used = t.free_variables(passed(each.body)) - set(each.parameters)
-            extra[each.name] = tuple(sorted(used))
-    return replace(
-        statement,
-        claim=passed(statement.claim),
-        hypotheses=tuple(map(passed, statement.hypotheses)),
-        limit=statement.limit and replace(statement.limit, target=passed(statement.limit.target)),
-        hints=tuple(Hint(hint.kind, passed(hint.content)) for hint in statement.hints),
-        definitions=tuple(
-            replace(each, parameters=each.parameters + extra[each.name], body=passed(each.body))
-            for each in statement.definitions
-        ),
-    )

@@ -317,9 +317,14 @@ def _beneath_binder(
     return names, inner
 
 
-def is_integer(node: Expr, integers: Set[str]) -> bool:
-    """Whether its form makes this a whole number, given `Statement.integers`."""
+def is_integer(node: Expr, integers: Set[str | Expr]) -> bool:
+    """Whether its form makes this a whole number, wherever it is defined.
+
+    `integers` has names as in `Statement.integers`, or terms that are known to be whole.
+    """
     match node:
+        case _ if node in integers:
+            return True
         case Num(value):
             return value.denominator == 1
         case Var(name):
@@ -333,7 +338,8 @@ def is_integer(node: Expr, integers: Set[str]) -> bool:
         case Op("^", (base, Num(power))):
             return power >= 0 and power.denominator == 1 and is_integer(base, integers)
         case Big(_, body, index, _, high):
-            return high != INFINITY and is_integer(body, integers | {index})
+            outer = {e for e in integers if isinstance(e, str) or index not in free_variables(e)}
+            return high != INFINITY and is_integer(body, outer | {Var(index)})
         case If(_, then, otherwise):
             return is_integer(then, integers) and is_integer(otherwise, integers)
     return False

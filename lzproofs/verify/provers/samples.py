@@ -9,11 +9,12 @@ from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.evaluation.digits import midpoint
 from lzproofs.verify.kernel.balls.numbers import fraction
-from lzproofs.verify.kernel.intervals import LINE, exactly
+from lzproofs.verify.kernel.intervals import LINE
 from lzproofs.verify.provers.goal import Goal
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 Point = dict[str, Fraction]
 WANTED, TRIES, WORK = 14, 60, 1500

@@ -14,7 +14,7 @@ from flint import ctx
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.verdicts import closed
+from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, Rule
 from lzproofs.verify.provers.proof import Application, Attempt, Proof
 from lzproofs.verify.provers.rules import all_rules

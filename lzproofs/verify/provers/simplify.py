@@ -16,7 +16,7 @@ from typing import Any
 from flint import fmpz
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.intervals import enclose, exactly
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.kernel.terms import standard
 from lzproofs.verify.language import Expr, Formula, Node, Num, Op, compare, op
 from lzproofs.verify.library import term_of
@@ -24,6 +24,7 @@ from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.algebra import ONE, ZERO, cancel, number
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 MAX_WRITTEN_OUT = 70
 MAX_SHIFT = 8

@@ -58,3 +58,14 @@ def test_a_step_that_cannot_be_computed_is_refused(terms, step):
 def test_a_series_of_products_of_a_rational_is_evaluated():
     claim = parse("sum(prod(1/2, j, 1, i), i, 1, oo) < 2").claim
     assert claim in evaluate(claim, (), ()).conclusion.parts
+
+
+def test_a_target_may_not_move_with_its_variable():
+    statement = parse("x >= 0", ["x -> a(1)", "a(0) = x", "a(n + 1) = a(n)"])
+    with pytest.raises(Refused, match="target moves"):
+        meaning(statement)
+
+
+def test_an_equation_defines_an_integer_too():
+    meant = meaning(parse("H = Theta(T)", ["H: int", "H == floor(T)", "T -> oo"]))
+    assert not meant.variables

@@ -7,9 +7,9 @@ from lzproofs.verify import library
 from lzproofs.verify.kernel.axioms import read
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused
-from lzproofs.verify.kernel.verdicts import closed
 from lzproofs.verify.language import parse
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.provers import prove
 from lzproofs.verify.provers.derivation.convergence import converges, diverges
 from lzproofs.verify.provers.derivation.links import certify, scope_of

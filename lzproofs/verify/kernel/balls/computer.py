@@ -23,7 +23,6 @@ from lzproofs.verify.kernel.balls.numbers import (
     Value,
 )
 from lzproofs.verify.kernel.balls.ranges import Range
-from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Definition
 
@@ -110,10 +109,8 @@ class Computer:
             case t.Const():
                 return _uncovered
             case t.Op(name, args):
-                apply = numbers.FUNCTIONS[name]
                 prepare = self.snapped if name in JUMPS_AT_INTEGERS else self._compile
-                apply = _naming(node, apply) if name in JUMPS_AT_INTEGERS else apply
-                first, *rest = map(prepare, args)
+                apply, (first, *rest) = self._applying(node), map(prepare, args)
                 if not rest:
                     return lambda values: apply(first(values))
                 second = rest[0]
@@ -141,6 +138,9 @@ class Computer:
                 given, follows = self._compile(premise), self._compile(conclusion)
                 return lambda values: not _passes(given, values) or follows(values)
         return _not_pointwise
+
+    def _applying(self, node: t.Op) -> Callable[..., Value]:
+        return numbers.FUNCTIONS[node.name]
 
     def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
         """For a place where it matters if the value is an integer. The search adds guesses here."""
@@ -183,16 +183,6 @@ class Computer:
 def precisions_for(node: t.Node, point: Point) -> tuple[int, ...]:
     long = point or any(isinstance(part, t.Big | t.Call) for part in t.walk(node))
     return CAREFUL if long else UTMOST
-
-
-def _naming(node: t.Op, apply: Callable[..., Value]) -> Callable[..., Value]:
-    def named(*arguments: Value) -> Value:
-        try:
-            return apply(*arguments)
-        except Undefined as error:
-            raise Undefined(f"{to_text(node)} is undefined: {error}") from None
-
-    return named
 
 
 def _side(gap: Value) -> int:

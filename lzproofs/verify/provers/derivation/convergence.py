@@ -15,7 +15,7 @@ from math import ceil
 from typing import cast
 
 from lzproofs.verify.kernel.functions import whole
-from lzproofs.verify.kernel.intervals import enclose, exactly
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.kernel.terms import has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -37,6 +37,7 @@ from lzproofs.verify.provers.derivation.sequences import (
 from lzproofs.verify.provers.limits import limit
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 DEPTH = 3  # of the iterated logarithm that parts the convergent series from the divergent
 FAR = 16  # an index past the first few, where shifted factorials and the like behave

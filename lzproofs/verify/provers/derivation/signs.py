@@ -9,7 +9,7 @@ from flint import arb
 
 from lzproofs.verify.kernel import numerics
 from lzproofs.verify.kernel.functions import FUNCTIONS
-from lzproofs.verify.kernel.intervals import ALLOWED, LINE, Interval, enclose, exactly
+from lzproofs.verify.kernel.intervals import ALLOWED, LINE, Interval, enclose
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -18,6 +18,7 @@ from lzproofs.verify.provers.derivation import atoms, leaves
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 RELATIONS = {frozenset(signs): relation for relation, signs in ALLOWED.items()}
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import ctx
 
-from lzproofs.verify.kernel.intervals import LINE, Interval, exactly
+from lzproofs.verify.kernel.intervals import LINE, Interval
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import compare
@@ -12,6 +12,7 @@ from lzproofs.verify.provers.derivation import leaves, signs
 from lzproofs.verify.provers.derivation.schemas import chained
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.solver.facts import Facts
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 BITS = 40
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.kernel.verdicts import gamma
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import gamma
 from lzproofs.verify.language.tree import Expr, Formula, Op, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import Scope

@@ -9,18 +9,19 @@ from math import floor, lcm
 
 from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.growth import Expansion, Series, TooShort
-from lzproofs.verify.kernel.intervals import enclose, exactly
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.kernel.terms import defined, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.kernel.verdicts import gamma
 from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import gamma
 from lzproofs.verify.language.tree import Expr, Op, compare, op
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.orders import sums
 from lzproofs.verify.provers.orders.expansions import order, summed
 from lzproofs.verify.provers.orders.tail import Tail, Undecided
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 MAX_PERIOD = 12
 MINUS_ONE = t.expression(-1)

@@ -11,7 +11,7 @@ from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.growth import Expansion, TooShort
-from lzproofs.verify.kernel.intervals import enclose, exactly
+from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.kernel.terms import defined, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
@@ -23,6 +23,7 @@ from lzproofs.verify.provers.orders.constants import Constants
 from lzproofs.verify.provers.orders.expansions import difference, leading, order, primitive
 from lzproofs.verify.provers.orders.tail import Tail
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 HOLE, MARGIN = t.Var("□"), Fraction(1, 1000)
 

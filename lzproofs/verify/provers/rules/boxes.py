@@ -6,13 +6,14 @@ from typing import cast
 
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel import numerics
-from lzproofs.verify.kernel.intervals import Box, Interval, certain, midpoint
+from lzproofs.verify.kernel.intervals import Box, Interval, certain
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import spans
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
+from lzproofs.verify.provers.symbolic.bisection import midpoint
 
 PIECES, MAX_VARIABLES = 400, 4
 

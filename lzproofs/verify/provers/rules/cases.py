@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.intervals import exactly
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 from lzproofs.verify.provers.symbolic.domain import strict_parts
 
 MAX_VALUES = 70

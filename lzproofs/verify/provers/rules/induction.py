@@ -13,7 +13,6 @@ from typing import cast
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import whole
-from lzproofs.verify.kernel.intervals import exactly
 from lzproofs.verify.kernel.terms import for_all, implies, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
@@ -22,6 +21,7 @@ from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import QUICK, Scope
 from lzproofs.verify.provers.goal import Context, Goal, Reduction
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 from lzproofs.verify.provers.symbolic.domain import conditions, strict_parts
 
 

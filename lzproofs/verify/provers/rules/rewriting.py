@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.intervals import exactly
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Expr, Formula, compare
@@ -17,6 +16,7 @@ from lzproofs.verify.provers.derivation.rewriting import equation, equivalence
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of
 from lzproofs.verify.provers.simplify import Simplifier
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 
 
 def equations(goal: Goal, _: Context) -> Iterator[Reduction]:

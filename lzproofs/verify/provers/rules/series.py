@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from lzproofs.verify import language as t
 from lzproofs.verify.evaluation import Evaluator, Undefined, Unsettled
 from lzproofs.verify.kernel.balls.numbers import fraction
-from lzproofs.verify.kernel.intervals import Interval, exactly
+from lzproofs.verify.kernel.intervals import Interval
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Formula, compare
 from lzproofs.verify.library import term_of
@@ -30,6 +30,7 @@ from lzproofs.verify.provers.derivation.summation import (
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, sums, weight
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly
 from lzproofs.verify.provers.symbolic.domain import in_range
 
 WORK = 200_000

@@ -17,7 +17,7 @@ from lzproofs.verify.evaluation import exact_value
 from lzproofs.verify.kernel import logic, numerics
 from lzproofs.verify.kernel import taylor as models
 from lzproofs.verify.kernel.functions import whole
-from lzproofs.verify.kernel.intervals import INF, Interval, certain, enclose, exactly, midpoint
+from lzproofs.verify.kernel.intervals import INF, Interval, certain, enclose
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import Expr, Formula, Op, compare
@@ -31,6 +31,7 @@ from lzproofs.verify.provers.goal import Context, Goal, Reduction
 from lzproofs.verify.provers.rules.rewriting import core
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import exactly, midpoint
 from lzproofs.verify.provers.symbolic.calculus import inner_parts, roots
 from lzproofs.verify.provers.symbolic.domain import is_smooth_kind
 from lzproofs.verify.provers.tails import Tail

@@ -19,6 +19,7 @@ from lzproofs.verify.provers.solver.query import Query
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
+from lzproofs.verify.provers.symbolic.bisection import integers_in
 from lzproofs.verify.provers.symbolic.domain import conditions, in_range
 
 ANY = frozenset({-1, 0, 1})
@@ -94,7 +95,7 @@ class Facts:
                 low, high = value.low, value.high
                 span = Interval(low if bound.side >= 0 else -INF, high if bound.side <= 0 else INF)
                 span &= self.box.get(name, LINE)
-                span = span.whole() if name in self.integers else span
+                span = integers_in(span) if name in self.integers else span
                 if span.low <= span.high:
                     self.box[name] = span
         self._signs.clear()

@@ -11,12 +11,13 @@ from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.intervals import ALLOWED, enclose, exactly
+from lzproofs.verify.kernel.intervals import ALLOWED, enclose
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.solver import atom_facts
 from lzproofs.verify.provers.solver.instances import instances
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.algebra import ZERO, as_power, cancel, factors, is_arithmetic
+from lzproofs.verify.provers.symbolic.bisection import exactly
 from lzproofs.verify.provers.symbolic.domain import conditions, strict_parts
 
 if TYPE_CHECKING:
