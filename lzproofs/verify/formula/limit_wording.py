@@ -1,10 +1,11 @@
 """What was shown about a limit, written up: its cases, its expansions, and where it fails."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 
 from lzproofs.verify.evaluation import Point
 from lzproofs.verify.formula import wording
+from lzproofs.verify.kernel.ring import cancel, total
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.language import Limit, to_text
 from lzproofs.verify.language import tree as t
@@ -16,62 +17,66 @@ from lzproofs.verify.provers.orders.outline import compared, expansions
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.result import Result, Step, Verdict
 
-Show = Callable[[t.Node], str]
-
-
-def _step(line: Callable[[Show], str], depth: int = 0) -> Step:
-    return Step(line(to_text), line(lambda node: f"${to_latex(node)}$"), depth=depth)
-
 
 class _Reader:
-    """The kernel's variable tends to +∞. Where the claim's does not, it gets another name here."""
+    """The kernel's variable tends to +∞. Where the claim's does not, the kernel's is called N."""
 
     def __init__(self, limit: Limit, constants: Constants) -> None:
         self.limit, self.constants, self.x = limit, constants, t.Var(limit.variable)
-        direct = limit.target == t.INFINITY
-        self.large = (
-            self.x
-            if direct
-            else t.Var(t.fresh_name("N", t.free_variables(limit.target) | {limit.variable}))
-        )
-        self.path = constants.places.get(limit.variable, self.large)
-        self.found: dict[t.Expr, t.Expr] = {}
+        name = t.fresh_name("N", constants.scope.variables | {limit.variable})
+        self.large = self.x if limit.target == t.INFINITY else t.Var(name)
+        self.path = path = constants.places.get(limit.variable, self.large)
+        value = path if limit.target == t.INFINITY else -path
+        self.values = {value: value}  # of the claim's variable: as the kernel has them, and simply
+        if limit.target not in (t.INFINITY, -t.INFINITY):
+            target, step = limit.target, cancel(1 / path)
+            self.values = {
+                target + 1 / path: total([target, step]),
+                target - 1 / path: total([target, -step]),
+            }
+
+    def plain(self, node: t.N) -> t.N:
+        """With no rounding of an integer, and with each way to the limit written simply."""
+        counts = (each for each in self.constants.found if isinstance(each, t.Variable))
+        names = (t.Var(each.name) for each in counts if each.integer)
+        roundings = {t.op(f, each): cast(t.Expr, each) for each in names for f in ("floor", "ceil")}
+        node = t.substitute(with_holes(node, roundings), {self.x.name: self.large})
+        return with_holes(node, self.values)
+
+    def expansions(self) -> dict[t.Expr, t.Expr]:
         with suppress(OutOfTime):
-            self.found = expansions(constants)
+            return expansions(self.constants)
+        return {}
 
-    def plain(self, term: t.N) -> t.N:
-        term = t.substitute(term, {self.x.name: self.large})
-        step = 1 / self.path
-        return with_holes(term, {0 + step: step, 0 - step: -step})
+    def steps(self, conclusion: str, found: dict[t.Expr, t.Expr]) -> list[Step]:
+        counted = self.limit.variable in self.constants.places
+        growing = t.Var(self.constants.counter.name) if counted else self.large
+        used = t.And(tuple(formula for _, formula in self.constants.reached))
+        parts = set(t.walk(t.substitute(used, {self.x.name: self.large})))
+        values = [new for old, new in self.values.items() if old in parts and new != self.x]
+        ways = [_equation(self.x, each) for each in values]
+        text, latex = " or ".join(w.text for w in ways), " or ".join(w.latex for w in ways)
+        heading = Step(
+            f"As {to_text(growing)} → ∞{f' with {text}' * bool(ways)}, {conclusion}",
+            rf"As ${to_latex(growing)} \to \infty${f' with {latex}' * bool(ways)}, {conclusion}",
+        )
+        pairs = ((self.plain(side), self.plain(value)) for side, value in found.items())
+        return [heading, *(_equation(a, b) for a, b in pairs if to_text(a) != to_text(b))]
 
-    def steps(self, conclusion: str) -> list[Step]:
-        target, (growing,) = self.limit.target, t.free_variables(self.path) or {self.x.name}
-        values = [self.path] * (self.path != self.x) if target == t.INFINITY else [-self.path]
-        if target not in (t.INFINITY, -t.INFINITY):
-            sides = {1: target + 1 / self.path, -1: target - 1 / self.path}
-            values = [self.plain(sides[s]) for s in sides if self.limit.side in (0, s)]
 
-        def heading(show: Show) -> str:
-            ways = " or ".join(
-                show(t.compare(self.x, "==", each)).replace("==", "=") for each in values
-            )
-            arrow = "→ ∞" if show is to_text else r"$\to \infty$"
-            return f"As {show(t.Var(growing))} {arrow}{f' with {ways}' * bool(ways)}, {conclusion}"
-
-        lines = [
-            _step(lambda show, a=side, b=value: f"{show(self.plain(a))} = {show(self.plain(b))}", 1)  # type: ignore[misc]
-            for side, value in self.found.items()
-            if to_text(side) != to_text(value)
-        ]
-        return [_step(heading), *lines]
+def _equation(left: t.Expr, right: t.Expr) -> Step:
+    text, latex = (f"{show(left)} = {show(right)}" for show in (to_text, to_latex))
+    return Step(text, f"${latex}$", depth=1)
 
 
 def outline(limit: Limit, attempt: Attempt) -> tuple[Step, ...]:
     steps: list[Step] = []
     for case, constants in attempt.closed:
         if case:
-            steps.append(_step(lambda show, case=case: f"Case {show(t.all_of(case))}:"))  # type: ignore[misc]
-        steps += _Reader(limit, constants).steps("the claim follows from the sizes of its sides.")
+            condition = t.all_of(case)
+            steps.append(Step(f"Case {to_text(condition)}:", f"Case ${to_latex(condition)}$:"))
+        reader = _Reader(limit, constants)
+        steps += reader.steps("the claim follows from the sizes of its sides.", reader.expansions())
     return tuple(steps)
 
 
@@ -80,28 +85,25 @@ def _place(limit: Limit, point: Point) -> dict[str, str]:
 
 
 def refuted(limit: Limit, point: Point, attempt: Attempt) -> Result:
-    constants = attempt.closed[0][1]
-    reader = _Reader(limit, constants)
-    first, *others = steps = reader.steps("the leading terms show that it fails")
+    reader = _Reader(limit, constants := attempt.closed[0][1])
+    found = reader.expansions()
+    first, *others = steps = reader.steps("the leading terms show that it fails", found)
     reason = ": ".join(filter(None, (first.text, "; ".join(each.text for each in others))))
-    members = {
-        k: to_text(reader.plain(v)) for k, v in constants.places.items() if k != limit.variable
-    }
+    members = {name: to_text(reader.plain(each)) for name, each in constants.places.items()}
+    members.pop(limit.variable, None)
     pairs = (pair for _, formula in constants.reached for pair in compared(formula))
-    sides = next(([reader.found[s] for s in p] for p in pairs if set(p) <= set(reader.found)), None)
-    shown = (to_text(reader.plain(sides[0])), to_text(reader.plain(sides[1]))) if sides else None
-    return Result(
-        Verdict.REFUTED, reason, _place(limit, point) | members, shown, steps=tuple(steps)
-    )
+    texts = {side: to_text(reader.plain(value)) for side, value in found.items()}
+    sides = next(((texts[a], texts[b]) for a, b in pairs if a in texts and b in texts), None)
+    place = _place(limit, point) | members
+    return Result(Verdict.REFUTED, reason, place, sides, steps=tuple(steps))
 
 
 def undefined(limit: Limit, point: Point, attempt: Attempt) -> Result:
-    constants = attempt.closed[0][1]
-    need, reason = constants.denied, "a part is undefined however near the limit"
-    if need:
-        reader = _Reader(limit, constants)
+    reader = _Reader(limit, constants := attempt.closed[0][1])
+    reason = "a part is undefined however near the limit"
+    if need := constants.denied:
+        need = with_holes(reader.plain(need), dict.fromkeys(reader.values.values(), reader.x))
+        reason += f": it needs {to_text(need)}"
         if need == has_value(need.left):
-            reason = f"{to_text(reader.plain(need.left))} is undefined however near the limit"
-        else:
-            reason += ": " + reader.steps(f"it is false that {to_text(reader.plain(need))}")[0].text
+            reason = f"{to_text(need.left)} is undefined however near the limit"
     return Result(Verdict.ILL_POSED, reason, _place(limit, point))

@@ -40,12 +40,13 @@ from lzproofs.verify.result import Result, Verdict
 # For each round: how patient it is, and at how many points of the parameters it seeks a failure.
 ROUNDS = ((Patience(1), 3), (Patience(2), 12), (Patience(4), 3), (Patience(2, SEARCH), 1))
 ATTEMPT = 0.35  # of the time, at most, for one formula
+CERTIFIED = 0.75  # of the time, before the method that keeps no evidence has its turn
 
 
 def decide_limit(statement: Statement, limit: Limit, clock: Clock) -> Result:
     try:
         with ctx.workprec(BITS):
-            result = _Problem(statement, limit, clock.part(0.75)).decide()
+            result = _Problem(statement, limit, clock.part(CERTIFIED)).decide()
     except IllPosed as error:
         return error.result
     if result.verdict == Verdict.UNKNOWN:

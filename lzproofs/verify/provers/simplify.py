@@ -29,6 +29,7 @@ from lzproofs.verify.provers.symbolic.bisection import exactly
 MAX_WRITTEN_OUT = 70
 MAX_SHIFT = 8
 MAX_FACTORIAL = 300
+USUAL_SINES = {2: ONE / 2, 3: op("sqrt", 2) / 2, 4: op("sqrt", 3) / 2}  # by twelfths of pi
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,18 @@ class Rewrite:
 
 def by(name: str, result: Expr, **values: Any) -> Rewrite:
     return Rewrite(result, ((name, values),))
+
+
+def _at_usual_angle(name: str, twelfths: Fraction) -> Rewrite | None:
+    """sin or cos of so many twelfths of pi: some right angles, and 30, 45 or 60 degrees."""
+    right, rest = divmod(twelfths, 6)
+    if rest not in USUAL_SINES:
+        return None
+    if not right:
+        return by("special-angles", USUAL_SINES[int(rest if name == "sin" else 6 - rest)])
+    x, y = right * t.PI / 2, rest * t.PI / 12
+    other = op("cos", x) if name == "sin" else -op("sin", x)
+    return by("angle-sum", op(name, x) * op("cos", y) + other * op("sin", y), x=x, y=y)
 
 
 def simplify(node: Expr, facts: Facts) -> Expr:
@@ -176,8 +189,14 @@ class Simplifier:
             case "sin" | "cos" if (turns := number(2 * u / t.PI)) is not None and turns % 1 == 0:
                 value = t.expression((0, 1, 0, -1)[int(turns + (name == "cos")) % 4])
                 return by("quarter-turns", value, n=turns // 2)
+            case "sin" | "cos" if (twelfths := number(12 * u / t.PI)) is not None:
+                return _at_usual_angle(name, twelfths)
             case "atan" if u in (ZERO, ONE):
                 return by("atan-bounds", u * t.PI / 4, x=u)
+            case "atan" if not t.free_variables(u):
+                for k, side in ((k, side) for k in USUAL_SINES for side in (1, -1)):
+                    if cancel(u - side * USUAL_SINES[k] / USUAL_SINES[6 - k]) == ZERO:
+                        return by("atan-of-tan", side * k * t.PI / 12, x=side * k * t.PI / 12, y=u)
         return None
 
     def _signed_factors(self, node: Expr, strict: bool) -> tuple[list[tuple[Expr, int]], Expr]:

@@ -124,6 +124,8 @@ refuted   | k/T <= c for 1 <= k <= T; T -> oo; c: real > 0
 refuted   | k/T <= 1/2 and k >= 0 for 1 <= k <= T; T -> oo
 """
 
+UNCERTIFIED = {"binomial(T + 1/3, T) <= 1.05*T^(1/3); T -> oo"}  # It needs the value of (1/3)!.
+
 
 def verdict_on(line, seconds=120, **options):
     claim, *where = line.split("; ")
@@ -133,8 +135,9 @@ def verdict_on(line, seconds=120, **options):
 @pytest.mark.parametrize("row", [row for row in (CLAIMS + TRAPS + OWN_FOR).splitlines() if row])
 def test_orders_of_growth(row):
     expected, line = (part.strip() for part in row.split("|"))
-    result = verdict_on(line, repair=False)
+    result = verdict_on(line, 12 if line in UNCERTIFIED else 120, repair=False)
     assert result.verdict == expected
+    assert result.certificate or line in UNCERTIFIED
     assert result.steps if expected == "proved" else result.reason
     assert expected != "refuted" or result.counterexample
 

@@ -6,6 +6,7 @@ from lzproofs.verify.kernel.axioms import read
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Formula, Var, compare, op
+from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.notation import Lines, script
 from lzproofs.verify.provers.derivation.scope import Scope
@@ -114,3 +115,7 @@ def binomial_revision(by: Lines) -> None:
         values.append(by.show(f"binomial({top}, {chosen}) == {quotient}", found))
     for side in ("binomial(k, r)*binomial(n, k)", "binomial(n, r)*binomial(n - r, k - r)"):
         by.rewrite(side, *values)
+
+
+def stirling(scope: Scope, claim: Formula) -> Theorem:
+    return scope.show(claim, lemma("stirling-series", n=n))

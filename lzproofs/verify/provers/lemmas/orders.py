@@ -4,6 +4,8 @@ from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import whole
+from lzproofs.verify.kernel.solver import deduce
+from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, Var, compare, op
@@ -57,6 +59,20 @@ def sum_between(scope: Scope, claim: Formula) -> Theorem:
     return infer.linear(claim, *(infer.given(each, t.conjuncts(premise)) for each in found))
 
 
+def _constant(scope: Scope, function: Expr) -> Theorem:
+    """That a function of z that has no slope is the same at x as at 0."""
+    level = compare(t.substitute(function, {"z": x}), "==", t.substitute(function, {"z": 0}))
+
+    def side(condition: Formula, low: t.Operand, high: t.Operand) -> Theorem:
+        inner = scope.given(condition)
+        mean = inner.apply("mean-value", f=("z", function), a=low, b=high)
+        return infer.given(inner.choose(mean, lambda s, _: s.show(level)), [condition])
+
+    sides = side(compare(x, ">", 0), 0, x), side(compare(x, "<", 0), x, 0)
+    same = logic.replace(compare(level.left, "==", function), "z", x, t.expression(0))
+    return infer.linear(level, *sides, same, scope.show(has_value(level.left)))
+
+
 def angle_sum(scope: Scope, claim: Formula) -> Theorem:
     """The squares of the two errors add up to a function with no slope, which vanishes at 0."""
     sin, cos = op("sin", z), op("cos", z)
@@ -64,23 +80,37 @@ def angle_sum(scope: Scope, claim: Formula) -> Theorem:
         op("sin", z + y) - sin * op("cos", y) - cos * op("sin", y),
         op("cos", z + y) - cos * op("cos", y) + sin * op("sin", y),
     )
-    size = errors[0] ** 2 + errors[1] ** 2
-    level = compare(t.substitute(size, {"z": x}), "==", t.substitute(size, {"z": 0}))
-
-    def flat(condition: Formula, low: t.Operand, high: t.Operand) -> Theorem:
-        inner = scope.given(condition)
-        mean = inner.apply("mean-value", f=("z", size), a=low, b=high)
-        return infer.given(inner.choose(mean, lambda s, _: s.show(level)), [condition])
-
-    sides = flat(compare(x, ">", 0), 0, x), flat(compare(x, "<", 0), x, 0)
-    same = infer.linear(
-        level, *sides, logic.replace(compare(level.left, "==", size), "z", x, t.expression(0))
-    )
+    same = _constant(scope, errors[0] ** 2 + errors[1] ** 2)
     values = [scope.simplified(op(name, 0)) for name in ("sin", "cos")]
-    zero = infer.linear(compare(level.left, "==", 0), infer.rewritten(same, *values))
+    zero = infer.linear(compare(infer.sides(same)[0], "==", 0), infer.rewritten(same, *values))
     parts = [t.substitute(each, {"z": x}) for each in errors]
     both = t.And(tuple(compare(each, "==", 0) for each in parts))
     return infer.linear(claim, scope.abstractly(both, [zero], *parts))
+
+
+def special_angles(scope: Scope, claim: Formula) -> Theorem:
+    found = []
+    for angles in ((t.PI / 4,), (t.PI / 6, t.PI / 3)):
+        first = angles[0]
+        using = [scope.apply("quarter-turns", n=0), scope.simplified(MINUS_ONE**0)]
+        using += (lemma("angle-sum", x=first, y=each) for each in angles)
+        using.append(lemma("pythagoras", x=first))
+        using += (scope.show(compare(op(name, first), ">", 0)) for name in ("sin", "cos"))
+        own = (c for c in t.conjuncts(claim) if any(each in t.walk(c) for each in angles))
+        found.append(deduce(tuple(using), t.all_of(own), "real", 0))
+    return infer.tautology(claim, *found)
+
+
+def atan_of_tan(scope: Scope, claim: Formula) -> Theorem:
+    premise = cast(t.Implies, claim).premise
+    inner, tan = scope.given(premise), op("sin", z) / op("cos", z)
+    same = _constant(inner, op("atan", tan) - z)
+    there = t.substitute(tan, {"z": x})
+    value = infer.linear(
+        compare(op("atan", there), "==", x), same, inner.simplified(infer.sides(same)[1])
+    )
+    found = infer.rewritten(value, inner.show(compare(there, "==", y)))
+    return infer.given(found, t.conjuncts(premise))
 
 
 def half_turns(scope: Scope, claim: Formula) -> Theorem:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lzproofs.verify.kernel.growth import Expansion, Monomial, Series, Terms, TooShort, logarithm
+from lzproofs.verify.kernel.ring import scaled
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, op
@@ -31,8 +32,9 @@ def written(monomial: Monomial, x: Expr) -> Expr:
 def summed(terms: Terms, x: Expr) -> Expr:
     def term(monomial: Monomial, coefficient: Expr) -> Expr:
         number, rest = al.content(coefficient)
-        size = al.product([t.expression(abs(number)), rest, written(monomial, x)])
-        return -size if number < 0 else size
+        size = written(monomial, x)
+        above, below = size.args if isinstance(size, t.Op) and size.name == "/" else (size, al.ONE)
+        return scaled(number, [rest, above], [below])
 
     return al.total(term(*each) for each in terms)
 

@@ -6,6 +6,7 @@ Each function gives a theorem `easier == term`, or None if the kernel can expand
 from contextlib import suppress
 from fractions import Fraction
 from math import floor, lcm
+from typing import cast
 
 from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.growth import Expansion, Series, TooShort
@@ -37,6 +38,8 @@ def easier(tail: Tail, term: Expr) -> Theorem | None:
             return _wave(tail, name, u)
         case Op("^", (base, power)) if constant_value(power) is None:
             return _power(tail, base, power)
+        case Op("factorial", (n,)) if tail.constants.depth > 1:
+            return _further_stirling(tail, term, n)
         case Op("factorial", (n,)):
             return _stirling(tail, term, n, tail.apply("stirling", n=n))
         case Op("binomial", (n, k)):
@@ -171,6 +174,13 @@ def _stirling(tail: Tail, term: Expr, n: Expr, bounds: Theorem) -> Theorem:
     text = "a - b < x - y and x - y < a implies abs(x - (y + a)) <= b"
     tail.algebra(text, bounds, a=lower, b=upper, x=error, y=main)
     return tail.bounded("log-within", x=term, a=main + lower, b=upper)[1]
+
+
+def _further_stirling(tail: Tail, term: Expr, n: Expr) -> Theorem:
+    bounds = tail.apply("stirling-series", n=n)
+    gap, error = infer.sides(infer.tautology(t.conjuncts(bounds.conclusion)[1], bounds))
+    tail.algebra("0 < x < b implies abs(x) <= b", bounds, x=gap, b=error)
+    return tail.bounded("log-within", x=term, a=cast(Op, gap).args[1], b=error)[1]
 
 
 def _binomial(tail: Tail, term: Expr, n: Expr, k: Expr) -> Theorem:

@@ -167,7 +167,8 @@ def _offsets(tail: Tail, big: t.Big) -> Iterator[tuple[Expr, int]]:
     for part in t.walk(big.body):
         if isinstance(part, Op) and part.name in "+-" and (found := al.polynomial(part, big.index)):
             offset, way = found.get(0, al.ZERO), al.number(found.get(1, al.ZERO))
-            if set(found) == {0, 1} and way in (1, -1) and tail.moves(offset):
+            outer = t.free_variables(offset) <= t.free_variables(big)  # It has no inner index.
+            if set(found) == {0, 1} and way in (1, -1) and tail.moves(offset) and outer:
                 yield offset, int(way)
 
 

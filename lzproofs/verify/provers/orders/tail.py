@@ -164,6 +164,8 @@ class Tail:
     def learn(self, theorem: Theorem) -> Theorem:
         self.shown.setdefault(theorem.conclusion, theorem)
         self.failed.discard(theorem.conclusion)
+        if any(getattr(each, "left", None) in self.constants.open for each in theorem.assumptions):
+            return theorem  # What it needs of an open constant must not spread to other theorems.
         for part in t.conjuncts(theorem.conclusion):
             needs = infer.needs(part) if isinstance(part, t.Compare) else ()
             for each in (part, *needs):
@@ -229,7 +231,10 @@ class Tail:
 
         if self.moves(term):
             if term not in self.forms:
-                self.forms[term] = easier(self, term)
+                found = easier(self, term)  # A lemma may have renamed an index of the term.
+                if found:
+                    found = infer.tautology(compare(infer.sides(found)[0], "==", term), found)
+                self.forms[term] = found
             if equation := self.forms[term]:
                 yield self.learn(equation)
             else:

@@ -132,6 +132,8 @@ def _comparison(tail: Tail, formula: t.Compare) -> Iterator[Method]:
     if formula == whole(left):
         yield partial(values.is_whole, tail, left)
     elif formula == has_value(left):
+        if isinstance(left, t.Big) and not t.free_variables(left).isdisjoint(tail.indices):
+            yield partial(values.at_a_large_index, tail, formula)
         yield partial(values.has_a_value, tail, left)
     elif method := claims.with_open_constant(tail, formula, True):
         yield method
