@@ -52,7 +52,8 @@ def decide_limit(statement: Statement, limit: Limit, clock: Clock) -> Result:
     if result.verdict == Verdict.UNKNOWN:
         from lzproofs.verify.formula import uncertified_limits  # This imports SymPy.
 
-        return replace(uncertified_limits.decide_limit(statement, limit, clock), sketch=None)
+        other = uncertified_limits.decide_limit(statement, limit, clock)
+        return result if other.verdict == Verdict.UNKNOWN else replace(other, sketch=None)
     return result
 
 

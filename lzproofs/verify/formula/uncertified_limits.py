@@ -1,4 +1,4 @@
-"""Deciding a claim about a limit. The other variables are parameters, fixed as T moves.
+"""Deciding a limit by SymPy's algebra, which keeps no evidence, where `limits` has found nothing.
 
 A proof covers every value of the parameters, in cases if need be. A refutation fixes them at one
 point, and shows by a proved limit that the claim fails for arbitrarily large T.

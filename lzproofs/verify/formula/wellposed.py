@@ -114,8 +114,8 @@ def _is_shown(
     """Whether `converges` or `diverges` succeeds, wherever the hypotheses hold."""
     known = closed(replace(known, claim=has_value(series)))
     session = session_for(known, clock.share(0.7))
-    scope = Scope.empty(session).over(*known.variables).given(*known.hypotheses)
     with ctx.workprec(BITS), suppress(Refused, OutOfTime):
+        scope = Scope.empty(session).over(*known.variables).given(*known.hypotheses)
         learn_domains(session, scope.theorems, known.claim)
         return bool(method(scope, cast(t.Big, cast(t.Compare, known.claim).left)))
     return False

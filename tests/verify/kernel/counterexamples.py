@@ -22,9 +22,11 @@ from lzproofs.verify.kernel import axioms
 from lzproofs.verify.kernel.balls.computer import RELATIONS
 from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.kernel.functions import derivative
-from lzproofs.verify.kernel.terms import Lambda, for_all, instantiate
+from lzproofs.verify.kernel.terms import Lambda, for_all, instantiate, standard
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.provers.derivation.inference import with_holes
+from lzproofs.verify.provers.orders.forms import gamma_of
 
 UNKNOWN = 0.5
 BITS, WORK = 80, 600  # for one term
@@ -45,6 +47,10 @@ EVALUATOR = Evaluator()
 
 @cache
 def _value(term, point):
+    for part in t.walk(term):  # Euler's product converges too slowly, so Arb gives its value.
+        if isinstance(x := gamma_of(part), t.Var) and (n := dict(point)[x.name]) > 0:
+            point += (("gamma", (arb(n.numerator) / n.denominator + 1).gamma()),)
+            term = with_holes(term, {standard(part): t.Var("gamma")})
     try:
         return EVALUATOR.at(dict(point), EVALUATOR.function(term), [BITS], WORK)
     except (Undefined, Unsettled) as error:

@@ -1,12 +1,16 @@
 """Verdicts on limits come with certificates, and the kernel refuses the wrong orders."""
 
+import math
+from fractions import Fraction
+
 import pytest
 
+from lzproofs.verify.evaluation import Evaluator
 from lzproofs.verify.formula import decide
 from lzproofs.verify.kernel.growth import big_o, growth
 from lzproofs.verify.kernel.theorems import Refused
-from lzproofs.verify.kernel.verdicts import meaning, settled
-from lzproofs.verify.language import Var, expression, parse
+from lzproofs.verify.kernel.verdicts import gamma, meaning, settled
+from lzproofs.verify.language import Big, Var, expression, parse
 
 CLAIMS = """
 proved    | a*T^2 + b*T = O(T^2); a, b: real; T -> oo
@@ -97,3 +101,10 @@ def test_the_kernel_settles_the_type_of_the_variable(line, integer):
 def test_an_equation_defines_what_moves():
     meant = meaning(statement("K = o(T); H, K, a: real; K == a*H; H == log(T); T -> oo"))
     assert [Var(each.name) for each in meant.variables] == [Var("a")]
+
+
+@pytest.mark.parametrize("x", [Fraction(1, 3), Fraction(5, 2), Fraction(3)])
+def test_eulers_product_is_the_gamma_function(x):
+    whole = gamma(expression(x))
+    partial = Big("prod", whole.body, whole.index, whole.low, expression(2000))
+    assert float(Evaluator().value(partial, {})) == pytest.approx(math.gamma(x + 1), rel=0.01)
