@@ -48,8 +48,8 @@ EVALUATOR = Evaluator()
 @cache
 def _value(term, point):
     for part in t.walk(term):  # Euler's product converges too slowly, so Arb gives its value.
-        if isinstance(x := gamma_of(part), t.Var) and (n := dict(point)[x.name]) > 0:
-            point += (("gamma", (arb(n.numerator) / n.denominator + 1).gamma()),)
+        if (x := gamma_of(part)) is not None and is_number(n := value(x, dict(point))) and n > 0:
+            point += (("gamma", (arb(n) + 1).gamma()),)
             term = with_holes(term, {standard(part): t.Var("gamma")})
     try:
         return EVALUATOR.at(dict(point), EVALUATOR.function(term), [BITS], WORK)
