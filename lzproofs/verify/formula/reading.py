@@ -5,7 +5,7 @@ from math import lcm
 
 from lzproofs.verify.formula.constant import with_value
 from lzproofs.verify.formula.obligations import Obligation
-from lzproofs.verify.language import Limit, Statement, constant_value
+from lzproofs.verify.language import Statement, constant_value
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.space import isolate
 
@@ -39,23 +39,6 @@ def reads_as_gamma(obligation: Obligation, name: str) -> bool:
     need = obligation.need
     factorial = getattr(obligation.part, "name", "") in ("factorial", "binomial")
     return factorial and getattr(need, "relation", "") != ">=" and name in t.free_variables(need)
-
-
-def is_count(claim: t.Formula, limit: Limit) -> bool:
-    """Whether the claim uses the limit variable as a count, so that it must be an integer."""
-    for node in t.walk(claim):
-        match node:
-            case t.Big(_, _, _, low, high):
-                places = [low, high]
-            case t.Op("factorial" | "binomial", args) | t.Call(_, args):
-                places = list(args)
-            case t.Op("^", (base, power)) if (constant_value(base) or 0) < 0:
-                places = [power]
-            case _:
-                continue
-        if any(limit.variable in t.free_variables(place) for place in places):
-            return limit.target == t.INFINITY
-    return False
 
 
 def without_rounding(node: t.N, name: str) -> t.N:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from lzproofs.verify.formula.reading import is_count, with_definitions_applied
+from lzproofs.verify.formula.reading import with_definitions_applied
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import is_count
 
 ORDERS = {
     "O": "{f} <= {C}*{g} for some constant {C}",

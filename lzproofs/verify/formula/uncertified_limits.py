@@ -17,7 +17,6 @@ from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
 from lzproofs.verify.formula.reading import (
-    is_count,
     is_defined,
     period_of,
     reads_as_gamma,
@@ -35,6 +34,7 @@ from lzproofs.verify.formula.wellposed import (
 from lzproofs.verify.formula.witnesses import by_explicit_constants
 from lzproofs.verify.language import Limit, Statement, constant_value, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import is_count
 from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers import prove
 from lzproofs.verify.refuters import Finding, Search

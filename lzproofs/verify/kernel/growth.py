@@ -70,8 +70,8 @@ def big_o(
     """Given such facts, one term is O of another whose leading monomial is no smaller."""
     expansion = _relying_on(facts, name, bounded, length)
     require(expansion.dominates(expansion.of(large), expansion.of(small)), "it is of higher order")
-    taken = t.free_variables(t.And((compare(small, "<", large), *_inside(bounded)))) | {name}
-    c = t.Var(t.fresh_name("C", taken))
+    taken = t.free_variables(_throughout(bounded, compare(small, "<", large)))
+    c = t.Var(t.fresh_name("C", taken | expansion.moving))
     bound = _throughout(bounded, compare(op("abs", small), "<=", c * op("abs", large)))
     claim = exists([t.Variable(c.name)], t.And((compare(c, ">", 0), eventually(name, bound))))
     premises = [*map(defined, expansion.fixed), _throughout(bounded, t.all_of(facts))]
@@ -96,13 +96,10 @@ def _relying_on(
     return Expansion(name, names, length, lambda each: values.get(each, each), sign)
 
 
-def _inside(bounded: Bounded) -> list[Formula]:
-    ends = ((t.Var(name), low, high) for name, low, high in bounded)
-    return [c for h, low, high in ends for c in (compare(h, ">=", low), compare(h, "<=", high))]
-
-
 def _throughout(bounded: Bounded, formula: Formula) -> Formula:
-    return for_all((t.Variable(each[0]) for each in bounded), implies(_inside(bounded), formula))
+    ends = ((t.Var(name), low, high) for name, low, high in bounded)
+    inside = [c for h, low, high in ends for c in (compare(h, ">=", low), compare(h, "<=", high))]
+    return for_all((t.Variable(each[0]) for each in bounded), implies(inside, formula))
 
 
 def eventually(name: str, formula: Formula, integer: bool = False) -> Formula:

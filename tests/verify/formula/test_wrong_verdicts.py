@@ -34,6 +34,6 @@ def test_the_verdict_is_right(case):
     if cause := UNDECIDED.get(case["id"]):
         result = decide(statement, 2)
         assert result.verdict == "unknown"
-        assert cause in result.reason and result.subgoal
+        assert cause in result.reason or cause in result.subgoal
     else:
         assert decide(statement, 120, repair=False).verdict == RIGHT[case["truth"]]

@@ -9,8 +9,9 @@ from lzproofs.verify.evaluation import Evaluator
 from lzproofs.verify.formula import decide
 from lzproofs.verify.kernel.growth import big_o, growth
 from lzproofs.verify.kernel.theorems import Refused
-from lzproofs.verify.kernel.verdicts import gamma, meaning, settled
+from lzproofs.verify.kernel.verdicts import meaning
 from lzproofs.verify.language import Big, Var, expression, parse
+from lzproofs.verify.language.conventions import gamma, settled
 
 CLAIMS = """
 proved    | a*T^2 + b*T = O(T^2); a, b: real; T -> oo

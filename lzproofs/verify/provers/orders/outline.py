@@ -19,8 +19,8 @@ SHOWN_TERMS = 2
 def expansion_of(tail: Tail, term: Expr) -> Expr:
     """Its first terms, as far as they are steady, and O of the next."""
 
-    def question(_: Expansion, series: Series) -> Expr:
-        if series.error is not None and not series.terms:
+    def question(expansion: Expansion, series: Series) -> Expr:
+        if series.error is not None and (expansion.length < SHOWN_TERMS or not series.terms):
             raise TooShort
         kept = tuple(takewhile(lambda each: not tail.moves(each[1]), series.terms[:SHOWN_TERMS]))
         if (size := Series(series.terms[len(kept) :], series.error).size) is None:
