@@ -63,7 +63,7 @@ def save(folder: Path, results: Mapping[str, Result]) -> None:
                 kept.add(path := file_of(folder, id, number))
                 write_text(path, file_text(each.certificate))
             else:
-                note(f"{id} is {each.verdict}, and has no certificate: {each.uncertified}")
+                note(f"{id} has no certificate: {each.uncertified}")
         for path in set(stored(folder, id)) - kept:
             path.unlink()
 

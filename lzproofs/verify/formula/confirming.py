@@ -13,12 +13,12 @@ from lzproofs.verify.result import Result, Verdict
 def confirmed(statement: Statement, found: Result, clock: Clock) -> Result:
     """The result with its certificate, or else no more than a search alone can say."""
     result = certified(statement, found, clock.left)
-    if not result.uncertified or statement.limit:
+    if not result.uncertified:
         return result
     reason = f"the search took it to be {result.verdict}, but the kernel did not confirm that"
     suspect = {"suspect": result.counterexample} if result.counterexample else {}
     weaker = Result(Verdict.UNKNOWN, reason, details=suspect)
-    if result.verdict == Verdict.PROVED and not statement.sequences:
+    if result.verdict == Verdict.PROVED and not (statement.sequences or statement.limit):
         search = Search(statement)
         if not search.run(max(clock.share(0.1), LEAST_SECONDS), rounds=2):
             weaker = wording.tested(search, reason=reason)

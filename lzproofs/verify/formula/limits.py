@@ -40,21 +40,17 @@ from lzproofs.verify.result import Result, Verdict
 # For each round: how patient it is, and at how many points of the parameters it seeks a failure.
 ROUNDS = ((Patience(1), 3), (Patience(2), 12), (Patience(4), 3), (Patience(2, SEARCH), 1))
 ATTEMPT = 0.35  # of the time, at most, for one formula
-CERTIFIED = 0.75  # of the time, before the method that keeps no evidence has its turn
+SEARCHING = 0.9  # of the time; the rest is for the certificate
 
 
 def decide_limit(statement: Statement, limit: Limit, clock: Clock) -> Result:
     try:
         with ctx.workprec(BITS):
-            result = _Problem(statement, limit, clock.part(CERTIFIED)).decide()
+            return _Problem(statement, limit, clock.part(SEARCHING)).decide()
     except IllPosed as error:
         return error.result
-    if result.verdict == Verdict.UNKNOWN:
-        from lzproofs.verify.formula import uncertified_limits  # This imports SymPy.
-
-        other = uncertified_limits.decide_limit(statement, limit, clock)
-        return result if other.verdict == Verdict.UNKNOWN else replace(other, sketch=None)
-    return result
+    except Refused as error:  # The kernel gives the statement no meaning.
+        return Result(Verdict.UNKNOWN, str(error))
 
 
 def true_order(statement: Statement, limit: Limit, clock: Clock) -> t.Expr | None:

@@ -75,7 +75,7 @@ def _outcome(
 
 
 def _decide_limit(statement: Statement, clock: Clock) -> Result:
-    from lzproofs.verify.formula.limits import decide_limit  # This imports SymPy.
+    from lzproofs.verify.formula.limits import decide_limit
 
     assert statement.limit
     return decide_limit(statement, statement.limit, clock)

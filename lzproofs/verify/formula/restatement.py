@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from lzproofs.verify.formula.reading import with_definitions_applied
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.conventions import is_count
+from lzproofs.verify.language.conventions import settled
 
 ORDERS = {
     "O": "{f} <= {C}*{g} for some constant {C}",
@@ -41,7 +40,7 @@ def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
         "sought": f"the best constant {best}" if best else "",
     }
     if limit:
-        applied = with_definitions_applied(statement, limit.variable)
+        applied = settled(statement)
         orders = [node for node in t.walk(written) if isinstance(node, t.Order)]
         constants = {letter: t.fresh_name(letter, names) for letter in "cC"}
         meanings = [
@@ -91,9 +90,7 @@ def _typed(kinds: Iterable[tuple[str, bool]]) -> str:
 
 
 def _approach(statement: Statement, limit: Limit) -> str:
-    whole = (
-        limit.variable in statement.integers if limit.declared else is_count(statement.claim, limit)
-    )
+    whole = limit.variable in statement.integers
     side = {1: " from above", -1: " from below", 0: ""}[limit.side]
     through = "the integers" if whole else "the reals"
     return f"{limit.variable} -> {to_text(limit.target)}{side}, through {through}"

@@ -17,13 +17,12 @@ from lzproofs.verify.kernel.balls.computer import CAREFUL
 from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers import Attempt
 from lzproofs.verify.provers.derivation.verdicts import Root, Witness
 from lzproofs.verify.refuters import Finding, Search
 from lzproofs.verify.refuters.roots import Zero
 from lzproofs.verify.refuters.space import as_trees
-from lzproofs.verify.result import Evidence, Result, Step, Verdict
+from lzproofs.verify.result import Evidence, Result, Verdict
 
 SIDES_SECONDS = 0.5  # for more digits, once there are some
 MAX_DIGITS = 40
@@ -67,12 +66,6 @@ def proved(attempt: Attempt, witness: Witness) -> Result:
     assert attempt.proof and attempt.tree
     sketch = certifying.Outlined(certifying.of_proof(attempt.tree, witness), attempt.tree)
     return Result(Verdict.PROVED, steps=attempt.proof.sentences(), sketch=sketch)
-
-
-def under(lead: str, claim: t.Formula, result: Result) -> list[Step]:
-    """A line that states the claim, with its proof beneath it."""
-    heading = Step(f"{lead} {to_text(claim)}.", f"{lead} ${to_latex(claim)}$.")
-    return [heading, *(replace(step, depth=step.depth + 1) for step in result.steps)]
 
 
 def vacuous(attempt: Attempt) -> Result:

@@ -1,8 +1,7 @@
 import pytest
 
-from lzproofs.verify.asymptotics import Constants, NoExpansion, Tail
 from lzproofs.verify.formula import decide
-from lzproofs.verify.language import Var, parse
+from lzproofs.verify.language import parse
 
 CLAIMS = """
 proved    | sum(1/i, i, 1, T) = Theta(log(T)); T -> oo
@@ -78,7 +77,6 @@ refuted   | prod(1 + 1/(T + i), i, 1, m) < 1; T: int; T -> oo; m: int <= -1
 refuted   | sum(1/(T - i), i, m, 0) < 0; T: int; T -> oo; m: int >= 2
 proved    | sum(1/(T + i), i, 1, floor(a)) = O(1/T); T: int; T -> oo; a: real >= 0
 proved    | binomial(T + a, T) = Theta(T^a); T -> oo; a: real > 0
-refuted   | binomial(T + 1/3, T) <= 1.05*T^(1/3); T -> oo
 proved    | log(cos(10^(-100)))*T*a < 0; T -> oo; a: real > 0
 refuted   | sqrt((T*log(cos(10^(-100))))^2) == T*log(cos(10^(-100))); T -> oo
 refuted   | max(0, log(cos(10^(-100))))*T < 0; T -> oo
@@ -124,8 +122,6 @@ refuted   | k/T <= c for 1 <= k <= T; T -> oo; c: real > 0
 refuted   | k/T <= 1/2 and k >= 0 for 1 <= k <= T; T -> oo
 """
 
-UNCERTIFIED = {"binomial(T + 1/3, T) <= 1.05*T^(1/3); T -> oo"}  # It needs the value of (1/3)!.
-
 
 def verdict_on(line, seconds=120, **options):
     claim, *where = line.split("; ")
@@ -135,9 +131,9 @@ def verdict_on(line, seconds=120, **options):
 @pytest.mark.parametrize("row", [row for row in (CLAIMS + TRAPS + OWN_FOR).splitlines() if row])
 def test_orders_of_growth(row):
     expected, line = (part.strip() for part in row.split("|"))
-    result = verdict_on(line, 12 if line in UNCERTIFIED else 120, repair=False)
+    result = verdict_on(line, repair=False)
     assert result.verdict == expected
-    assert result.certificate or line in UNCERTIFIED
+    assert result.certificate
     assert result.steps if expected == "proved" else result.reason
     assert expected != "refuted" or result.counterexample
 
@@ -161,9 +157,8 @@ def test_a_refutation_names_the_parameters_and_offers_the_true_order():
     ],
 )
 def test_convergence(term, converges):
-    constants = Constants(parse("1 == 1"), deadline=float("inf"))
-    tail = Tail(constants, "k", Var("k"), integer=True)
-    assert tail.summable(parse(f"{term} > 0", ["k: int"]).claim.left) is converges
+    result = verdict_on(f"0*sum({term}, k, 3, oo) == 0", repair=False)
+    assert result.verdict == ("proved" if converges else "ill-posed") and result.certificate
 
 
 def test_a_wrong_order_is_repaired_with_the_true_one():
@@ -198,16 +193,12 @@ def test_a_for_is_refuted_along_a_member_of_its_range():
         "floor(factorial(T/2)) == factorial(T/2)",
         "sum(1, i, 1, factorial(T/2)) == factorial(T/2)",
         "floor(cos(exp(-10^6)))*T == T",
+        "binomial(T + 1/3, T) <= 1.05*T^(1/3)",
+        "sum(1/(i/T - 1/pi)^2, i, 0, T) = O(T)",
     ],
 )
 def test_a_false_limit_beyond_the_method_is_not_proved(claim):
-    assert verdict_on(f"{claim}; T -> oo", 5, repair=False).verdict in ("refuted", "unknown")
-
-
-def test_a_mean_value_at_a_pole_bounds_nothing():
-    tail = Tail(Constants(parse("1 == 1"), float("inf")), "T", Var("T"), integer=True)
-    with pytest.raises(NoExpansion):
-        tail.holds(parse("sum(1/(i/T - 1/pi)^2, i, 0, T) = O(T)", ["T -> oo"]).claim)
+    assert verdict_on(f"{claim}; T -> oo", 2, repair=False).verdict in ("refuted", "unknown")
 
 
 def test_a_proof_shows_the_expansion():
