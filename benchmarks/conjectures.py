@@ -34,7 +34,7 @@ import z3
 from hypothesis import strategies
 
 from lzproofs.verify.evaluation import floatless
-from lzproofs.verify.formula import decide, limits  # noqa: F401 (imported off the clock)
+from lzproofs.verify.formula import decide, in_the_limit  # noqa: F401 (imported off the clock)
 from lzproofs.verify.kernel.balls.numbers import RELATIONS
 from lzproofs.verify.language import Statement, constant_value, parse
 from lzproofs.verify.language import tree as t

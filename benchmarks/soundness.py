@@ -27,7 +27,7 @@ from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.wellposed import IllPosed, open_obligation
 from lzproofs.verify.language import parse
 from lzproofs.verify.provers import prove
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 
 PIPELINE_SHARE = 5  # the whole pipeline runs on one try in this many
 SAMPLES, LIMIT_SAMPLES = 24, 5
@@ -95,7 +95,7 @@ def faults(case: Case, random: Random, seconds: float, counts: Counter[str]) -> 
         yield from judged("pipeline", result.verdict, result.counterexample)
     if statement.limit:
         return
-    search = Search(statement)
+    search = PointSearch(statement)
     if finding := search.run(seconds / 5, rounds=1):
         point = {name: str(x) for name, x in finding.point.items()}
         yield from judged("refuters", "ill-posed" if finding.undefined else "refuted", point)

@@ -14,8 +14,7 @@ from lzproofs.verify.provers.search import Search
 from lzproofs.verify.provers.simplify import Rewrite, Simplifier
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Answer, Session
-from lzproofs.verify.refuters import Finding
-from lzproofs.verify.refuters import Search as PointSearch
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.probe import Probe
 
 SECONDS = 0.05  # to find some point of the domain

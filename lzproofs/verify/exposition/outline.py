@@ -44,7 +44,7 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Line:
+class ProofLine:
     """It reads `lead: statement, reason`, and the deeper lines that follow justify it.
 
     The statement, if any, is the theorem's conclusion, with each of `values` put in in turn.
@@ -78,21 +78,21 @@ def instance(formula: Formula, values: Values) -> Formula:
 
 def outline(
     tree: "Tree", theorem_of: Callable[["Goal"], Theorem | Sequent | None] = sequent_of
-) -> tuple[Line, ...]:
+) -> tuple[ProofLine, ...]:
     """A goal with no theorem was not needed after all, and is left out."""
 
-    def lines(tree: "Tree", view: View, lead: Phrase, depth: int, new: bool) -> Iterator[Line]:
+    def lines(tree: "Tree", view: View, lead: Phrase, depth: int, new: bool) -> Iterator[ProofLine]:
         last = _after_rewriting(tree)
         if not view.own and _size(last.goal) < _size(view.goal) and _varies(last.goal.claim):
             view, new = View(last.goal), True
         stated = theorem_of(view.goal) if new else None
-        yield Line(depth, _reason(tree, last), lead, stated, view.values if stated else ())
+        yield ProofLine(depth, _reason(tree, last), lead, stated, view.values if stated else ())
         shown = [each for each in _worth_showing(last) if theorem_of(each.goal)]
         for each in shown[:MAX_BRANCHES]:
             below, opening = descend(view, last.goal, last.rule, last.reduction, each.goal)
             yield from lines(each, below, opening, depth + 1, below != view)
         if more := len(shown[MAX_BRANCHES:]):
-            yield Line(depth + 1, Phrase(REST.format(f"other {more}" if more > 1 else "last")))
+            yield ProofLine(depth + 1, Phrase(REST.format(f"other {more}" if more > 1 else "last")))
 
     return _capped(list(lines(tree, View(tree.goal, own=True), Phrase(), 0, True)))
 
@@ -179,12 +179,15 @@ def _strictly(formula: Formula) -> Formula | None:
     return None
 
 
-def _capped(lines: list[Line]) -> tuple[Line, ...]:
+def _capped(lines: list[ProofLine]) -> tuple[ProofLine, ...]:
     """The deepest levels go first."""
     if len(lines) <= MAX_LINES:
         return tuple(lines)
     cut = sorted(each.depth for each in lines)[MAX_LINES - 1]
-    return (*(each for each in lines if each.depth < cut), Line(0, Phrase(REST.format("details"))))
+    return (
+        *(each for each in lines if each.depth < cut),
+        ProofLine(0, Phrase(REST.format("details"))),
+    )
 
 
 def _opaque(goal: "Goal") -> set[Node]:

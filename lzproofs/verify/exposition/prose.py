@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from lzproofs.verify.exposition.folding import Folder
-from lzproofs.verify.exposition.outline import Line, Phrase, Values
+from lzproofs.verify.exposition.outline import Phrase, ProofLine, Values
 from lzproofs.verify.exposition.tidying import cleared, tidied
 from lzproofs.verify.kernel.theorems import extent
 from lzproofs.verify.language import Statement, to_text
@@ -49,10 +49,10 @@ class Narrator:
             extent(shown := t.substitute(shown, {name: value}))
         return self.notation(shown)
 
-    def steps(self, lines: Iterable[Line]) -> tuple[Step, ...]:
+    def steps(self, lines: Iterable[ProofLine]) -> tuple[Step, ...]:
         return tuple(map(self._step, lines))
 
-    def _step(self, line: Line) -> Step:
+    def _step(self, line: ProofLine) -> Step:
         words, parts = line.reason.words, list[Node](map(self.notation, line.reason.mentions))
         if theorem := line.theorem:
             statement = self.stated(theorem.conclusion, theorem.assumptions, line.values)

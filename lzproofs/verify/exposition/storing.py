@@ -7,7 +7,7 @@ proof's `steps`, or null. The other trees are positions in the outline's own `te
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lzproofs.verify.exposition.outline import MAX_LINES, Line, Phrase, Values
+from lzproofs.verify.exposition.outline import MAX_LINES, Phrase, ProofLine, Values
 from lzproofs.verify.kernel.replay import Replay
 from lzproofs.verify.kernel.theorems import Theorem, require
 from lzproofs.verify.language.tree import Node
@@ -16,7 +16,7 @@ from lzproofs.verify.provers.derivation.export import Writer
 MAX_WORDS = 200  # characters in a phrase
 
 
-def stored(lines: Iterable[Line], positions: Mapping[Any, int]) -> dict[str, Any]:
+def stored(lines: Iterable[ProofLine], positions: Mapping[Any, int]) -> dict[str, Any]:
     writer, rows = Writer(), []
     for line in lines:
         reason, lead, values = map(writer.value, (line.reason, line.lead, line.values))
@@ -24,7 +24,7 @@ def stored(lines: Iterable[Line], positions: Mapping[Any, int]) -> dict[str, Any
     return {"terms": writer.terms, "lines": rows}
 
 
-def restored(outline: Any, proof: Replay) -> list[Line]:
+def restored(outline: Any, proof: Replay) -> list[ProofLine]:
     """Raises `Refused` unless it is an outline of this proof."""
     require(type(outline) is dict and type(outline.get("lines")) is list, "it has no outline")
     require(0 < len(outline["lines"]) <= MAX_LINES, "its outline is empty or too long")
@@ -37,11 +37,11 @@ def restored(outline: Any, proof: Replay) -> list[Line]:
         require(words.isprintable() and words.count("{}") == len(mentions), "a phrase is malformed")
         return Phrase(words, mentions)
 
-    def line(entry: Any) -> Line:
+    def line(entry: Any) -> ProofLine:
         require(type(entry) is list and len(entry) == 5, "a line is malformed")
         depth, reason, lead, position, values = entry
         require(type(depth) is int and 0 <= depth <= MAX_LINES, "a depth is malformed")
         theorem = None if position is None else proof.read(position, Theorem)
-        return Line(depth, phrase(reason), phrase(lead), theorem, own.read(values, Values))
+        return ProofLine(depth, phrase(reason), phrase(lead), theorem, own.read(values, Values))
 
     return list(map(line, outline["lines"]))

@@ -19,10 +19,10 @@ from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Statement
-from lzproofs.verify.provers.derivation import verdicts
+from lzproofs.verify.provers.derivation import conclusions
+from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.provers.derivation.export import Writer, evidence
 from lzproofs.verify.provers.derivation.links import certify
-from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.provers.solver.session import OutOfTime, Session
 from lzproofs.verify.result import Result
 
@@ -77,7 +77,7 @@ def of_point(obligation: str, witness: Witness) -> Sketch:
     """For `fails`, `undefined` or `inhabited`."""
 
     def sketch(meant: Meaning, deadline: float) -> Derived:
-        theorem = verdicts.at_witness(meant, obligation, witness, deadline)
+        theorem = conclusions.at_witness(meant, obligation, witness, deadline)
         return {obligation: theorem}, witness.sequences
 
     return sketch
@@ -87,7 +87,7 @@ def of_proof(tree: "Tree", witness: Witness) -> Sketch:
     def sketch(meant: Meaning, deadline: float) -> Derived:
         tree.goal.facts.session.deadline = deadline
         found, sequences = of_point("inhabited", witness)(meant, deadline)
-        return {"holds": verdicts.by_tree(meant, tree)} | found, sequences
+        return {"holds": conclusions.by_tree(meant, tree)} | found, sequences
 
     return sketch
 
@@ -98,7 +98,7 @@ def of_contradiction(tree: "Tree") -> Sketch:
     def sketch(meant: Meaning, deadline: float) -> Derived:
         session = tree.goal.facts.session
         session.deadline = deadline
-        return {"vacuous": verdicts.vacuous(meant, session, lambda s: s.use(certify(tree)))}, ()
+        return {"vacuous": conclusions.vacuous(meant, session, lambda s: s.use(certify(tree)))}, ()
 
     return sketch
 
@@ -109,8 +109,8 @@ def of_every_case(box: Box, witness: Witness | None) -> Sketch:
     def sketch(meant: Meaning, deadline: float) -> Derived:
         session = Session(deadline, {each.name: each for each in meant.recursions})
         if witness is None:
-            return {"vacuous": verdicts.by_no_case(meant, session, box)}, ()
+            return {"vacuous": conclusions.by_no_case(meant, session, box)}, ()
         found, _ = of_point("inhabited", witness)(meant, deadline)
-        return {"holds": verdicts.by_every_case(meant, session, box)} | found, ()
+        return {"holds": conclusions.by_every_case(meant, session, box)} | found, ()
 
     return sketch

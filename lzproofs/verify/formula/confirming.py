@@ -6,7 +6,7 @@ from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.certifying import LEAST_SECONDS, certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.language import Statement
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.result import Result, Verdict
 
 
@@ -19,7 +19,7 @@ def confirmed(statement: Statement, found: Result, clock: Clock) -> Result:
     suspect = {"suspect": result.counterexample} if result.counterexample else {}
     weaker = Result(Verdict.UNKNOWN, reason, details=suspect)
     if result.verdict == Verdict.PROVED and not (statement.sequences or statement.limit):
-        search = Search(statement)
+        search = PointSearch(statement)
         if not search.run(max(clock.share(0.1), LEAST_SECONDS), rounds=2):
             weaker = wording.tested(search, reason=reason)
     return replace(weaker, uncertified=result.uncertified)

@@ -20,7 +20,7 @@ from lzproofs.verify.formula.pointwise import decide_pointwise
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, parse, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import closed_forms, rounded
 from lzproofs.verify.refuters.probe import Probe
 from lzproofs.verify.result import Result, Verdict
@@ -85,7 +85,7 @@ def threshold(statement: Statement, name: str, start: Point, clock: Clock) -> Th
         found = Threshold(fraction(failing), point, holding > failing)
         if settled or not clock.left:
             return found
-        search = Search(
+        search = PointSearch(
             with_value(statement, name, t.Num(fraction(holding))), stop_at_failure=False
         )
         search.try_points(
@@ -139,7 +139,7 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
         raise InputError(
             "a best constant must be real, in a claim with no limit or unknown sequence"
         )
-    clock, search = Clock(seconds), Search(statement)
+    clock, search = Clock(seconds), PointSearch(statement)
     finding = search.run(clock.share(0.1), rounds=2)
     if finding is None:
         return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim fails")

@@ -22,7 +22,7 @@ from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
-from lzproofs.verify.provers.derivation.verdicts import Witness
+from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.refuters import Finding
 from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Result

@@ -11,9 +11,9 @@ from lzproofs.verify.language import Limit, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.latex import to_latex
 from lzproofs.verify.provers.derivation.inference import with_holes
-from lzproofs.verify.provers.orders import Attempt
-from lzproofs.verify.provers.orders.constants import Constants
-from lzproofs.verify.provers.orders.outline import compared, expansions
+from lzproofs.verify.provers.orders import CaseSplit
+from lzproofs.verify.provers.orders.chosen_constants import Constants
+from lzproofs.verify.provers.orders.explaining import compared, expansions
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.result import Result, Step, Verdict
 
@@ -69,7 +69,7 @@ def _equation(left: t.Expr, right: t.Expr) -> Step:
     return Step(text, f"${latex}$", depth=1)
 
 
-def outline(limit: Limit, attempt: Attempt) -> tuple[Step, ...]:
+def outline(limit: Limit, attempt: CaseSplit) -> tuple[Step, ...]:
     steps: list[Step] = []
     for case, constants in attempt.closed:
         if case:
@@ -84,7 +84,7 @@ def _place(limit: Limit, point: Point) -> dict[str, str]:
     return wording.written(point) | {limit.variable: to_text(limit.target)}
 
 
-def refuted(limit: Limit, point: Point, attempt: Attempt) -> Result:
+def refuted(limit: Limit, point: Point, attempt: CaseSplit) -> Result:
     reader = _Reader(limit, constants := attempt.closed[0][1])
     found = reader.expansions()
     first, *others = steps = reader.steps("the leading terms show that it fails", found)
@@ -98,7 +98,7 @@ def refuted(limit: Limit, point: Point, attempt: Attempt) -> Result:
     return Result(Verdict.REFUTED, reason, place, sides, steps=tuple(steps))
 
 
-def undefined(limit: Limit, point: Point, attempt: Attempt) -> Result:
+def undefined(limit: Limit, point: Point, attempt: CaseSplit) -> Result:
     reader = _Reader(limit, constants := attempt.closed[0][1])
     reason = "a part is undefined however near the limit"
     if need := constants.denied:

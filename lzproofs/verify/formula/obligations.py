@@ -8,13 +8,13 @@ from lzproofs.verify.language import tree as t
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     """The variables that are bound around a part of a formula, and the tests that lead to it."""
 
     variables: tuple[t.Variable, ...] = ()
     guards: tuple[t.Formula, ...] = ()
 
-    def given(self, *guards: t.Formula) -> "Context":
+    def given(self, *guards: t.Formula) -> "Surroundings":
         return replace(self, guards=self.guards + guards)
 
 
@@ -24,7 +24,7 @@ class Obligation:
 
     need: t.Formula | t.Big
     part: t.Expr  # what is undefined without it
-    context: Context
+    context: Surroundings
 
     def __str__(self) -> str:
         if isinstance(self.need, t.Big):
@@ -67,18 +67,18 @@ class Obligations:
             self.of_definitions()
 
     def of(self, node: t.Node) -> list[Obligation]:
-        return _distinct(self._visit(node, Context()))
+        return _distinct(self._visit(node, Surroundings()))
 
     def of_definitions(self) -> list[Obligation]:
         """Each body must be defined wherever one of its cases applies."""
         found: list[Obligation] = []
         for each in self.definitions.values():
             variables = (t.Variable(p, (each.name, p) in self._whole) for p in each.parameters)
-            context = Context(tuple(variables), t.conjuncts(_domain(each.body)))
+            context = Surroundings(tuple(variables), t.conjuncts(_domain(each.body)))
             found += self._visit(each.body, context)
         return _distinct(iter(found))
 
-    def _visit(self, node: t.Node, context: Context) -> Iterator[Obligation]:
+    def _visit(self, node: t.Node, context: Surroundings) -> Iterator[Obligation]:
         match node:
             case t.If(condition, then, otherwise):
                 yield from self._visit(condition, context)
@@ -110,12 +110,12 @@ class Obligations:
                         Obligation(need, node, context) for need in self._needs(node, context)
                     )
 
-    def _bind(self, context: Context, variable: t.Variable) -> tuple[Context, t.Var]:
+    def _bind(self, context: Surroundings, variable: t.Variable) -> tuple[Surroundings, t.Var]:
         taken = {each.name for each in self.statement.variables + context.variables}
         fresh = replace(variable, name=t.fresh_name(variable.name, taken))
         return replace(context, variables=(*context.variables, fresh)), t.Var(fresh.name)
 
-    def _needs(self, node: t.Expr, context: Context) -> list[t.Formula]:
+    def _needs(self, node: t.Expr, context: Surroundings) -> list[t.Formula]:
         integers = self.statement.integers | {v.name for v in context.variables if v.integer}
 
         def whole(*args: t.Expr) -> list[t.Formula]:

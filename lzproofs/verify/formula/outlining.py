@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from lzproofs.verify.exposition.outline import Line, Phrase, outline
+from lzproofs.verify.exposition.outline import Phrase, ProofLine, outline
 from lzproofs.verify.exposition.prose import Narrator
 from lzproofs.verify.exposition.storing import restored, stored
 from lzproofs.verify.kernel.replay import Replay
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def outline_of(source: "Tree | str", writer: Writer) -> dict[str, Any]:
     """From the search's tree, once its theorems are written; or from a single sentence."""
     if isinstance(source, str):
-        return stored([Line(0, Phrase(source))], {})
+        return stored([ProofLine(0, Phrase(source))], {})
     theorems = source.goal.facts.session.theorems
 
     def theorem_of(goal: Goal) -> Theorem | None:
@@ -44,4 +44,4 @@ def summary(statement: Statement, replay: Replay) -> tuple[Step, ...]:
         side = {1: " from above", -1: " from below", 0: ""}[limit.side]
         words = f"{reason.words}, which compares rates of growth as {{}} tends to {{}}{side}"
         reason = Phrase(words, (t.Var(limit.variable), limit.target))
-    return Narrator(statement).steps([Line(0, reason)])
+    return Narrator(statement).steps([ProofLine(0, reason)])

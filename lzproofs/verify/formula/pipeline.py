@@ -75,7 +75,7 @@ def _outcome(
 
 
 def _decide_limit(statement: Statement, clock: Clock) -> Result:
-    from lzproofs.verify.formula.limits import decide_limit
+    from lzproofs.verify.formula.in_the_limit import decide_limit
 
     assert statement.limit
     return decide_limit(statement, statement.limit, clock)
@@ -91,7 +91,7 @@ def _other_order(statement: Statement, clock: Clock, whole: Clock) -> tuple[Repa
 
 def _orders(statement: Statement, clock: Clock) -> Iterator[tuple[str, t.Order]]:
     """A claim that misses only by a constant; then the true order; then the opposite claim."""
-    from lzproofs.verify.formula.limits import true_order
+    from lzproofs.verify.formula.in_the_limit import true_order
 
     claim, limit = statement.claim, statement.limit
     if not (limit and isinstance(claim, t.Order)):

@@ -20,7 +20,7 @@ from lzproofs.verify.formula.wellposed import (
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import Attempt, prove
-from lzproofs.verify.refuters import Finding, Search
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.roots import solution
 from lzproofs.verify.result import Evidence, Result, Step, Verdict
 
@@ -41,14 +41,14 @@ def decide_pointwise(
     statement: Statement, clock: Clock, report: Report = lambda _: None, effort: int = 2
 ) -> Outcome:
     """`effort` is that of the provers' last turn. The search takes all of its turns."""
-    search = Search(statement)
+    search = PointSearch(statement)
     try:
         return _decide(search, clock, report, effort)
     except IllPosed as error:
         return Outcome(error.result)
 
 
-def _decide(search: Search, clock: Clock, report: Report, most_effort: int) -> Outcome:
+def _decide(search: PointSearch, clock: Clock, report: Report, most_effort: int) -> Outcome:
     statement = search.statement
     finding = search.run(clock.share(0.2, 0.06), rounds=1)
     if finding and finding.undefined:
@@ -102,12 +102,12 @@ def _attempt(statement: Statement, seconds: float, effort: int) -> Attempt:
         return Attempt(None, f"none; the provers stopped with {error!r}")
 
 
-def _failure(search: Search, finding: Finding, clock: Clock) -> Outcome:
+def _failure(search: PointSearch, finding: Finding, clock: Clock) -> Outcome:
     finding = search.simplest(finding, clock.share(0.3, 0.5))
     return Outcome(wording.found(search.statement, finding), finding)
 
 
-def _failure_at_root(search: Search, clock: Clock) -> Outcome | None:
+def _failure_at_root(search: PointSearch, clock: Clock) -> Outcome | None:
     """A counterexample that solves an equation, which no rational point need do."""
     statement = search.statement
     failing = (*statement.hypotheses, *t.conjuncts(t.negate(statement.claim)))
@@ -123,7 +123,7 @@ def _failure_at_root(search: Search, clock: Clock) -> Outcome | None:
     return Outcome(replace(result, sides=shown.sides))
 
 
-def _every_case(search: Search, limit: int, seconds: float) -> Outcome | None:
+def _every_case(search: PointSearch, limit: int, seconds: float) -> Outcome | None:
     """A finite domain, point by point. An undefined point outranks a false one."""
     clock = Clock(seconds)
     search.evaluator.deadline = clock.deadline

@@ -18,7 +18,7 @@ from lzproofs.verify.formula.wording import as_text
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import rounded
 from lzproofs.verify.result import Repair, Result, Verdict
 
@@ -69,7 +69,7 @@ def as_repair(text: str, result: Result, statement: Statement, clock: Clock) -> 
 
 
 def _survives(statement: Statement, point: Point, clock: Clock) -> bool:
-    search = Search(statement)
+    search = PointSearch(statement)
     search.evaluator.deadline = clock.deadline
     return not (search.probe.fails(point) or search.run(clock.share(0.15), rounds=1))
 
@@ -87,7 +87,7 @@ def _first_failure(
         return
     ((name, last),) = point.items()
     _, before = _assuming(statement, t.Var(name), "<", fraction(last))
-    search = Search(before)
+    search = PointSearch(before)
     search.evaluator.deadline = clock.part(0.3).deadline
     points = search.space.everything(FIRST_CASES)
     try:
@@ -133,7 +133,7 @@ def _ranges(statement: Statement, point: Point, clock: Clock) -> Iterator[Candid
     if len(point) != 1 or type(next(iter(point.values()))) is not fmpq:
         return
     ((name, start),), whole = point.items(), statement.variables[0].integer
-    search = Search(statement)
+    search = PointSearch(statement)
     search.evaluator.deadline = clock.deadline
     for side, relation in ((1, ">="), (-1, "<=")):
         failing, step = (

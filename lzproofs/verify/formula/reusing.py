@@ -11,7 +11,7 @@ from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.verdicts import meaning
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.space import as_value
 from lzproofs.verify.result import Result, Verdict
 
@@ -31,7 +31,7 @@ def reused(statement: Statement, certificate: dict[str, Any], seconds: float) ->
             shown[statement.limit.variable] = to_text(statement.limit.target)
         result = replace(result, counterexample=shown)
         if not (statement.limit or sequences):
-            finding = Search(statement).probe.confirm(point)
+            finding = PointSearch(statement).probe.confirm(point)
         if finding and (again := wording.found(statement, finding)).verdict == result.verdict:
             result = replace(again, sketch=None)
     if names & {"holds", "vacuous"}:

@@ -23,8 +23,8 @@ from lzproofs.verify.formula.writing_out import (
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import prove
-from lzproofs.verify.provers.derivation.verdicts import Witness
-from lzproofs.verify.refuters import Finding, Search
+from lzproofs.verify.provers.derivation.conclusions import Witness
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.result import Evidence, Result, Verdict
 
 FIRST_LENGTHS, MORE_LENGTHS = 3, 24  # settings of the lengths, before and after the provers
@@ -40,7 +40,7 @@ def decide_with_sequences(statement: Statement, clock: Clock, report: Report) ->
 def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
     statement, subgoal = trials.statement, ""
     if not (failure := trials.of_shapes(clock)):
-        obligation = open_obligation(Search(statement), clock.part(0.5))
+        obligation = open_obligation(PointSearch(statement), clock.part(0.5))
         if trials.inhabited and not obligation:  # Varying every entry costs more than most proofs.
             attempt = prove(statement, seconds=clock.share(0.15), effort=1)
             if attempt.proof:
@@ -79,7 +79,7 @@ class _Trials:
 
     def of_shapes(self, clock: Clock) -> Result | None:
         for family in families(self.statement, clock):
-            search = Search(family.sampled())
+            search = PointSearch(family.sampled())
             search.run(clock.share(0.02, 0.12), rounds=1)
             if not (self.inhabited or search.probe.witness):
                 _try_models(search, t.FALSE, clock.part(0.07))
@@ -103,7 +103,7 @@ class _Trials:
         short = at_lengths(self.statement, point)
         free, complete = entries(short)
         for family in takewhile(lambda _: budget.left, families(short, clock, free)):
-            family.lengths, search = point, Search(family.sampled())
+            family.lengths, search = point, PointSearch(family.sampled())
             search.run(clock.share(0.01, 0.1), rounds=1)
             if not search.finding:
                 _try_models(search, search.statement.claim, clock.part(0.02))
@@ -132,13 +132,13 @@ class _Trials:
         return Result(Verdict.SUPPORTED, evidence=Evidence(extent, self.count))
 
 
-def _try_models(search: Search, claim: t.Formula, clock: Clock) -> None:
+def _try_models(search: PointSearch, claim: t.Formula, clock: Clock) -> None:
     """Try the solver's points against a claim. They meet equations that random points miss."""
     attempt = prove(replace(search.statement, claim=claim), seconds=clock.share(0.7), effort=0)
     search.try_points(attempt.candidates, clock.share(0.3))
 
 
-def _failure(family: Family, search: Search, clock: Clock) -> Result | None:
+def _failure(family: Family, search: PointSearch, clock: Clock) -> Result | None:
     if search.finding:
         simplest = search.simplest(search.finding, clock.share(0.02))
         for finding in [simplest] + [search.finding] * (simplest != search.finding):
@@ -147,13 +147,13 @@ def _failure(family: Family, search: Search, clock: Clock) -> Result | None:
     return None
 
 
-def _inhabitant(family: Family, search: Search, clock: Clock) -> Witness | None:
+def _inhabitant(family: Family, search: PointSearch, clock: Clock) -> Witness | None:
     point = search.probe.witness
     admitted = point is not None and family.admits(Finding(point), clock)
     return family.witness(point) if point is not None and admitted else None
 
 
-def _was_varied(family: Family, search: Search) -> bool:
+def _was_varied(family: Family, search: PointSearch) -> bool:
     """A recurrence's own sequence is the only one to try only if the recurrence is an equation."""
     background = {each.name for pair in family.coefficients.values() for each in pair}
     forced = all(each.is_equation for each in family.solved.values())
@@ -162,7 +162,7 @@ def _was_varied(family: Family, search: Search) -> bool:
 
 def _undefined(statement: Statement, clock: Clock) -> Result | None:
     """Sequences for which a false claim is even undefined."""
-    if open_obligation(Search(statement), clock.part(0.2)):
+    if open_obligation(PointSearch(statement), clock.part(0.2)):
         for family in families(statement, clock):
             finding = undefined_point(family.sampled(), clock.share(0.03))
             if finding and family.admits(finding, clock):

@@ -14,7 +14,7 @@ from flint import ctx
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.obligations import Context, Obligation, Obligations
+from lzproofs.verify.formula.obligations import Obligation, Obligations, Surroundings
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
@@ -22,13 +22,13 @@ from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.provers import prove
+from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.provers.derivation.convergence import converges, diverges
 from lzproofs.verify.provers.derivation.recursion import learn_domains
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.verdicts import Witness
 from lzproofs.verify.provers.search import session_for
 from lzproofs.verify.provers.solver.session import OutOfTime
-from lzproofs.verify.refuters import Finding, Search
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.roots import solution
 from lzproofs.verify.result import Result, Verdict
 
@@ -40,7 +40,7 @@ class IllPosed(Exception):
         self.result = result
 
 
-def open_obligation(search: Search, clock: Clock) -> Obligation | None:
+def open_obligation(search: PointSearch, clock: Clock) -> Obligation | None:
     """None if the statement is proved defined. Raises `IllPosed` if it is shown not to be."""
     statement = search.statement
     obligations = Obligations(statement)
@@ -97,14 +97,14 @@ def _is_true_constant(claim: t.Formula, clock: Clock) -> bool:
         return False
 
 
-def _seek_divergence(obligation: Obligation, search: Search, clock: Clock) -> None:
+def _seek_divergence(obligation: Obligation, search: PointSearch, clock: Clock) -> None:
     """A constant series that always counts, and that is shown to diverge."""
     series = obligation.need
-    if isinstance(series, t.Big) and obligation.context == Context():
+    if isinstance(series, t.Big) and obligation.context == Surroundings():
         constant, statement = not t.free_variables(series), search.statement
         if constant and _is_shown(diverges, series, replace(statement, hypotheses=()), clock):
             result = Result(Verdict.ILL_POSED, f"{to_text(series)} diverges")
-            witness = inhabitant(Search(replace(statement, claim=t.TRUE)), clock)
+            witness = inhabitant(PointSearch(replace(statement, claim=t.TRUE)), clock)
             raise IllPosed(wording.at_witness(result, witness) if witness else result)
 
 
@@ -121,7 +121,9 @@ def _is_shown(
     return False
 
 
-def _hunt(obligations: list[Obligation], statement: Statement, whole: Search, clock: Clock) -> None:
+def _hunt(
+    obligations: list[Obligation], statement: Statement, whole: PointSearch, clock: Clock
+) -> None:
     """Look for a point that breaks an obligation, and confirm it on the whole statement."""
     for obligation in obligations:
         if isinstance(need := obligation.need, t.Big):
@@ -142,7 +144,7 @@ def _hunt(obligations: list[Obligation], statement: Statement, whole: Search, cl
 
 def breaking_point(goal: Statement, clock: Clock) -> Point | None:
     """A simple point at which an obligation fails, from a short search or a solver's model."""
-    search = Search(goal)
+    search = PointSearch(goal)
     found = search.run(clock.share(0.1, 0.3), rounds=1)
     if not found and clock.left:
         models = prove(goal, seconds=clock.share(0.1), effort=0).candidates
@@ -152,10 +154,10 @@ def breaking_point(goal: Statement, clock: Clock) -> Point | None:
 
 def undefined_point(statement: Statement, seconds: float) -> Finding | None:
     """Search on past the points where the claim is false, for one where it is undefined."""
-    return Search(statement, stop_at_failure=False).run(seconds, rounds=4)
+    return PointSearch(statement, stop_at_failure=False).run(seconds, rounds=4)
 
 
-def _confirm(point: Point, whole: Search, clock: Clock) -> None:
+def _confirm(point: Point, whole: PointSearch, clock: Clock) -> None:
     whole.evaluator.deadline = clock.deadline + CONFIRMING_SECONDS
     finding = whole.probe.confirm(
         {each.name: point[each.name] for each in whole.statement.variables}
@@ -164,7 +166,7 @@ def _confirm(point: Point, whole: Search, clock: Clock) -> None:
         raise IllPosed(wording.undefined(finding))
 
 
-def _hunt_zero(obligation: Obligation, broken: Statement, whole: Search, clock: Clock) -> None:
+def _hunt_zero(obligation: Obligation, broken: Statement, whole: PointSearch, clock: Clock) -> None:
     in_definition = {name for each in broken.definitions for name in each.parameters}
     if any(variable.name in in_definition for variable in obligation.context.variables):
         return  # The claim may never call it with those arguments.
@@ -175,7 +177,7 @@ def _hunt_zero(obligation: Obligation, broken: Statement, whole: Search, clock: 
         raise IllPosed(wording.near_zero(zero, Verdict.ILL_POSED, reason))
 
 
-def inhabitant(search: Search, clock: Clock) -> Witness | None:
+def inhabitant(search: PointSearch, clock: Clock) -> Witness | None:
     """A point that meets the hypotheses. Raises `IllPosed` if none can."""
     statement = search.statement
     for effort in (0, 2):
@@ -195,5 +197,5 @@ def inhabitant(search: Search, clock: Clock) -> Witness | None:
     return witness_seen(search)
 
 
-def witness_seen(search: Search) -> Witness | None:
+def witness_seen(search: PointSearch) -> Witness | None:
     return None if search.probe.witness is None else wording.witness_at(search.probe.witness)

@@ -18,8 +18,8 @@ from lzproofs.verify.kernel.balls.numbers import fraction
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers import Attempt
-from lzproofs.verify.provers.derivation.verdicts import Root, Witness
-from lzproofs.verify.refuters import Finding, Search
+from lzproofs.verify.provers.derivation.conclusions import Root, Witness
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.roots import Zero
 from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Evidence, Result, Verdict
@@ -161,7 +161,7 @@ def never_varied(name: str) -> Result:
     return Result(Verdict.UNKNOWN, f"the search could test it at only one value of {name}")
 
 
-def tested(search: Search, subgoal: str = "", reason: str = "") -> Result:
+def tested(search: PointSearch, subgoal: str = "", reason: str = "") -> Result:
     """`supported`, if the search reached the domain, and varied all that bears on the claim."""
     probe = search.probe
     if not probe.count:

@@ -11,7 +11,7 @@ from lzproofs.verify.evaluation import Point, Undefined, Unsettled, exact_value,
 from lzproofs.verify.formula.constant import with_value
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.space import as_trees
 
@@ -71,7 +71,7 @@ def instances(hypothesis: t.Formula, indices: list[int]) -> Iterator[t.Formula]:
         yield from t.conjuncts(written_out(body))
 
 
-def lengths(statement: Statement) -> Search:
+def lengths(statement: Statement) -> PointSearch:
     """The integers that say which terms the statement is about, with their hypotheses."""
     places: list[t.Node] = []
     bodies = (each.body for each in statement.definitions)
@@ -87,10 +87,10 @@ def lengths(statement: Statement) -> Search:
         and not any(isinstance(node, t.Call | t.ForAll) for node in t.walk(each))
     )
     variables = tuple(each for each in statement.variables if each.name in names)
-    return Search(Statement(t.TRUE, variables, plain))
+    return PointSearch(Statement(t.TRUE, variables, plain))
 
 
-def small_values(search: Search) -> Iterator[Point]:
+def small_values(search: PointSearch) -> Iterator[Point]:
     """Distinct points that meet the hypotheses, the simplest first."""
     seen: list[Point] = []
     for point in islice(simple_points(search.space), SIMPLE_POINTS):

@@ -15,7 +15,7 @@ from lzproofs.verify.kernel.ring import cancel
 from lzproofs.verify.kernel.terms import Lambda, instantiate
 from lzproofs.verify.kernel.theorems import Sequent, require, step
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.grammar import Scope
+from lzproofs.verify.language.grammar import Names
 from lzproofs.verify.language.lemmas import LemmaReader
 
 VARIABLES = tuple("abcdjkmnpqrsuvwxyz")
@@ -59,7 +59,7 @@ def axiom(name: str, functions: tuple[Lambda, ...]) -> Sequent:
 def read(text: str) -> t.Formula:
     """A formula of the claim language, with sorts as formulas and with quantifiers anywhere."""
     names = (name + "'" * order for name in FUNCTIONS for order in range(MAX_ORDER + 1))
-    reader = LemmaReader(" ".join(text.split()), Scope(list(VARIABLES), dict.fromkeys(names, 1)))
+    reader = LemmaReader(" ".join(text.split()), Names(list(VARIABLES), dict.fromkeys(names, 1)))
     formula = reader.formula()
     reader.finish()
     return formula

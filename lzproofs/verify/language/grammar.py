@@ -27,7 +27,7 @@ SYNONYMS |= dict.fromkeys(["binom", "choose", "comb"], "binomial")
 
 
 @dataclass
-class Scope:
+class Names:
     """The names in reach: variables, and functions with their numbers of arguments.
 
     `indices` has the user's own functions, each with the positions that take whole numbers only.
@@ -44,7 +44,7 @@ class Scope:
 class Reader(Cursor):
     """Reads the expressions and formulas of one line."""
 
-    def __init__(self, line: str, scope: Scope) -> None:
+    def __init__(self, line: str, scope: Names) -> None:
         super().__init__(line)
         self.variables, self.functions = list(scope.variables), scope.functions
         self.scope, self.indices = scope, scope.indices

@@ -11,7 +11,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.definitions import Clause, Function, join, well_founded, write_out
-from lzproofs.verify.language.grammar import ORDERS, SYNONYMS, Reader, Scope
+from lzproofs.verify.language.grammar import ORDERS, SYNONYMS, Names, Reader
 from lzproofs.verify.language.limits import MAX_LINES, check_constants, check_size
 from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Statement
 from lzproofs.verify.language.tokens import tokenize
@@ -44,7 +44,7 @@ BUILT_IN = (*t.FUNCTIONS, *(x.partition("(")[0] for x in DERIVED), *SYNONYMS)
 @cache
 def derived_functions() -> dict[str, Function]:
     """The functions that are defined from the primitive ones."""
-    readers = {line.partition("(")[0]: Reader(line, Scope()) for line in DERIVED}
+    readers = {line.partition("(")[0]: Reader(line, Names()) for line in DERIVED}
     return {name: join(name, [clauses.clause(reader)], set()) for name, reader in readers.items()}
 
 
@@ -63,7 +63,7 @@ class _Builder:
     """Collects the names in one pass over the lines, and reads their formulas in a second."""
 
     def __init__(self, claim: str, lines: list[str]) -> None:
-        self.scope = Scope([], {name: len(each[0]) for name, each in derived_functions().items()})
+        self.scope = Names([], {name: len(each[0]) for name, each in derived_functions().items()})
         self.variables: dict[str, t.Variable] = {}
         self.sequences: dict[str, Sequence] = {}
         self.equations: dict[str, list[str]] = {}  # by the name that they define

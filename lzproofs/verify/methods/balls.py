@@ -20,7 +20,7 @@ _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "pow")
 
 
 @dataclass
-class Trial:
+class Rehearsal:
     """One run of a test. Undecided comparisons get the answers of `script`, and then False."""
 
     script: list[bool] = field(default_factory=list)
@@ -32,10 +32,10 @@ class Trial:
         self.answers.append(turn < len(self.script) and self.script[turn])
         return self.answers[-1]
 
-    def forks(self) -> Iterator["Trial"]:
+    def forks(self) -> Iterator["Rehearsal"]:
         """The trials that first differ from this one at an answer that was not scripted."""
         turns = range(len(self.script), len(self.answers))
-        return (Trial([*self.answers[:turn], True]) for turn in turns)
+        return (Rehearsal([*self.answers[:turn], True]) for turn in turns)
 
     @contextmanager
     def under_way(self) -> Iterator[None]:
@@ -46,7 +46,7 @@ class Trial:
             _trial.reset(token)
 
 
-_trial: ContextVar[Trial | None] = ContextVar("trial", default=None)
+_trial: ContextVar[Rehearsal | None] = ContextVar("trial", default=None)
 
 
 class Ball(arb):

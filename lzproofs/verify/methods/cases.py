@@ -11,9 +11,9 @@ import numpy as np
 from flint import arb, ctx, fmpz
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.methods.balls import Trial
+from lzproofs.verify.methods.balls import Rehearsal
 from lzproofs.verify.methods.base import Budget, Check, broken, describe_error
-from lzproofs.verify.methods.comparisons import Judgement, Outcome, Status, ball, judgements
+from lzproofs.verify.methods.comparisons import Judgement, Outcome, Standing, ball, judgements
 from lzproofs.verify.methods.machine_numbers import widened
 from lzproofs.verify.result import Evidence, Result, Verdict, assignments
 
@@ -49,9 +49,9 @@ class Exhaustive(_OnCases):
             if tally.fails_at(case):
                 break
         result = tally.result()
-        if tally.worst is Status.UNDECIDED:
+        if tally.worst is Standing.UNDECIDED:
             return replace(result, verdict=Verdict.UNKNOWN)
-        if result.verdict.holds and tally.worst is Status.HOLDS:
+        if result.verdict.holds and tally.worst is Standing.HOLDS:
             return replace(result, verdict=Verdict.VERIFIED, reason="every case holds exactly")
         return result
 
@@ -137,7 +137,7 @@ def _written_sides(left: Any, right: Any) -> tuple[str, str]:
     return first, second
 
 
-def _worst(found: list[Judgement]) -> Status | None:
+def _worst(found: list[Judgement]) -> Standing | None:
     return max((judgement.status for judgement in found), default=None)
 
 
@@ -151,7 +151,7 @@ class _Tally:
     def __init__(self, check: _OnCases, extent: str, budget: Budget, *skips: type[Exception]):
         self.check, self.extent, self.budget, self.skips = check, extent, budget, skips
         self.count = 0
-        self.worst = Status.HOLDS
+        self.worst = Standing.HOLDS
         self.failure: Result | None = None
         self.tightest: tuple[float, Case, Judgement] | None = None
         self.undecided = ""
@@ -171,10 +171,10 @@ class _Tally:
         self.count += 1
         worst = max(found, key=lambda judgement: judgement.status)
         self.worst = max(self.worst, worst.status)
-        if worst.status >= Status.FAILS_IN_FLOATS:
+        if worst.status >= Standing.FAILS_IN_FLOATS:
             self._fail(self._objection(case, worst))
             return True
-        if worst.status is Status.UNDECIDED:
+        if worst.status is Standing.UNDECIDED:
             self.count -= 1
             self.undecided = self.undecided or assignments(self._written(case, worst))
         for judgement in found:
@@ -196,13 +196,13 @@ class _Tally:
         for bits in PRECISIONS:
             with ctx.workprec(bits):
                 found = self._follow_forks(case)
-            if _worst(found) is not Status.UNDECIDED:
+            if _worst(found) is not Standing.UNDECIDED:
                 break
         return found
 
     def _follow_forks(self, case: Case) -> list[Judgement]:
         """What the test finds, if that is so whichever way undecided comparisons of balls go."""
-        pending = [Trial()]
+        pending = [Rehearsal()]
         outcomes: list[list[Judgement]] = []
         while pending and len(outcomes) < MAX_FORKS:
             trial = pending.pop()
@@ -211,15 +211,15 @@ class _Tally:
             except Exception:
                 if not trial.answers:
                     raise
-                return [Judgement(Status.UNDECIDED)]  # the wrong branch may have been taken
+                return [Judgement(Standing.UNDECIDED)]  # the wrong branch may have been taken
             if len(trial.answers) < len(trial.script):
                 raise ArithmeticError("the test cached an undecided comparison of balls")
             if _worst(outcomes[-1]) is not _worst(outcomes[0]):
-                return [Judgement(Status.UNDECIDED)]
+                return [Judgement(Standing.UNDECIDED)]
             pending += islice(trial.forks(), MAX_FORKS)
-        return [Judgement(Status.UNDECIDED)] if pending else outcomes[0]
+        return [Judgement(Standing.UNDECIDED)] if pending else outcomes[0]
 
-    def _try(self, case: Case, trial: Trial) -> list[Judgement]:
+    def _try(self, case: Case, trial: Rehearsal) -> list[Judgement]:
         def overflowed(*_: object) -> None:
             trial.rounded = True
 
@@ -228,10 +228,10 @@ class _Tally:
             try:
                 for judgement in judgements(self.check.test(**case)):
                     found.append(judgement.inexact() if trial.rounded else judgement)
-                    if found[-1].status is Status.FAILS:
+                    if found[-1].status is Standing.FAILS:
                         break
             except AssertionError:
-                found.append(Judgement(Status.FAILS_IN_FLOATS))
+                found.append(Judgement(Standing.FAILS_IN_FLOATS))
         return found
 
     def _fail(self, failure: Result) -> None:
@@ -243,7 +243,7 @@ class _Tally:
     def _objection(self, case: Case, judgement: Judgement) -> Result:
         written = self._written(case, judgement)
         sides = judgement.sides and _written_sides(*judgement.sides)
-        if judgement.status is Status.FAILS:
+        if judgement.status is Standing.FAILS:
             return Result(Verdict.REFUTED, "a case fails in exact arithmetic", written, sides)
         reason = (
             "a case fails in floats or NumPy integers, which refute nothing; compare exact numbers"
@@ -258,7 +258,7 @@ class _Tally:
             reason = f"balls of {PRECISIONS[-1]} bits cannot decide the case {self.undecided}"
         elif not self.count:
             return broken("no case was tested: each was skipped, or the test returned nothing")
-        elif self.worst is Status.HOLDS_IN_FLOATS:
+        elif self.worst is Standing.HOLDS_IN_FLOATS:
             reason = "no case fails, though not all were compared exactly"
         else:
             reason = "no case fails"

@@ -34,7 +34,7 @@ _OPPOSITES = {
 }
 
 
-class Status(IntEnum):
+class Standing(IntEnum):
     """How a comparison came out; the greater, the worse for the claim."""
 
     HOLDS = 0
@@ -46,14 +46,17 @@ class Status(IntEnum):
 
 @dataclass(frozen=True)
 class Judgement:
-    status: Status
+    status: Standing
     margin: float | None = None  # the slack of an inequality
     sides: tuple[Any, Any] | None = None
     place: dict[str, Any] = field(default_factory=dict)
 
     def inexact(self) -> "Judgement":
         """What is left of this if machine numbers had a part in it."""
-        weaker = {Status.HOLDS: Status.HOLDS_IN_FLOATS, Status.FAILS: Status.FAILS_IN_FLOATS}
+        weaker = {
+            Standing.HOLDS: Standing.HOLDS_IN_FLOATS,
+            Standing.FAILS: Standing.FAILS_IN_FLOATS,
+        }
         return replace(self, status=weaker.get(self.status, self.status))
 
 
@@ -93,15 +96,15 @@ class Comparison:
             slack = self._slack(_rounded(left), _rounded(right))
             allowed = slack + self.tolerance
             holds = allowed >= 0 if "=" in self.relation else allowed > 0
-            status = Status.HOLDS_IN_FLOATS if holds else Status.FAILS_IN_FLOATS
+            status = Standing.HOLDS_IN_FLOATS if holds else Standing.FAILS_IN_FLOATS
         else:
             if isinstance(a, arb) or isinstance(b, arb):
                 a, b = arb(a), arb(b)
             slack = _rounded(self._slack(a, b))
             if _RELATIONS[self.relation](a, b):
-                status = Status.HOLDS
+                status = Standing.HOLDS
             else:  # an undecided comparison of balls is False both ways
-                status = Status.FAILS if _OPPOSITES[self.relation](a, b) else Status.UNDECIDED
+                status = Standing.FAILS if _OPPOSITES[self.relation](a, b) else Standing.UNDECIDED
         measured = self.relation != "==" and np.isfinite(slack)
         return Judgement(status, float(slack) if measured else None, (left, right))
 
@@ -139,7 +142,7 @@ def exactly(condition: Any, /, **place: Any) -> Judgement:
     """A fact that was computed with no floats. A bare bool doesn't say so, and never refutes."""
     if not isinstance(condition, bool | np.bool_):
         raise TypeError(f"exactly() takes True or False, not {type(condition).__name__}")
-    judgement = Judgement(Status.HOLDS if condition else Status.FAILS, place=place)
+    judgement = Judgement(Standing.HOLDS if condition else Standing.FAILS, place=place)
     return judgement.inexact() if uses_machine_numbers(sys._getframe(1)) else judgement
 
 
@@ -159,7 +162,7 @@ def judgements(outcome: Outcome) -> Iterator[Judgement]:
     elif isinstance(outcome, Judgement):
         yield outcome
     elif isinstance(outcome, bool | np.bool_):
-        yield Judgement(Status.HOLDS_IN_FLOATS if outcome else Status.FAILS_IN_FLOATS)
+        yield Judgement(Standing.HOLDS_IN_FLOATS if outcome else Standing.FAILS_IN_FLOATS)
     elif isinstance(outcome, Iterable) and not isinstance(outcome, str):
         for part in outcome:
             yield from judgements(part)

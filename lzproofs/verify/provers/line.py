@@ -19,7 +19,7 @@ from lzproofs.verify.provers.derivation.multiples import Multiple
 from lzproofs.verify.provers.derivation.schemas import chained
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Goal, defined
-from lzproofs.verify.provers.limits import limit
+from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.rules.rewriting import core
 from lzproofs.verify.provers.solver.facts import Bound
 from lzproofs.verify.provers.symbolic import algebra as al

@@ -8,7 +8,7 @@ from lzproofs.verify.language import Statement
 from lzproofs.verify.result import Result, Step, Verdict
 
 if TYPE_CHECKING:
-    from lzproofs.verify.exposition.outline import Line
+    from lzproofs.verify.exposition.outline import ProofLine
     from lzproofs.verify.provers.search import Tree
 
 
@@ -26,7 +26,7 @@ class Proof:
 
     statement: Statement
     steps: tuple[Application, ...]
-    outline: "tuple[Line, ...]"
+    outline: "tuple[ProofLine, ...]"
 
     @property
     def queries(self) -> tuple[str, ...]:

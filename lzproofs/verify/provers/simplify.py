@@ -4,7 +4,7 @@ The result is defined, and equal to the input, wherever the input is defined and
 hold. Neighbouring sums, factorials and recursive calls are written in terms of the lowest one
 present, which is what lets an induction step meet its hypothesis.
 
-Each step on an atom is kept with the lemmas that justify it, for `derivation.rewriting`.
+Each step on an atom is kept with the lemmas that justify it, for `derivation.simplification`.
 """
 
 from collections.abc import Iterator, Mapping

@@ -24,7 +24,7 @@ from lzproofs.verify.provers.derivation import spans
 from lzproofs.verify.provers.derivation.monotone import INFINITIES, Curve, at_point
 from lzproofs.verify.provers.derivation.schemas import chained, schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.limits import limit
+from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
@@ -39,7 +39,7 @@ Plan = tuple[int, Callable[[Scope, t.Compare], Theorem]]
 """A sign, and how to show it where the function is known to be smooth."""
 
 
-class Tail:
+class Ray:
     """The points from `start` to `end`, which they lie strictly above (`side` +1) or below (-1)."""
 
     def __init__(self, session: Session, name: str, start: Fraction, end: Expr, side: int) -> None:

@@ -15,7 +15,7 @@ from lzproofs.verify.kernel.balls.numbers import sign
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.constants import closed_forms
-from lzproofs.verify.refuters.search import Search
+from lzproofs.verify.refuters.point_search import PointSearch
 from lzproofs.verify.refuters.space import as_value
 
 BISECTIONS = 70
@@ -54,7 +54,7 @@ def _sign_change(statement: Statement, function: t.Expr, seconds: float) -> Zero
         return None
     ends = []
     for relation in ("<=", ">="):
-        search = Search(replace(statement, claim=t.compare(function, relation, 0)))
+        search = PointSearch(replace(statement, claim=t.compare(function, relation, 0)))
         found = search.run(seconds / 3, rounds=1)
         if found is None or found.undefined:
             return None
@@ -74,7 +74,7 @@ def _sign_change(statement: Statement, function: t.Expr, seconds: float) -> Zero
 
 
 def _narrow(
-    search: Search, function: t.Expr, point: Point, name: str, negative: fmpq
+    search: PointSearch, function: t.Expr, point: Point, name: str, negative: fmpq
 ) -> Zero | None:
     evaluator, positive = search.evaluator, point[name]
     if name in search.statement.integers or {type(positive), type(negative)} != {fmpq}:

@@ -11,14 +11,14 @@ from lzproofs.verify.evaluation import Point
 from lzproofs.verify.kernel.balls.numbers import rational
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.refuters.space import Interval, Space, exponential
+from lzproofs.verify.refuters.space import Leeway, Space, exponential
 
 SMALL = [fmpq(*pair) for pair in [(0, 1), (1, 1), (1, 2), (2, 1), (-1, 1), (3, 1), (4, 1), (1, 4)]]
 SMALL += [fmpq(*pair) for pair in [(3, 4), (1, 3), (-1, 2), (3, 2), (-2, 1), (10, 1), (1, 10)]]
 SHARES = [fmpq(1, 2), fmpq(1, 4), fmpq(3, 4), fmpq(1, 10), fmpq(9, 10), fmpq(99, 100), fmpq(1, 100)]
 
 
-def simple_value(interval: Interval, rank: int) -> fmpq:
+def simple_value(interval: Leeway, rank: int) -> fmpq:
     """The interval's simplest values in turn: its ends, small numbers, round shares of it."""
     low, high = interval.low, interval.high
     if interval.integer:
@@ -67,7 +67,7 @@ class Sampler:
         """A random point, whose magnitudes have logarithms of about one of these spreads."""
         spread = self.random.choice(spreads)
 
-        def choose(interval: Interval, chosen: Point) -> fmpq:
+        def choose(interval: Leeway, chosen: Point) -> fmpq:
             for _ in range(4):
                 if (x := interval.rounded(self._value(interval, chosen, spread))) in interval:
                     return x
@@ -78,7 +78,7 @@ class Sampler:
     def bulk_point(self, largest: float) -> Point | None:
         """Large counts and uniform proportions: where a wrong exponent in a tail bound shows."""
 
-        def choose(interval: Interval, _: Point) -> fmpq:
+        def choose(interval: Leeway, _: Point) -> fmpq:
             if interval.low is not None and interval.high is not None:
                 share = fmpq(self.random.randrange(1, 1000), 1000)
                 return interval.rounded(interval.low + (interval.high - interval.low) * share)
@@ -88,7 +88,7 @@ class Sampler:
 
         return self.space.build(choose)
 
-    def _value(self, interval: Interval, chosen: Point, spread: float) -> fmpq:
+    def _value(self, interval: Leeway, chosen: Point, spread: float) -> fmpq:
         random = self.random
         u, kind = random.gauss(0, spread), random.random()
         if kind < 0.15:

@@ -24,7 +24,7 @@ MAX_LOG = 20_000.0  # the largest magnitudes tried are about 10^±8685
 
 
 @dataclass(frozen=True)
-class Interval:
+class Leeway:
     """The values left to one variable. None stands for no bound."""
 
     name: str
@@ -61,7 +61,7 @@ class Interval:
         return logs[0] - sum(logs[1:])
 
 
-Chooser = Callable[[Interval, Point], fmpq]
+Chooser = Callable[[Leeway, Point], fmpq]
 
 
 def exponential(u: float) -> fmpq:
@@ -128,7 +128,7 @@ class Space:
         self.evaluator = evaluator
         self.variables: list[t.Variable] = []
         self._bounds: dict[str, list[_Bound]] = {}
-        self._fixed: dict[str, Interval] = {}  # those that don't depend on other variables
+        self._fixed: dict[str, Leeway] = {}  # those that don't depend on other variables
         waiting = list(statement.variables)
         left = [h for h in statement.hypotheses if isinstance(h, t.Compare) and h.relation != "!="]
         while waiting:  # Place the last variable first: the one that most hypotheses can bound.
@@ -158,7 +158,7 @@ class Space:
     def near(self, point: Point) -> Point | None:
         """The point, moved as little as the bounds and equations require."""
 
-        def clamp(interval: Interval, _: Point) -> fmpq:
+        def clamp(interval: Leeway, _: Point) -> fmpq:
             x = interval.rounded(self.rational(point.get(interval.name, 0)))
             x = x if interval.low is None else max(x, interval.low)
             return x if interval.high is None else min(x, interval.high)
@@ -182,7 +182,7 @@ class Space:
                 return value if type(value) is fmpq else t.substitute(bound.edge, as_trees(point))
         return None
 
-    def _interval(self, variable: t.Variable, point: Point) -> Interval:
+    def _interval(self, variable: t.Variable, point: Point) -> Leeway:
         name = variable.name
         if name in self._fixed:
             return self._fixed[name]
@@ -208,7 +208,7 @@ class Space:
                 excluded.append(x)
             (highs if below else lows).append(x)
         low, high = max(lows, default=None), min(highs, default=None)
-        interval = Interval(name, variable.integer, low, high, tuple(excluded))
+        interval = Leeway(name, variable.integer, low, high, tuple(excluded))
         if not any(t.free_variables(bound.edge) for bound in self._bounds[name]):
             self._fixed[name] = interval
         return interval

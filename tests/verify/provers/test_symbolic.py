@@ -9,12 +9,12 @@ from flint import ctx
 from lzproofs.verify import evaluation
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel.intervals import enclose
-from lzproofs.verify.provers.limits import limit
+from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
-from lzproofs.verify.provers.tails import Tail
+from lzproofs.verify.provers.tails import Ray
 
 
 def random_expression(random, depth):
@@ -82,5 +82,5 @@ def test_a_limit_that_is_not_settled_is_not_given(text):
 )
 def test_signs_on_a_tail(text, sign):
     with ctx.workprec(128):
-        tail = Tail(facts_of().session, "x", Fraction(100), t.INFINITY, -1)
+        tail = Ray(facts_of().session, "x", Fraction(100), t.INFINITY, -1)
         assert tail.sign(expression(text)) == sign

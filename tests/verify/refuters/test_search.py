@@ -5,7 +5,7 @@ from flint import fmpq
 
 from lzproofs.verify.evaluation import holds_at
 from lzproofs.verify.language import parse, to_text
-from lzproofs.verify.refuters import Search
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import closed_forms, rounded
 from lzproofs.verify.refuters.simplex import minimise
 
@@ -14,7 +14,7 @@ PATIENT = 120  # seconds, so that the rounds end a search and the clock does not
 
 def simplest(line):
     claim, *where = line.split("; ")
-    search = Search(parse(claim, where))
+    search = PointSearch(parse(claim, where))
     finding = search.run(PATIENT, rounds=4)
     return search.statement, finding and search.simplest(finding, PATIENT)
 
@@ -70,15 +70,15 @@ def test_a_tie_at_an_irrational_point_is_named():
 )
 def test_what_floats_would_refute_is_left_standing(line):
     claim, *where = line.split("; ")
-    search = Search(parse(claim, where))
+    search = PointSearch(parse(claim, where))
     assert search.run(PATIENT, rounds=2) is None
     assert search.probe.count > 100
 
 
 def test_only_outright_bounds_make_a_domain_finite():
-    bounded = Search(parse("k >= 0", ["n: int in [1, 3]", "k: int in [0, n]"]))
+    bounded = PointSearch(parse("k >= 0", ["n: int in [1, 3]", "k: int in [0, n]"]))
     assert len(bounded.space.everything(100)) == 9
-    unbounded = Search(parse("n <= 3", ["n: int >= 0", "n <= 2*n - 3"]))
+    unbounded = PointSearch(parse("n <= 3", ["n: int >= 0", "n <= 2*n - 3"]))
     assert unbounded.space.everything(100) is None
 
 

@@ -23,7 +23,7 @@ from lzproofs.verify.provers.symbolic.domain import strict_parts
 MAX_INSTANCES = 30  # of one fact at the arbitrary variables
 
 
-class Problem:
+class Question:
     """A formula, with all in hand that may bear on it. If `plain`, nothing else is shown for it."""
 
     def __init__(

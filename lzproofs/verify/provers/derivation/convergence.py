@@ -26,7 +26,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import body_of, leading_sign
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import SEARCH, SOLVER, Scope
-from lzproofs.verify.provers.derivation.sequences import (
+from lzproofs.verify.provers.derivation.sequence_limits import (
     AtIndex,
     apply_termwise,
     for_large,
@@ -34,7 +34,7 @@ from lzproofs.verify.provers.derivation.sequences import (
     same_value,
     unbounded,
 )
-from lzproofs.verify.provers.limits import limit
+from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.bisection import exactly
@@ -123,11 +123,11 @@ class _Series:
 
     def _by_orders(self, name: str, *using: Theorem, **values: t.Operand | Function) -> Theorem:
         """The same by orders of growth, which allow for roundings, inner sums and cases."""
-        from lzproofs.verify.provers.orders import Attempt, Patience  # They rest on this package.
+        from lzproofs.verify.provers.orders import CaseSplit, Patience  # They rest on this package.
 
         instance = lemma(name, **self.values, **values)
         last = t.conjuncts(cast(t.Implies, instance.conclusion).premise)[-1]
-        found = Attempt(Patience()).prove(self.scope, last)
+        found = CaseSplit(Patience()).prove(self.scope, last)
         return self._posed.knowing(found, *using).apply(name, **self.values, **values)
 
     @cached_property

@@ -12,7 +12,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.limits import Bounded, Growth
+from lzproofs.verify.provers.leading_terms import Bounded, Growth
 
 Prove = Callable[[Scope], Theorem]
 

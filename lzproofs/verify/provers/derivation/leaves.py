@@ -85,7 +85,7 @@ def _methods(
     yield partial(_by_bounds, scope, formula)
     if scope.facts.evident(formula):
         yield partial(signs.by_signs, scope, formula, effort)
-    problem = atoms.Problem(scope, formula, using)
+    problem = atoms.Question(scope, formula, using)
     for attempt in ATTEMPTS[QUICK]:
         yield partial(by_solver, problem, *attempt)
     if isinstance(formula, t.Or):
@@ -113,7 +113,7 @@ def _by_bounds(scope: Scope, formula: Formula) -> Theorem:
 
 
 def by_solver(
-    problem: "atoms.Problem", level: int, method: str, resources: int, seed: int
+    problem: "atoms.Question", level: int, method: str, resources: int, seed: int
 ) -> Theorem:
     premises = problem.premises(level)
     seconds = min(problem.scope.session.seconds_left(), 0.5 + resources / 400_000)

@@ -15,7 +15,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import leading_sign
 from lzproofs.verify.provers.derivation.schemas import chained, schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.limits import approach, limit
+from lzproofs.verify.provers.leading_terms import approach, limit
 
 INFINITIES = (t.INFINITY, -t.INFINITY)
 Inside = Callable[[Scope, Expr], Iterable[Theorem]]

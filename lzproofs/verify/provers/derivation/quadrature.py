@@ -13,7 +13,12 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.monotone import Curve
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import Posed, apply_termwise, by_expansion, every
+from lzproofs.verify.provers.derivation.sequence_limits import (
+    Posed,
+    apply_termwise,
+    by_expansion,
+    every,
+)
 
 End = Callable[[Expr], Expr]
 """It gives a function's value at one end of the range."""

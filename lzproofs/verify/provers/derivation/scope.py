@@ -230,7 +230,7 @@ class Scope:
 
     def simplified(self, term: Expr) -> Theorem:
         """term == simplify(term), as the search rewrites it."""
-        from lzproofs.verify.provers.derivation.rewriting import equation
+        from lzproofs.verify.provers.derivation.simplification import equation
         from lzproofs.verify.provers.simplify import Simplifier
 
         return equation(self, Simplifier(self.facts, term), term)

@@ -92,7 +92,7 @@ def _bound(scope: Scope, formula: Formula) -> Theorem:
         try:
             scope.shown[formula] = leaves.at_once(scope, formula, ())
         except Refused:
-            problem = atoms.Problem(scope, formula, (), plain=True)
+            problem = atoms.Question(scope, formula, (), plain=True)
             scope.shown[formula] = leaves.by_solver(problem, 0, "real", 100_000, 0)
     return scope.shown[formula]
 

@@ -15,7 +15,7 @@ from lzproofs.verify.provers.derivation.atom_swaps import swapped_back
 from lzproofs.verify.provers.derivation.atoms import terms_have_values
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.goal import Goal, bounded
 
 

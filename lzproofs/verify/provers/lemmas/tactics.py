@@ -16,7 +16,7 @@ from lzproofs.verify.library import Function, lemma, term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.atoms import atoms_of
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import every
+from lzproofs.verify.provers.derivation.sequence_limits import every
 from lzproofs.verify.provers.symbolic import algebra as al
 
 Script = Callable[[Scope, Formula], Theorem]

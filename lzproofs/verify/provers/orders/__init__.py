@@ -13,7 +13,7 @@ outline         the expansions, for a reader
 paths           guesses at where a claim fails
 """
 
-from lzproofs.verify.provers.orders.cases import Attempt
-from lzproofs.verify.provers.orders.constants import Patience
+from lzproofs.verify.provers.orders.chosen_constants import Patience
+from lzproofs.verify.provers.orders.parameter_cases import CaseSplit
 
-__all__ = ["Attempt", "Patience"]
+__all__ = ["CaseSplit", "Patience"]

@@ -19,7 +19,7 @@ from lzproofs.verify.language.tree import Expr, compare, op
 from lzproofs.verify.library import Function, lemma, term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import SEARCH
-from lzproofs.verify.provers.orders.constants import Constants
+from lzproofs.verify.provers.orders.chosen_constants import Constants
 from lzproofs.verify.provers.orders.expansions import difference, leading, order, primitive
 from lzproofs.verify.provers.orders.tail import Tail
 from lzproofs.verify.provers.symbolic import algebra as al

@@ -24,8 +24,8 @@ from lzproofs.verify.library import Function, lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import from_facts
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.limits import Growth
-from lzproofs.verify.provers.orders.constants import (
+from lzproofs.verify.provers.leading_terms import Growth
+from lzproofs.verify.provers.orders.chosen_constants import (
     Choice,
     Constants,
     eventual,

@@ -16,7 +16,7 @@ from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import QUICK, SOLVER
-from lzproofs.verify.provers.orders import claims, paths, values
+from lzproofs.verify.provers.orders import dominance, paths, values
 from lzproofs.verify.provers.orders.tail import Tail, Undecided
 
 Method = Callable[[], Theorem]
@@ -49,7 +49,7 @@ def _methods(tail: Tail, formula: Formula) -> Iterator[Method]:
     def by(*parts: Formula) -> Method:
         return lambda: infer.tautology(formula, *map(tail.holds, parts))
 
-    if not tail.moves(formula) and (method := claims.method(tail.constants, formula)):
+    if not tail.moves(formula) and (method := dominance.method(tail.constants, formula)):
         yield method
         return
     match formula:
@@ -135,7 +135,7 @@ def _comparison(tail: Tail, formula: t.Compare) -> Iterator[Method]:
         if isinstance(left, t.Big) and not t.free_variables(left).isdisjoint(tail.indices):
             yield partial(values.at_a_large_index, tail, formula)
         yield partial(values.has_a_value, tail, left)
-    elif method := claims.with_open_constant(tail, formula, True):
+    elif method := dominance.with_open_constant(tail, formula, True):
         yield method
     elif not tail.moves(formula):
         yield partial(_of_parameters, tail, formula)
@@ -197,7 +197,7 @@ def _denial(tail: Tail, formula: t.Compare) -> Iterator[Method]:
     if formula == has_value(left) and isinstance(left, t.Big):
         yield partial(values.has_no_value, tail, left)
         return
-    if method := claims.with_open_constant(tail, formula, False):
+    if method := dominance.with_open_constant(tail, formula, False):
         yield method
         return
     if formula != has_value(left):

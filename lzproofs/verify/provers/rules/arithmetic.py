@@ -26,7 +26,7 @@ def harder_arithmetic(goal: Goal, context: Context) -> Iterator[Reduction]:
 
 def _with_more_effort(level: int, link: Link) -> Theorem:
     """The kernel's script is not the search's, so z3 may need another seed, or longer."""
-    problem = atoms.Problem(link.scope, link.claim, ())
+    problem = atoms.Question(link.scope, link.claim, ())
     for resources, seed in LAST_TRIES:
         with suppress(Refused):
             return leaves.by_solver(problem, level, "real", resources, seed)

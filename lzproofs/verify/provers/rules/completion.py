@@ -27,7 +27,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise, same_value
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise, same_value
 from lzproofs.verify.provers.derivation.summation import (
     at_most,
     by_estimate,
@@ -62,7 +62,7 @@ def completion(goal: Goal, context: Context) -> Iterator[Reduction]:
                 bound = total + 1 if starts_at_zero and a == 0 else total
                 subgoals = (*needed, *bounded(goal, big, bound, -1))
                 reason = "by extending the range to infinity: {}"
-                proof = _Evidence(big, model, general, prove, c, bound, needed)
+                proof = _Completed(big, model, general, prove, c, bound, needed)
                 yield Reduction(reason, (compare(big, "<=", bound),), subgoals, proof=proof)
 
 
@@ -148,7 +148,7 @@ def _same(scope: Scope, equation: Formula, _: Expr) -> Theorem:
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class _Completed:
     """`model` is the sum from 1 to `N` with `C` for c, and `total` bounds it."""
 
     big: t.Big

@@ -9,7 +9,7 @@ from lzproofs.verify.language import Expr, Formula, compare
 from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.derivation.summation import (
     at_most,
     by_estimate,

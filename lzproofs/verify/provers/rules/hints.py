@@ -12,7 +12,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link, scope_of
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Goal, Reduction, defined
-from lzproofs.verify.provers.rules.cases import split
+from lzproofs.verify.provers.rules.splitting import split
 from lzproofs.verify.provers.rules.substitution import eliminations
 from lzproofs.verify.provers.symbolic.domain import conditions
 

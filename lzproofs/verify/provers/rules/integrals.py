@@ -31,7 +31,7 @@ from lzproofs.verify.provers.derivation.summation import (
     with_terms,
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, defined, sums, weight
-from lzproofs.verify.provers.limits import limit
+from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import antiderivative, derivative

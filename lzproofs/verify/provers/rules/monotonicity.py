@@ -19,8 +19,8 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined
 from lzproofs.verify.provers.line import Anchor, Line, Walk, difficulty
-from lzproofs.verify.provers.rules.cases import split
 from lzproofs.verify.provers.rules.rewriting import core
+from lzproofs.verify.provers.rules.splitting import split
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import inner_parts, roots

@@ -11,7 +11,7 @@ from lzproofs.verify.library import Function, term_of
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.derivation.summation import (
     by_value,
     with_range,

@@ -12,7 +12,7 @@ from lzproofs.verify.language import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.multiples import Multiple
-from lzproofs.verify.provers.derivation.rewriting import equation, equivalence
+from lzproofs.verify.provers.derivation.simplification import equation, equivalence
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of
 from lzproofs.verify.provers.simplify import Simplifier
 from lzproofs.verify.provers.symbolic import algebra as al

@@ -20,7 +20,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.leaves import by_evaluation
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.derivation.summation import (
     by_estimate,
     by_value,

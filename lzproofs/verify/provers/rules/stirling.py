@@ -16,7 +16,7 @@ from lzproofs.verify.provers.derivation.atom_swaps import swapped_back
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, replaced, weight
-from lzproofs.verify.provers.rules.cases import split
+from lzproofs.verify.provers.rules.splitting import split
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import strict_parts
 

@@ -12,7 +12,7 @@ from lzproofs.verify.library import term_of
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import (
+from lzproofs.verify.provers.derivation.sequence_limits import (
     apply_termwise,
     by_expansion,
     by_ratio,
@@ -26,8 +26,8 @@ from lzproofs.verify.provers.derivation.summation import (
     with_terms,
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined, sums
-from lzproofs.verify.provers.limits import limit
-from lzproofs.verify.provers.rules.cases import split
+from lzproofs.verify.provers.leading_terms import limit
+from lzproofs.verify.provers.rules.splitting import split
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
@@ -75,7 +75,7 @@ def _closed_form(goal: Goal, big: t.Big) -> Reduction:
     last = al.total(each.value for each in limits) if high == t.INFINITY else at(partial, high)
     value = last - at(partial, low) + at(term, low)
     subgoals = (*needed, *filled, check, goal.replacing(big, value))
-    proof = _Evidence(big, k, partial, value, limits, needed, filled, check)
+    proof = _Telescoped(big, k, partial, value, limits, needed, filled, check)
     return Reduction(
         "by telescoping: {}", (compare(big, "==", value),), subgoals, cost=0, proof=proof
     )
@@ -114,7 +114,7 @@ def _limit(inside: Goal, goal: Goal, partial: Expr, k: str) -> _Limit:
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class _Telescoped:
     big: t.Big
     k: str
     partial: Expr

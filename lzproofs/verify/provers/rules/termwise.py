@@ -12,7 +12,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import apply_termwise
+from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.derivation.summation import (
     term_at,
     with_range,

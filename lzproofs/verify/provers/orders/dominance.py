@@ -17,7 +17,7 @@ from lzproofs.verify.language.tree import Expr, Formula, Op, compare, op
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import SEARCH
 from lzproofs.verify.provers.orders import paths
-from lzproofs.verify.provers.orders.constants import (
+from lzproofs.verify.provers.orders.chosen_constants import (
     Choice,
     Constants,
     eventual,

@@ -10,7 +10,7 @@ from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import every
+from lzproofs.verify.provers.derivation.sequence_limits import every
 from lzproofs.verify.provers.lemmas.tactics import (
     HOLE,
     assuming,

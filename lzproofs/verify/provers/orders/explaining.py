@@ -9,7 +9,7 @@ from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, Op
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.orders.constants import Constants, Patience
+from lzproofs.verify.provers.orders.chosen_constants import Constants, Patience
 from lzproofs.verify.provers.orders.expansions import leading, summed, written
 from lzproofs.verify.provers.orders.tail import Tail
 

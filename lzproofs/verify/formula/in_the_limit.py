@@ -24,15 +24,15 @@ from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import closed, settled
+from lzproofs.verify.provers.derivation import conclusions
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation import verdicts
+from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.provers.derivation.recursion import learn_domains
 from lzproofs.verify.provers.derivation.scope import SEARCH, Scope
-from lzproofs.verify.provers.derivation.verdicts import Witness
-from lzproofs.verify.provers.orders import Attempt, Patience
-from lzproofs.verify.provers.orders.outline import order_of
+from lzproofs.verify.provers.orders import CaseSplit, Patience
+from lzproofs.verify.provers.orders.explaining import order_of
 from lzproofs.verify.provers.solver.session import OutOfTime, Session
-from lzproofs.verify.refuters import Finding, Search
+from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Result, Verdict
@@ -71,8 +71,8 @@ class _Problem:
         )
         self.session = Session(clock.deadline, {each.name: each for each in meant.recursions})
         self.session.sequences = {each.name: each for each in meant.sequences}
-        self.proofs: dict[t.Formula, tuple[Theorem, Attempt]] = {}
-        self.failures: dict[t.Formula, Attempt] = {}
+        self.proofs: dict[t.Formula, tuple[Theorem, CaseSplit]] = {}
+        self.failures: dict[t.Formula, CaseSplit] = {}
 
     def scope(self) -> Scope:
         return Scope.empty(self.session).over(*self.meant.variables).given(*self.meant.hypotheses)
@@ -103,7 +103,7 @@ class _Problem:
             return Witness()
         if self.meant.sequences:
             return None
-        search = Search(self.parameters)
+        search = PointSearch(self.parameters)
         if (finding := search.run(self.clock.share(0.1, 0.02), rounds=1)) is not None:
             raise IllPosed(wording.undefined(search.simplest(finding, self.clock.share(0.05))))
         sound = not open_obligation(search, self.clock.part(0.2))
@@ -117,7 +117,7 @@ class _Problem:
         if formula in self.proofs or (before and not before.could_gain(patience)):
             return formula in self.proofs
         self.session.deadline = cpu_time() + self.clock.share(ATTEMPT)
-        self.failures[formula] = attempt = Attempt(patience)
+        self.failures[formula] = attempt = CaseSplit(patience)
         with suppress(Refused, OutOfTime):
             scope = self.scope() if point is None else Scope.empty(self.session)
             learn_domains(self.session, scope.theorems, formula)
@@ -135,14 +135,14 @@ class _Problem:
             yield from islice(self._within(replace(self.parameters, hypotheses=hypotheses)), count)
 
     def _within(self, case: Statement) -> Iterator[Point]:
-        search = Search(case)
+        search = PointSearch(case)
 
         def further() -> Iterator[Point]:
             search.run(self.clock.share(0.1, 0.1), rounds=1)
             with suppress(IllPosed):  # Only this case is empty.
                 inhabitant(search, self.clock.part(0.1))
             if (witness := search.probe.witness) is not None:
-                everywhere = Search(replace(case, claim=t.FALSE))
+                everywhere = PointSearch(replace(case, claim=t.FALSE))
                 yield everywhere.simplest(Finding(witness), self.clock.share(0.02)).point
 
         for point in chain(islice(simple_points(search.space), 300), further()):
@@ -156,7 +156,9 @@ class _Problem:
 
         def sketch(meant: Meaning, deadline: float) -> Derived:
             witness = wording.witness_at(point)
-            return {name: verdicts.at_witness(meant, name, witness, deadline, lambda _: found)}, ()
+            return {
+                name: conclusions.at_witness(meant, name, witness, deadline, lambda _: found)
+            }, ()
 
         return sketch
 
@@ -188,8 +190,8 @@ class _Problem:
                 there = logic.instance(found[1], values, ())
                 return [scope.use(there)]
 
-            holds = verdicts.holds(meant, self.session, lambda scope: map(scope.use, found))
-            met = verdicts.at_witness(meant, "inhabited", witness, deadline, reached)
+            holds = conclusions.holds(meant, self.session, lambda scope: map(scope.use, found))
+            met = conclusions.at_witness(meant, "inhabited", witness, deadline, reached)
             return {"holds": holds, "inhabited": met}, ()
 
         steps = limit_wording.outline(self.limit, self.proofs[self.meant.claim][1])
@@ -202,7 +204,7 @@ class _Problem:
 
         def sketch(meant: Meaning, deadline: float) -> Derived:
             self.session.deadline = deadline
-            return {"vacuous": verdicts.vacuous(meant, self.session, absurd)}, ()
+            return {"vacuous": conclusions.vacuous(meant, self.session, absurd)}, ()
 
         reason = "nothing near the limit meets the hypotheses"
         if self.meant.reached == t.Not(t.TRUE):

@@ -11,8 +11,8 @@ from lzproofs.verify.language.conventions import gamma
 from lzproofs.verify.language.tree import Expr, Formula, Op, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.orders.claims import shown
-from lzproofs.verify.provers.orders.constants import Constants, Patience
+from lzproofs.verify.provers.orders.chosen_constants import Constants, Patience
+from lzproofs.verify.provers.orders.dominance import shown
 from lzproofs.verify.provers.orders.forms import gamma_of
 from lzproofs.verify.provers.symbolic import algebra as al
 
@@ -23,7 +23,7 @@ Case = tuple[Formula, ...]
 
 
 @dataclass
-class Attempt:
+class CaseSplit:
     """One attempt. `closed` gathers the cases that are proved, and `stuck` is one that is not."""
 
     patience: Patience

@@ -13,7 +13,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.eventually import at_some
 from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
-from lzproofs.verify.provers.derivation.sequences import every, for_large, past, tends
+from lzproofs.verify.provers.derivation.sequence_limits import every, for_large, past, tends
 from lzproofs.verify.provers.lemmas.tactics import (
     assuming,
     call,

@@ -1,7 +1,7 @@
 """Inequalities in one variable, by bisection with Taylor models in ball arithmetic.
 
 Where the function vanishes to order k at a known point, the k-th derivative decides its sign
-nearby. Towards an infinite or singular end, `Tail` does.
+nearby. Towards an infinite or singular end, `Ray` does.
 """
 
 from collections.abc import Callable, Iterator
@@ -34,7 +34,7 @@ from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.bisection import exactly, midpoint
 from lzproofs.verify.provers.symbolic.calculus import inner_parts, roots
 from lzproofs.verify.provers.symbolic.domain import is_smooth_kind
-from lzproofs.verify.provers.tails import Tail
+from lzproofs.verify.provers.tails import Ray
 
 PIECES = (150, 1500)
 EARLIEST, FARTHEST = 16, arb(2) ** 100
@@ -209,7 +209,7 @@ class _Cover:
         if reach < self.next_tail.get(end, EARLIEST):
             return None
         self.next_tail[end] = reach * max(4, reach // 16)
-        tail = Tail(self.goal.facts.session, self.name, exactly(start), end, side)
+        tail = Ray(self.goal.facts.session, self.name, exactly(start), end, side)
         if tail.sign(self.function) <= 0:
             return None
         return lambda _: [infer.given(tail.theorem(self.function), tail.bounds)]

@@ -19,7 +19,7 @@ from lzproofs.verify.refuters.probe import Finding, Probe, Trial
 from lzproofs.verify.refuters.sampling import Sampler, simple_points
 from lzproofs.verify.refuters.shrinking import shrink
 from lzproofs.verify.refuters.simplex import minimise
-from lzproofs.verify.refuters.space import Interval, Space, as_value
+from lzproofs.verify.refuters.space import Leeway, Space, as_value
 
 SPREADS = (1.0, 2.0, 4.0, 4.0, 10.0, 10.0, 30.0, 200.0, 3000.0)  # of the logarithms of magnitudes
 OUTSIDE = 1e4  # more than any cost inside the domain
@@ -30,7 +30,7 @@ class _Stop(Exception):
     """Something is found, or time is up."""
 
 
-class Search:
+class PointSearch:
     """A seeded search. Each call of `run` goes on from where the last one stopped."""
 
     def __init__(self, statement: Statement, stop_at_failure: bool = True) -> None:
@@ -159,7 +159,7 @@ class Search:
         """Minimise the margin over all the variables, or `only` one."""
         coordinates: dict[str, float] = {}
 
-        def encode(interval: Interval, _: Point) -> fmpq:
+        def encode(interval: Leeway, _: Point) -> fmpq:
             x = self.space.rational(start.point[interval.name])
             if only in ("", interval.name):
                 coordinates[interval.name] = interval.encode(x)
