@@ -124,7 +124,7 @@ def test_the_page_works_offline_on_a_phone_and_keeps_text_as_text(report, browse
         if target.startswith("#"):
             assert page.evaluate("id => !!document.getElementById(id)", target[1:]), target
         else:
-            assert (report.path.parent / target).is_file()
+            assert (report.path.parent / unquote(target)).is_file()
     assert page.pdf().startswith(b"%PDF")
 
 

@@ -136,7 +136,7 @@ def is_silent(rule: str, reduction: "Reduction") -> bool:
 
 
 def _after_rewriting(tree: "Tree") -> "Tree":
-    while is_silent(tree.rule, tree.reduction):
+    while is_silent(tree.rule, tree.reduction) and len(tree.subproofs) == 1:
         (tree,) = tree.subproofs
     return tree
 
@@ -151,7 +151,7 @@ def _reason(first: "Tree", last: "Tree") -> Phrase:
     ):
         words = f"by simplifying, then {words}"
     mentions, before, after = last.reduction.mentions, first.goal.claim, last.goal.claim
-    rewritten = first.rule == "rewriting" and first.subproofs[0] is last
+    rewritten = first.rule == "rewriting" and any(each is last for each in first.subproofs)
     if rewritten and isinstance(before, t.Compare) and isinstance(after, t.Compare):
         shorter = min(gap(before)[0], gap(after)[0], key=extent)  # The two are equal.
         mentions = tuple(shorter if each == gap(after)[0] else each for each in mentions)

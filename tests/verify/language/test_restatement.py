@@ -1,10 +1,10 @@
 import json
 import os
 from html import escape
-from time import monotonic
 
 import pytest
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify import AllOf, Budget, Claim, Formula, check, conjecture
 from lzproofs.verify.formula.restatement import restated
 from lzproofs.verify.language import parse
@@ -70,7 +70,7 @@ def test_it_stands_beside_the_verdict_in_every_form(cli, tmp_path):
     file, latex = tmp_path / "claims.jsonl", tmp_path / "proofs.tex"
     file.write_text(f"{json.dumps({'claim': REGRET[0], 'where': REGRET[1]})}\n" * 6)
     assert cli("check", str(file), "--latex", str(latex), "--workers", "1").out.count(DEPENDS) == 6
-    assert latex.read_text().count(DEPENDS) == 6
+    assert latex.read_text().replace(r"\allowbreak{}", "").count(DEPENDS) == 6
 
 
 def test_a_claim_that_runs_out_of_time_still_shows_it():
@@ -78,13 +78,13 @@ def test_a_claim_that_runs_out_of_time_still_shows_it():
     assert result.reading["claim"] == "sum(1/i^2, i, 1, n) < 2"
 
     interim = []
-    Formula("x^2 >= 0", "x: real").outcome(Budget(monotonic(), report=interim.append))
+    Formula("x^2 >= 0", "x: real").outcome(Budget(cpu_time(), report=interim.append))
     assert interim[0].verdict == "unknown"
     assert all(each.reading["claim"] == "x^2 >= 0" for each in interim)
 
 
 def test_each_part_has_its_own():
-    result = AllOf(Formula("1 < 2"), Formula("3 < 2")).outcome(Budget(monotonic() + 60))
+    result = AllOf(Formula("1 < 2"), Formula("3 < 2")).outcome(Budget(cpu_time() + 60))
     assert [part.reading for part in result.parts] == [{"claim": "1 < 2"}, {"claim": "3 < 2"}]
     assert not result.reading
 
