@@ -14,6 +14,8 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -50,7 +52,8 @@ def kernel(function: F) -> F:
     Numba's cache sees only edits to the function's own file. So the cache entry is named after
     a digest of every file that the kernel can reach, and of whether bounds are checked.
     """
-    sources = [_source(file) for file in sorted(_reachable_files(function, set()))]
+    files = sorted(_reachable_files(function, set()))
+    sources = [_source(file) for file in files]
     names = [getattr(value, "__qualname__", None) for value in enclosed(function)]
     digest = hashlib.sha256(repr((numba.config.BOUNDSCHECK, names)).encode() + b"".join(sources))
     function.__qualname__ += f"_{digest.hexdigest()[:12]}"
@@ -58,8 +61,21 @@ def kernel(function: F) -> F:
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     if all(sources) and not numba.config.DISABLE_JIT:  # code typed at a prompt has no source
         with suppress(RuntimeError):  # no folder is writable, so each process compiles afresh
-            compiled.enable_caching()
+            ours = all(Path(file).is_relative_to(Path(__file__).parent) for file in files)
+            compiled._cache = (_QuickCache if ours else FunctionCache)(function)
     return compiled
+
+
+class _QuickCache(FunctionCache):
+    """Loads a kernel without importing the rest of Numba's compiler, and SciPy with it.
+
+    Our kernels need only Numba's runtime. A user's may need symbols that those imports define.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def is_compilable(function: Callable[..., Any]) -> bool:

@@ -23,3 +23,15 @@ def test_the_cache_is_used_until_a_callee_is_edited(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, text=True).split()
 
     assert [call(1), call(1), call(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+def test_our_cached_kernels_load_without_the_compiler():
+    script = (
+        "import sys, lzproofs; print(lzproofs.forecast('rps', steps='1e6', rough=True).U);"
+        "print('numba.np.arraymath' in sys.modules)"
+    )
+    first, second = (
+        subprocess.check_output([sys.executable, "-B", "-c", script], text=True).split()
+        for _ in range(2)
+    )
+    assert second == [first[0], "False"]
