@@ -10,6 +10,7 @@ from lzproofs.forecasting.kinds import States
 from lzproofs.forecasting.means import Mean, discrepancy, mean_of
 from lzproofs.forecasting.sampling import Laws, Resolution, Sample, sample
 from lzproofs.forecasting.stretches import Rule
+from lzproofs.forecasting.ties import Ties
 
 SPACING = 0.1, 0.5
 MIXING_STEPS = 64
@@ -67,9 +68,13 @@ class _Model:
         for _ in range(MIXING_STEPS):  # half stays put, or a periodic chain would never settle
             law = (law + states.after(law, uniform)) / 2
         self.laws, self.drawn = Laws(law, law), 0
+        self.ties = Ties(states, law)
 
     def _draw(self, lengths: Sequence[float], grid: Resolution) -> list[Sample]:
-        return sample(self.states, self.rule, lengths, self.laws, grid, self.random)
+        tied = self.ties.standing()
+        found = sample(self.states, self.rule, lengths, self.laws, tied, grid, self.random)
+        self.ties.record(found[0].laws.start)
+        return found
 
     def settle(self, steps: float, grid: Resolution) -> None:
         work = 0

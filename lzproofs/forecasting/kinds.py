@@ -62,20 +62,29 @@ class States:
         flow = np.outer(law, policy).ravel()[self.rows.pair] * self.rows.probability
         return np.bincount(self.rows.child, flow, self.count)
 
-    def kinds(self, start: np.ndarray, weight: np.ndarray) -> Kinds:
-        """All kinds, if a phrase starts in a state of the law `start`."""
+    def at_random(self, start: np.ndarray) -> list[np.ndarray]:
+        """The laws of the state after 0 to `order` steps of random play."""
         laws, uniform = [start], np.full(self.actions, 1 / self.actions)
-        while len(laws) < self.world.order:
+        for _ in range(self.world.order):
             laws.append(self.after(laws[-1], uniform))
+        return laws
+
+    def shown(self, depth: int) -> np.ndarray:
+        """The part of each state that a context of this depth holds."""
+        return self.world.reachable % (self.actions * len(self.world.responses)) ** depth
+
+    def kinds(self, start: np.ndarray, weight: np.ndarray, tied: np.ndarray) -> Kinds:
+        """All kinds, if a phrase starts in a state of the law `start`. `tied` is from `Ties`."""
+        laws = self.at_random(start)
         kinds = Kinds(self.rows, self.regret, self.limit, weight, np.zeros(self.count, int))
         below = np.arange(self.count)  # each state's kind, one step deeper
         for depth in reversed(range(self.world.order)):
-            shown = self.world.reachable % (self.actions * len(self.world.responses)) ** depth
-            kinds, below = self._with_layer(kinds, laws[depth], shown, below)
+            shown = self.shown(depth)
+            kinds, below = self._with_layer(kinds, laws[depth], shown, below, tied[depth])
         return kinds
 
     def _with_layer(
-        self, kinds: Kinds, law: np.ndarray, shown: np.ndarray, below: np.ndarray
+        self, kinds: Kinds, law: np.ndarray, shown: np.ndarray, below: np.ndarray, tied: np.ndarray
     ) -> tuple[Kinds, np.ndarray]:
         """Add a kind for each value of `shown`, the part of a state that the context holds."""
         actions, first = self.actions, len(kinds.limit)
@@ -94,8 +103,13 @@ class States:
         regret = np.zeros((len(seen), actions))
         np.add.at(regret, group, posterior[:, None] * self.regret.reshape(-1, actions))
         target = rows.reward + discount(self.horizon) * kinds.limit[rows.child]
-        limit = np.bincount(rows.pair, rows.probability * target).reshape(-1, actions).max(1)
-        rows = rows._replace(pair=rows.pair + first * actions)
+        worth = np.bincount(rows.pair, rows.probability * target).reshape(-1, actions)
+        ties = np.zeros(worth.shape, bool)
+        ties[group[law > 0]] = tied[law > 0]
+        noise = _above_mean(worth, ties)  # the law's, which is taken out of the rewards
+        limit = (worth - noise).max(1)
+        reward = rows.reward - noise.ravel()[rows.pair]
+        rows = rows._replace(pair=rows.pair + first * actions, reward=reward)
         layer = (regret.ravel(), limit, weight, np.full(len(seen), kinds.layer[-1] + 1))
         return Kinds(
             Rows(*map(np.concatenate, zip(kinds.rows, rows, strict=True))),
@@ -105,6 +119,12 @@ class States:
 
 def without_rounding(gaps: np.ndarray) -> np.ndarray:
     return np.where(abs(gaps) < ROUNDING, 0.0, gaps)
+
+
+def _above_mean(worth: np.ndarray, tied: np.ndarray) -> np.ndarray:
+    """How far each tied action is above the mean of those tied with it; 0 for the others."""
+    mean = (worth * tied).sum(-1, keepdims=True) / tied.sum(-1, keepdims=True).clip(min=1)
+    return (worth - mean) * tied
 
 
 def _outcomes(world: World) -> Rows:

@@ -48,11 +48,12 @@ def sample(
     rule: Rule,
     lengths: Sequence[float],
     laws: Laws,
+    tied: np.ndarray,
     grid: Resolution,
     random: np.random.Generator,
 ) -> list[Sample]:
     """A sample for each length of run, all from one pool."""
-    kinds = states.kinds(*laws)
+    kinds = states.kinds(*laws, tied)
     kind, roots = members(kinds, states.actions, grid.edges)
     edges = int(np.bincount(kinds.rows.pair // states.actions)[kind].sum())
     levels = _room(max(lengths), grid, level_bytes=8 * edges + 32 * len(kind))

@@ -40,8 +40,8 @@ def test_a_fault_in_the_model_is_caught_by_the_runs(cli, monkeypatch):
 
 
 def test_a_fault_that_depends_on_the_grid_is_caught(monkeypatch):
-    def biased(states, rule, lengths, laws, grid, random):
-        far, *near = sampling.sample(states, rule, lengths, laws, grid, random)
+    def biased(states, rule, lengths, laws, tied, grid, random):
+        far, *near = sampling.sample(states, rule, lengths, laws, tied, grid, random)
         return [far._replace(totals=far.totals * (1 + 5 * grid.least)), *near]
 
     monkeypatch.setattr(estimates, "sample", biased)

@@ -8,6 +8,7 @@ import pytest
 import lzproofs
 from lzproofs import MDP, Environment
 from lzproofs.forecasting.kinds import States
+from lzproofs.forecasting.ties import Ties
 from lzproofs.theory import bounds, uniform_play
 
 FAIR = [[[0.5, 0.5], [0.5, 0.5]]]
@@ -99,7 +100,7 @@ def test_the_proved_bounds_hold_far_out():
 def test_an_invalid_context_weighs_the_states_that_it_hides():
     world = lzproofs.load_environment("random:order=2")
     start = np.random.default_rng(1).dirichlet(np.ones(16))
-    kinds = States(world, 2.0).kinds(start, start)
+    kinds = States(world, 2.0).kinds(start, start, np.zeros((2, 16, 2), bool))
     assert np.bincount(kinds.layer).tolist() == [16, 4, 1]
     # The context that holds action 1 and response 0, and its action 0.
     hidden = start * world.transition[:, 1, 0]
@@ -108,3 +109,26 @@ def test_an_invalid_context_weighs_the_states_that_it_hides():
     assert kinds.rows.probability[chosen][kinds.rows.response[chosen].argsort()] == pytest.approx(
         hidden @ world.transition[after, 0] / hidden.sum()
     )
+
+
+@pytest.mark.parametrize(("order", "steps"), [(2, 10**30), (2, 10**100), (3, 10**30)])
+def test_noise_breaks_no_tie_of_an_invalid_context(order, steps):
+    # Every context of depth `order` is equally likely, and a like tree grows beneath each.
+    settings = {"horizon": 3, "bonus": 10, "rough": True}
+    whole = lzproofs.forecast(f"deterministic:order={order}", steps=steps, **settings)
+    part = lzproofs.forecast("deterministic:order=0", steps=steps // 4**order, **settings)
+    assert whole.phrases == pytest.approx(4**order * part.phrases, rel=0.02)
+
+
+@pytest.mark.parametrize(("tilt", "stands"), [(0, True), (0.2, False)])
+def test_a_tie_stands_unless_the_measured_laws_refute_it(tilt, stands):
+    world, random = lzproofs.load_environment("deterministic"), np.random.default_rng(0)
+    ties = Ties(States(world, 2.0), np.full(16, 1 / 16))
+    for _ in range(10):
+        ties.record(random.dirichlet(100 * (1 + tilt * world.transition[:, 0, 0])))
+    assert ties.standing()[0].all() == stands
+
+
+def test_close_actions_are_no_tie():
+    world = Environment(1, np.full((4, 2, 2), 1 / 2), np.tile([0.5, 0.5 + 1e-6], (4, 1)))
+    assert not Ties(States(world, 2.0), np.full(4, 1 / 4)).standing().any()
