@@ -4,21 +4,25 @@ They are replayed in another process, so that one which crashes a library, or ne
 it, is only invalid.
 """
 
+import gc
 import json
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
 from lzproofs.errors import InputError, unknown_name
+from lzproofs.machine import cores
 
 SOLVERS = ("z3", "cvc5")
 DEFAULT_SECONDS = 20.0
+FILES_A_PROCESS = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,14 @@ def recheck(
     files = list(dict.fromkeys(each for target in targets for each in _files(Path(target))))
     if not files:
         raise InputError("name some certificates, or a folder of them")
+    count = min(cores(), 1 + len(files) // FILES_A_PROCESS)
+    with ThreadPoolExecutor(count) as pool:
+        shares = pool.map(lambda k: _in_a_process(files[k::count], solver, timeout), range(count))
+        found = {each.file: each for share in shares for each in share}
+    return [found[str(each)] for each in files]
+
+
+def _in_a_process(files: list[Path], solver: str, timeout: float) -> list[Rechecked]:
     found: list[Rechecked] = []
     while pending := [str(each) for each in files[len(found) :]]:
         command = [sys.executable, "-P", "-m", __name__, solver, str(timeout)]
@@ -55,6 +67,8 @@ def recheck(
         for fields in map(json.loads, done.stdout.splitlines()):
             lists = {name: tuple(fields[name]) for name in ("axioms", "where")}
             found.append(Rechecked(**fields | lists))
+        if done.returncode == -signal.SIGINT:
+            raise KeyboardInterrupt
         if len(found) < len(files):
             late = done.returncode == -signal.SIGPROF
             cause = f"it was not replayed in {timeout:g} s" if late else "replaying it crashed"
@@ -80,6 +94,7 @@ def _serve(solver: str, seconds: float) -> None:
     from lzproofs.verify.kernel.smt import EFFORT, Effort
     from lzproofs.verify.kernel.theorems import Refused
 
+    gc.set_threshold(200_000)  # The kernel keeps most of what it makes, so collecting gains little.
     EFFORT.set(Effort(solver, seconds=seconds))
     for path in map(Path, json.load(sys.stdin)):
         signal.setitimer(signal.ITIMER_PROF, seconds + 1)  # It ends this process, even within C.
