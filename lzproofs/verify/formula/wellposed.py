@@ -14,7 +14,7 @@ from flint import ctx
 from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.obligations import Obligation, Obligations, Surroundings
+from lzproofs.verify.formula.obligations import Obligation, Obligations
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
@@ -28,6 +28,7 @@ from lzproofs.verify.provers.derivation.recursion import learn_domains
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.search import session_for
 from lzproofs.verify.provers.solver.session import OutOfTime
+from lzproofs.verify.provers.symbolic.surroundings import Surroundings
 from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.refuters.roots import solution
 from lzproofs.verify.result import Result, Verdict

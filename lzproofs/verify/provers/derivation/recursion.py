@@ -15,6 +15,8 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.solver.session import Session
+from lzproofs.verify.provers.symbolic.domain import covered
+from lzproofs.verify.provers.symbolic.surroundings import whole_parameters
 
 
 def learn_domains(session: Session, facts: Iterable[Theorem], uses: Formula) -> None:
@@ -25,13 +27,16 @@ def learn_domains(session: Session, facts: Iterable[Theorem], uses: Formula) -> 
     facts = list(facts)
     lasting = [each for each in facts if not t.free_variables(each.conclusion)]
     session.background |= frozenset().union(*(each.assumptions for each in lasting))
-    integers = _whole_parameters(session, t.And((uses, *(each.conclusion for each in facts))))
+    uses = t.And((uses, *(each.conclusion for each in facts)))
+    # Any call may be whole, and so may any variable that is somewhere said to be.
+    hopeful = {f"{name}()" for name in (*session.definitions, *session.sequences)}
+    said = (each for each in t.walk(uses) if isinstance(each, t.Compare))
+    hopeful |= {x.name for each in said if isinstance(x := each.left, t.Var) and each == whole(x)}
+    integers = whole_parameters(session.definitions.values(), uses, hopeful)
     for definition in session.definitions.values():
         if definition.name not in session.domains:
             about = [each.conclusion for each in facts if _bounds_only(each.conclusion, definition)]
-            sorts = [
-                whole(t.Var(p)) for p in definition.parameters if (definition.name, p) in integers
-            ]
+            sorts = [whole(t.Var(p)) for p in sorted(integers[definition.name])]
             scope = Scope.empty(session).knowing(*lasting, tell=True)
             with suppress(Refused):
                 session.domains[definition.name] = [_domain(scope, definition, [*sorts, *about])]
@@ -42,42 +47,6 @@ def _bounds_only(formula: Formula, definition: Definition) -> bool:
     names = t.free_variables(formula)
     calls = {each.name for each in t.walk(formula) if isinstance(each, t.Call)}
     return bool(names) and names <= set(definition.parameters) and definition.name not in calls
-
-
-def _whole_parameters(session: Session, uses: Formula) -> set[tuple[str, str]]:
-    """Those to which every call, its own included, passes what looks like an integer."""
-    definitions = session.definitions
-    found = {(each.name, p) for each in definitions.values() for p in each.parameters}
-    nodes = (uses, *(each.body for each in definitions.values()))
-    known = {f"{name}()" for name in (*definitions, *session.sequences)}
-    for node in (part for each in nodes for part in t.walk(each)):
-        match node:
-            case t.Big(index=index):
-                known.add(index)
-            case t.ForAll(variables):
-                known.update(each.name for each in variables if each.integer)
-            case t.Compare(left=t.Var(name) as x) if node == whole(x):
-                known.add(name)
-    for _ in range(len(found) + 1):
-        for owner, node in zip((None, *definitions), nodes, strict=True):
-            integers = known | {p for name, p in found if name == owner}
-            for call in t.walk(node):
-                if isinstance(call, t.Call) and call.name in definitions:
-                    pairs = zip(definitions[call.name].parameters, call.args, strict=True)
-                    found -= {(call.name, p) for p, x in pairs if not t.is_integer(x, integers)}
-    return found
-
-
-def covered(body: Expr) -> Formula:
-    """Where some case of a definition applies."""
-    if not isinstance(body, t.If):
-        return t.FALSE if body == t.UNDEFINED else t.TRUE
-    branches = ((t.negate(body.condition), body.then), (body.condition, body.otherwise))
-    return t.all_of(
-        elsewhere if inner == t.FALSE else t.Or((elsewhere, inner))
-        for elsewhere, branch in branches
-        if (inner := covered(branch)) != t.TRUE
-    )
 
 
 def _domain(scope: Scope, definition: Definition, premises: list[Formula]) -> Theorem:

@@ -17,7 +17,8 @@ from lzproofs.verify.provers.derivation.summation import (
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined, sums, weight
 from lzproofs.verify.provers.rules.majorants import separations
-from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
+from lzproofs.verify.provers.symbolic.domain import strict_parts
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 def cauchy_schwarz(goal: Goal, context: Context) -> Iterator[Reduction]:

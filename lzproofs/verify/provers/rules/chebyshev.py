@@ -28,7 +28,8 @@ from lzproofs.verify.provers.goal import (
 )
 from lzproofs.verify.provers.rules.majorants import separations
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
+from lzproofs.verify.provers.symbolic.domain import strict_parts
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 def chebyshev(goal: Goal, context: Context) -> Iterator[Reduction]:

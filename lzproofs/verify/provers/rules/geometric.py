@@ -19,7 +19,7 @@ from lzproofs.verify.provers.derivation.summation import (
     with_terms,
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, defined, sums
-from lzproofs.verify.provers.symbolic.domain import in_range
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 def geometric(goal: Goal, context: Context) -> Iterator[Reduction]:

@@ -35,12 +35,8 @@ from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import antiderivative, derivative
-from lzproofs.verify.provers.symbolic.domain import (
-    in_range,
-    is_smooth_kind,
-    smoothness,
-    strict_parts,
-)
+from lzproofs.verify.provers.symbolic.domain import is_smooth_kind, smoothness, strict_parts
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 HEADS = (0, 2, 8, 40)
 REASON = "by comparison with an integral: {}"

@@ -21,7 +21,8 @@ from lzproofs.verify.provers.derivation.summation import (
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, defined
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
+from lzproofs.verify.provers.symbolic.domain import strict_parts
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 MAX_SHIFT = 12
 

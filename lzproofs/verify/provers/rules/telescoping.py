@@ -30,8 +30,9 @@ from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.rules.splitting import split
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.domain import in_range, strict_parts
+from lzproofs.verify.provers.symbolic.domain import strict_parts
 from lzproofs.verify.provers.symbolic.gosper import multiplier
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from lzproofs.verify.provers.derivation.summation import (
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, sums, weight
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.provers.symbolic.domain import in_range
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 def termwise(goal: Goal, context: Context) -> Iterator[Reduction]:

@@ -20,7 +20,8 @@ from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.bisection import integers_in
-from lzproofs.verify.provers.symbolic.domain import conditions, in_range
+from lzproofs.verify.provers.symbolic.domain import conditions
+from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 ANY = frozenset({-1, 0, 1})
 QUICK = 20_000

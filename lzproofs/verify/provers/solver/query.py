@@ -11,6 +11,7 @@ from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from lzproofs.verify import language as t
+from lzproofs.verify.kernel.functions import FUNCTIONS
 from lzproofs.verify.kernel.intervals import ALLOWED, enclose
 from lzproofs.verify.language import Expr, Formula, Op, compare
 from lzproofs.verify.provers.solver import atom_facts
@@ -160,14 +161,13 @@ class Query:
 
 def _necessary(formula: Formula) -> list[Formula]:
     """What the formula's being defined implies about signs."""
-    found: list[Formula] = []
-    for part in dict.fromkeys(strict_parts(formula)):
-        match part:
-            case Op("/", (_, divisor)) if t.free_variables(divisor):
-                found.append(compare(divisor, "!=", 0))
-            case Op("log" | "sqrt" as name, (argument,)):
-                found.append(compare(argument, ">" if name == "log" else ">=", 0))
-    return found
+    partial = (part for part in dict.fromkeys(strict_parts(formula)) if isinstance(part, Op))
+    return [
+        each
+        for part in partial
+        if part.name in ("log", "sqrt") or (part.name == "/" and t.free_variables(part.args[1]))
+        for each in FUNCTIONS[part.name].domain(*part.args)
+    ]
 
 
 def _relevant(hypotheses: list[Formula], claim: Formula) -> list[Formula]:

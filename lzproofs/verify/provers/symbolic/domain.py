@@ -3,19 +3,51 @@
 from collections.abc import Container, Iterator, Set
 
 from lzproofs.verify import language as t
-from lzproofs.verify.kernel.functions import derivative
-from lzproofs.verify.kernel.terms import defined
+from lzproofs.verify.kernel.functions import FUNCTIONS, derivative, whole
+from lzproofs.verify.kernel.terms import defined, for_all, implies
 from lzproofs.verify.language import Expr, Formula, Node, Op, compare
 from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.algebra import mentions
+from lzproofs.verify.provers.symbolic.surroundings import parts
 
 
-def whole(node: Expr, integers: Set[str]) -> Formula:
-    if t.is_integer(node, integers):
-        return t.TRUE
-    if (value := t.constant_value(node)) is not None:
-        return t.TRUE if value.denominator == 1 else t.FALSE
-    return compare(node, "==", t.op("floor", node))
+def needs(node: Expr, integers: Set[str]) -> list[Formula]:
+    """Where it is defined, if its arguments are: the kernel's domain, less what its form shows."""
+    if not isinstance(node, Op):
+        return [t.FALSE] if node == t.UNDEFINED else []
+    args = node.args
+    if node.name == "^" and (power := t.constant_value(args[1])) is not None:
+        args = args[0], t.Num(power)
+    found = (simpler(each, integers) for each in FUNCTIONS[node.name].domain(*args))
+    return [each for each in found if each != t.TRUE]
+
+
+def simpler(need: Formula, integers: Set[str]) -> Formula:
+    """An equivalent condition that is easier to prove."""
+    match need:
+        case t.Compare("!=", divisor) if t.constant_value(divisor):
+            return t.TRUE
+        case t.Compare("==", x) if need == whole(x):
+            if (value := t.constant_value(x)) is not None:
+                return t.TRUE if value.denominator == 1 else t.FALSE
+            return t.TRUE if t.is_integer(x, integers) else need
+        case t.Or((above, t.And((t.Compare(left=base), t.Compare() as natural)), below)):  # a power
+            if t.is_integer(natural.left, integers):
+                return t.Or((compare(base, "!=", 0), natural))
+            return t.Or((above, t.And((compare(base, ">=", 0), natural)), below))
+    return need
+
+
+def covered(body: Expr) -> Formula:
+    """Where some case of a definition applies."""
+    if not isinstance(body, t.If):
+        return t.FALSE if body == t.UNDEFINED else t.TRUE
+    branches = ((t.negate(body.condition), body.then), (body.condition, body.otherwise))
+    return t.all_of(
+        elsewhere if inner == t.FALSE else t.Or((elsewhere, inner))
+        for elsewhere, branch in branches
+        if (inner := covered(branch)) != t.TRUE
+    )
 
 
 def conditions(node: Node, integers: Set[str], known: Container[Node] = ()) -> list[Formula]:
@@ -24,72 +56,27 @@ def conditions(node: Node, integers: Set[str], known: Container[Node] = ()) -> l
     No condition is known to make an infinite sum converge. A call always has a value here: where
     its definition gives none, we may imagine 0, since nothing unfolds it there.
     """
-    found = dict.fromkeys(_conditions(node, integers, known))
-    return [each for each in found if each != t.TRUE]
+    found: dict[Formula, None] = {}
+    for part, layers, names in parts(node, integers, skipped=known):
+        if any(len(layer.guards) == 1 and layer.variables for layer in layers):
+            continue  # It lies in an infinite sum, whose index has one bound.
+        for each in _enough(part, names):
+            for layer in reversed(layers):
+                each = for_all(layer.variables, implies(layer.guards, each))
+            found[each] = None
+    return list(found)
 
 
-def _conditions(node: Node, integers: Set[str], known: Container[Node]) -> Iterator[Formula]:
-    def when(condition: Formula, part: Node, names: Set[str] = integers) -> Iterator[Formula]:
-        return (t.Implies(condition, each) for each in conditions(part, names, known))
-
-    if node in known:
-        return
-    match node:
-        case t.Const("undefined"):
-            yield t.FALSE
-        case t.If(condition, then, otherwise):
-            yield from _conditions(condition, integers, known)
-            yield from when(condition, then)
-            yield from when(t.negate(condition), otherwise)
-        case t.Implies(premise, conclusion):
-            yield from _conditions(premise, integers, known)
-            yield from when(premise, conclusion)
-        case t.Big(_, body, index, low, high):
-            if high == t.INFINITY:
-                yield t.FALSE
-                return
-            for end in (low, high):
-                yield from _conditions(end, integers, known)
-                yield whole(end, integers)
-            name = t.fresh_name(index, t.free_variables(node))
-            body = t.substitute(body, {index: t.Var(name)})
-            for each in conditions(body, integers | {name}):
-                inside = t.Implies(t.all_of(in_range(name, low, high)), each)
-                yield t.ForAll((t.Variable(name, integer=True),), inside)
-        case t.ForAll(variables, formula):
-            names = integers - {each.name for each in variables}
-            names |= {each.name for each in variables if each.integer}
-            yield from (t.ForAll(variables, each) for each in conditions(formula, names))
-        case _:
-            for child in t.children(node):
-                yield from _conditions(child, integers, known)
-            yield from _own(node, integers)
-
-
-def _own(node: Node, integers: Set[str]) -> Iterator[Formula]:
-    match node:
-        case Op("/", (_, divisor)) if not t.constant_value(divisor):
-            yield compare(divisor, "!=", 0)
-        case Op("log", (argument,)):
-            yield compare(argument, ">", 0)
-        case Op("sqrt", (argument,)):
-            yield compare(argument, ">=", 0)
-        case Op("factorial" | "binomial", args):
-            yield compare(args[0], ">=", 0)
-            yield from (whole(arg, integers) for arg in args)
-        case Op("^", (base, power)):
-            value, integer = t.constant_value(power), whole(power, integers) == t.TRUE
-            if not integer:
-                yield compare(base, ">=", 0)
-            if value is None:
-                yield t.Or((compare(base, "!=", 0), compare(power, ">=", 0)))
-            elif value < 0:
-                yield compare(base, "!=", 0)
-
-
-def in_range(index: str, low: Expr, high: Expr) -> list[Formula]:
-    above = compare(t.Var(index), ">=", low)
-    return [above] if high == t.INFINITY else [above, compare(t.Var(index), "<=", high)]
+def _enough(node: Expr, integers: Set[str]) -> Iterator[Formula]:
+    if isinstance(node, t.Big):
+        ends = (simpler(whole(end), integers) for end in (node.low, node.high))
+        yield from [t.FALSE] if node.high == t.INFINITY else (e for e in ends if e != t.TRUE)
+    for need in needs(node, integers):
+        match need:
+            case t.Or((_, t.And((t.Compare() as usual, natural)), _)):  # no negative base
+                yield from (usual, t.Or((compare(usual.left, "!=", 0), natural)))
+            case _:
+                yield need
 
 
 def strict_parts(node: Node) -> Iterator[Expr]:
