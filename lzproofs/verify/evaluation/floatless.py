@@ -1,4 +1,4 @@
-"""Building SymPy expressions so that no float decides anything.
+"""Building SymPy's form of a constant so that no float decides anything.
 
 To simplify floor(x), |x|, log x or xʸ, SymPy reads the sign or the size of a number off a float.
 So it may add and multiply irrational numbers, but under such a function it meets only an
@@ -15,10 +15,11 @@ from flint import fmpq
 
 from lzproofs.verify.evaluation.evaluator import Evaluator
 from lzproofs.verify.evaluation.symbolic import CONSTANTS, NAMED, Irrational, from_sympy
-from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled, fraction, sign
+from lzproofs.verify.kernel.balls.numbers import RELATIONS, Undefined, Unsettled, fraction, sign
 from lzproofs.verify.language import tree as t
 
 MAX_BITS = 400  # of a rational under a root, a power or a logarithm
+MAX_TERMS = 200  # of a sum or a product
 ROUGH_BITS = 16  # a sign that a ball this wide shows is one that rounding cannot change
 ARITHMETIC: dict[str, Callable[..., sympy.Expr]] = {
     "+": operator.add,
@@ -27,43 +28,38 @@ ARITHMETIC: dict[str, Callable[..., sympy.Expr]] = {
     "/": operator.truediv,
     "neg": operator.neg,
 }
-BY_COMPARISON = (sympy.floor, sympy.ceiling, sympy.Abs, sympy.Min, sympy.Max)
 ENTIRE = (sympy.exp, sympy.sin, sympy.cos, sympy.atan)  # SymPy asks only if the argument is 0
 
 
-def to_sympy(
-    node: t.Expr,
-    symbols: Mapping[str, sympy.Expr],
-    other: Callable[[t.Expr, Mapping[str, sympy.Expr]], sympy.Expr] | None = None,
-    apply: Callable[..., sympy.Expr] | None = None,
-) -> sympy.Expr:
-    """SymPy simplifies as it builds (x/x becomes 1), so translate only what is defined.
-
-    `other` translates sums, products, cases and calls; without it they are `Unsettled`.
-    `apply` takes the place of `applied`, for a comparison with SymPy as it is.
-    """
+def to_sympy(node: t.Expr) -> sympy.Expr:
+    """SymPy simplifies as it builds (x/x becomes 1), so translate only what is defined."""
     match node:
         case t.Num(value):
             return sympy.Rational(value.numerator, value.denominator)
-        case t.Var(name) if name in symbols:
-            return symbols[name]
         case t.Const("pi" | "E"):
             return CONSTANTS[node]
         case t.Op("sqrt", (x,)):
-            return to_sympy(x ** (t.expression(1) / 2), symbols, other, apply)
+            return to_sympy(x ** (t.expression(1) / 2))
         case t.Op(name, args):
-            parts = [to_sympy(arg, symbols, other, apply) for arg in args]
+            parts = [to_sympy(arg) for arg in args]
             if name in ARITHMETIC:
                 return ARITHMETIC[name](*parts)
             numeric = name in ("^", "factorial", "binomial") and parts[-1].is_Rational
-            if numeric and abs(parts[-1]) > 10_000 and not parts[0].free_symbols:
+            if numeric and abs(parts[-1]) > 10_000:
                 raise Unsettled  # SymPy would write the number out.
             if name in ("^", "log") and any(map(is_long, parts[0].atoms(sympy.Rational))):
                 raise Unsettled  # SymPy would try to factor it.
-            return (apply or applied)(sympy.Pow if name == "^" else NAMED[name], *parts)
-    if other is None:
-        raise Unsettled
-    return other(node, symbols)
+            return applied(sympy.Pow if name == "^" else NAMED[name], *parts)
+        case t.If(t.Compare(relation, left, right), then, otherwise):
+            gap = hidden(to_sympy(left - right))
+            side = 0 if gap == 0 else 1 if gap.is_positive else -1
+            return to_sympy(then if RELATIONS[relation](side, 0) else otherwise)
+        case t.Big(kind, body, index):
+            low, high = to_sympy(node.low), to_sympy(node.high)
+            if low.is_Integer and high.is_Integer and high - low < MAX_TERMS:
+                terms = [to_sympy(t.substitute(body, {index: i})) for i in range(low, high + 1)]
+                return sympy.Add(*terms) if kind == "sum" else sympy.Mul(*terms)
+    raise Unsettled
 
 
 def is_long(number: sympy.Rational) -> bool:
@@ -73,14 +69,13 @@ def is_long(number: sympy.Rational) -> bool:
 def applied(function: type, *args: sympy.Expr) -> sympy.Expr:
     """`function(*args)`. Raises `Unsettled` if that needs a sign which no ball shows."""
     x, last = args[0], args[-1]
-    closed = not any(arg.free_symbols for arg in args)
-    if function in (sympy.floor, sympy.ceiling) and closed:
+    if function in (sympy.floor, sympy.ceiling):
         if (whole := _exactly(function(x, evaluate=False))) is None:
             raise Unsettled
         return whole
-    if function in (sympy.Min, sympy.Max) and closed and len(args) == 2:
+    if function in (sympy.Min, sympy.Max) and len(args) == 2:
         return x if hidden(x - last).is_positive == (function is sympy.Max) else last
-    if function is sympy.exp and closed:
+    if function is sympy.exp:
         terms = sympy.Add.make_args(expanded(x))
         return revealed(sympy.Mul(*(sympy.exp(hidden(term, _is_clear)) for term in terms)))
     if function in ENTIRE:
@@ -104,13 +99,10 @@ def substituted(formula: sympy.Expr, values: Mapping[sympy.Expr, sympy.Expr]) ->
 
 
 def hidden(formula: sympy.Expr, keep: Callable[[sympy.Expr], bool] = lambda _: False) -> sympy.Expr:
-    """With a name for each irrational number, so that SymPy's answers about its sign are exact."""
-    if formula.is_Rational or formula is sympy.oo or isinstance(formula, Irrational):
+    """With a name in its place if it is irrational, so that SymPy knows its sign exactly."""
+    if formula.is_Rational or isinstance(formula, Irrational) or keep(formula):
         return formula
-    if not formula.free_symbols:
-        return formula if keep(formula) else _named(formula)
-    args = tuple(hidden(arg, keep) for arg in formula.args)
-    return formula if args == formula.args else formula.func(*args)
+    return _named(formula)
 
 
 def revealed(formula: sympy.Expr) -> sympy.Expr:
@@ -124,18 +116,10 @@ def revealed(formula: sympy.Expr) -> sympy.Expr:
     return formula
 
 
-def expanded(formula: sympy.Expr, how: Callable[..., sympy.Expr] = sympy.expand) -> sympy.Expr:
-    """Multiplied out, but not inside `floor` and its like, where a bare number might appear."""
-    masks = {part: _mask(part) for part in formula.atoms(*BY_COMPARISON)}
-    result = how(formula.xreplace(masks)).xreplace({mask: part for part, mask in masks.items()})
-    plain = revealed(result)
-    return result if plain == result or how is not sympy.expand else expanded(plain)
-
-
-@lru_cache(maxsize=4096)
-def _mask(part: sympy.Expr) -> sympy.Dummy:
-    facts = ("positive", "nonnegative", "integer")
-    return sympy.Dummy(real=True, **{fact: True for fact in facts if getattr(part, f"is_{fact}")})
+def expanded(formula: sympy.Expr) -> sympy.Expr:
+    """Multiplied out, until that reveals nothing more."""
+    plain = revealed(result := sympy.expand(formula))
+    return result if plain == result else expanded(plain)
 
 
 def _factors_hidden(product: sympy.Expr) -> sympy.Expr:

@@ -1,4 +1,4 @@
-"""SymPy expressions as trees. Nothing here passes through text."""
+"""SymPy's constants as trees. Nothing here passes through text."""
 
 import operator
 from fractions import Fraction
@@ -46,14 +46,6 @@ class Irrational(sympy.AtomicExpr):
         return f"({to_text(from_sympy(self.value))})"
 
 
-def in_order(terms: list[sympy.Expr]) -> t.Expr:
-    """The sum of one or more terms, kept in this order."""
-    total = from_sympy(terms[0])
-    for term in terms[1:]:
-        total = total - from_sympy(-term) if _is_negated(term) else total + from_sympy(term)
-    return total
-
-
 def _is_negated(term: sympy.Expr) -> bool:
     return bool(term.as_coeff_Mul()[0] < 0)
 
@@ -63,13 +55,15 @@ def from_sympy(formula: sympy.Expr) -> t.Expr:
         return t.Num(Fraction(int(formula.p), int(formula.q)))
     if isinstance(formula, Irrational):
         return from_sympy(formula.value)
-    if formula.is_Symbol:
-        return t.Var(formula.name)
     for constant, value in CONSTANTS.items():
         if formula == value:
             return constant
     if formula.is_Add:
-        return in_order(sorted(formula.as_ordered_terms(), key=_is_negated))
+        first, *terms = sorted(formula.as_ordered_terms(), key=_is_negated)
+        total = from_sympy(first)
+        for term in terms:
+            total = total - from_sympy(-term) if _is_negated(term) else total + from_sympy(term)
+        return total
     if formula.is_Mul and _is_negated(formula):
         return -from_sympy(-formula)
     if formula.is_Mul:

@@ -4,7 +4,6 @@ Only identities are used: expansion, logarithms split into those of primes, and 
 numbers a bound on how near 0 they can be. A constant that these don't show to be 0 stays undecided.
 """
 
-from collections.abc import Mapping
 from functools import lru_cache
 from math import prod
 
@@ -14,10 +13,9 @@ from flint import arb
 from lzproofs.verify.evaluation.evaluator import Evaluator
 from lzproofs.verify.evaluation.floatless import applied, expanded, hidden, substituted, to_sympy
 from lzproofs.verify.evaluation.symbolic import Irrational, from_sympy
-from lzproofs.verify.kernel.balls.numbers import RELATIONS, Unsettled
+from lzproofs.verify.kernel.balls.numbers import Unsettled
 from lzproofs.verify.language import tree as t
 
-MAX_TERMS = 200
 MAX_BITS = 200_000  # of the ball that shows an algebraic number to be 0
 MAX_POWER = 200
 
@@ -26,7 +24,7 @@ MAX_POWER = 200
 def vanishes(constant: t.Expr) -> bool:
     """Whether this constant, which must be defined, is provably zero."""
     try:
-        return _is_zero(to_sympy(constant, {}, _written_out))
+        return _is_zero(to_sympy(constant))
     except Unsettled:
         return False
 
@@ -92,22 +90,3 @@ def _split(number: sympy.Expr) -> sympy.Expr:
         return applied(sympy.log, number)
     factors = sympy.factorrat(number, limit=10_000)
     return sympy.Add(*(power * sympy.log(prime) for prime, power in factors.items()))
-
-
-def _written_out(node: t.Expr, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
-    """A short sum or product, term by term; or the case that applies."""
-    if isinstance(node, t.If) and isinstance(test := node.condition, t.Compare):
-        gap = hidden(to_sympy(test.left - test.right, symbols, _written_out))
-        side = 0 if gap == 0 else 1 if gap.is_positive else -1
-        taken = node.then if RELATIONS[test.relation](side, 0) else node.otherwise
-        return to_sympy(taken, symbols, _written_out)
-    if not isinstance(node, t.Big):
-        raise Unsettled
-    low, high = (to_sympy(end, symbols, _written_out) for end in (node.low, node.high))
-    if not (low.is_Integer and high.is_Integer and high - low < MAX_TERMS):
-        raise Unsettled
-    terms = [
-        to_sympy(node.body, {**symbols, node.index: sympy.Integer(index)}, _written_out)
-        for index in range(low, high + 1)
-    ]
-    return sympy.Add(*terms) if node.kind == "sum" else sympy.Mul(*terms)
