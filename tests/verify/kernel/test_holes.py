@@ -6,6 +6,7 @@ from lzproofs.verify.certificates.format import replayed
 from lzproofs.verify.kernel.logic import generalise, specialise
 from lzproofs.verify.kernel.numerics import evaluate
 from lzproofs.verify.kernel.solver import deduce
+from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.kernel.verdicts import confirm, meaning
 from lzproofs.verify.language import parse
@@ -69,3 +70,15 @@ def test_a_target_may_not_move_with_its_variable():
 def test_an_equation_defines_an_integer_too():
     meant = meaning(parse("H = Theta(T)", ["H: int", "H == floor(T)", "T -> oo"]))
     assert not meant.variables
+
+
+@pytest.mark.parametrize("index", ["i", "f()"])
+@pytest.mark.parametrize("factorial", [True, False])
+def test_the_name_of_an_index_makes_no_call_an_integer(index, factorial):
+    i, one = t.Var(index), t.expression(1)
+    half = 100 * i + t.Call("f", ())
+    undefined = 1 / t.op("factorial", half) if factorial else (-one / 2) ** half
+    term = t.If(t.compare(2 * i, "<", 31), one, undefined)  # The tail starts at 16.
+    claim = t.compare(t.Big("sum", term, index, one, t.INFINITY), ">", 0)
+    found = evaluate(claim, (), (Lambda("f", (), one / 2),)).conclusion
+    assert found == t.Not(defined(claim))

@@ -107,7 +107,7 @@ class _Envelopes:
                 return self._product(node)
             case t.Op("^", (base, power)):
                 return self._power(base, power)
-            case t.Op("factorial", (n,)) if t.is_integer(n, {self.index}):
+            case t.Op("factorial", (n,)) if t.is_integer(n, {t.Var(self.index)}):
                 # Stirling's formula, with Robbins's bounds on its error.
                 error = Envelope(arb(1.05, 0.05))
                 return self.of(t.op("sqrt", 2 * t.PI * n) * (n / t.E) ** n) * error
@@ -147,7 +147,7 @@ class _Envelopes:
             return x**y.factor
         if x.factor == 0 and y.factor > 0:
             return x
-        if x.factor < 0 and t.is_integer(power, {self.index}):
+        if x.factor < 0 and t.is_integer(power, {t.Var(self.index)}):
             return Envelope(arb(0, 1)) * self._power(-base, power)
         if isinstance(power, t.Op) and power.name in ("+", "-"):  # This keeps the rates exact.
             return self.of(t.op("*" if power.name == "+" else "/", *(base**p for p in power.args)))
