@@ -36,14 +36,15 @@ class NoHorizonWorks(Check):
 
     def run(self, budget: Budget) -> Result:
         linear = Formula(f"bound(T, H, {self.rate}) >= T", ["T: real >= 2", "H: real >= 1", BOUND])
-        result = linear.run(replace(budget, report=lambda interim: None))
+        result = linear.outcome(replace(budget, report=lambda interim: None))
         if result.verdict is not Verdict.PROVED:
             return Result(Verdict.UNKNOWN, "the bound could not be shown to stay above T")
-        return replace(
-            result,
-            verdict=Verdict.REFUTED,
-            reason="with this U, the bound is proved to be at least T for every H ≥ 1",
+        return Result(
+            Verdict.REFUTED,
+            "with this U, the bound is proved to be at least T for every H ≥ 1",
             counterexample={"U": self.rate},
+            evidence=result.evidence,
+            parts=(result,),
         )
 
 

@@ -42,11 +42,11 @@ class Formula(Check):
         reading = restated(self.statement, self.best)
 
         def report(result: Result) -> None:
-            budget.report(self._with_text(replace(result, reading=reading)))
+            budget.report(replace(result, reading=reading))
 
         report(Result(Verdict.UNKNOWN, "not finished"))
         result = super().outcome(replace(budget, report=report))
-        return self._with_text(replace(result, reading=reading))
+        return replace(result, reading=reading)
 
     def _with_text(self, result: Result) -> Result:
         """The certificate of a best constant already has the text with that value."""
@@ -67,11 +67,14 @@ class Formula(Check):
 
         seconds = min(budget.seconds_left, self.seconds or budget.seconds_left)
         if self.best is not None:
-            return best_constant(self.statement, self.best, seconds)
+            return self._with_text(best_constant(self.statement, self.best, seconds))
+
+        def report(interim: Result) -> None:
+            budget.report(self._with_text(interim))
+
         stored = next(self._stored(budget), None)
-        return decide(
-            self.statement, seconds, report=budget.report, repair=budget.repair, stored=stored
-        )
+        result = decide(self.statement, seconds, report=report, repair=budget.repair, stored=stored)
+        return self._with_text(result)
 
 
 def formula_claim(

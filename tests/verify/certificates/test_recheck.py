@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import lzproofs
-from lzproofs.verify import AllOf, Formula, claim
+from lzproofs.verify import AllOf, Check, Formula, claim
 from lzproofs.verify.certificates import format as certificate_format
 from lzproofs.verify.formula import decide, pipeline
 from lzproofs.verify.language import parse
@@ -141,3 +141,13 @@ print(json.dumps({{n: getattr(m, "__file__", None) for n, m in sys.modules.items
     assert {name.split(".")[2] for name in ours} == {"certificates", "kernel", "language"}
     assert not {"sympy", "numpy", "scipy", "mpmath"} & set(loaded)
     assert sum(len(path.read_text(encoding="utf-8").splitlines()) for path in ours.values()) <= 5500
+
+
+def test_a_formula_run_by_another_check_keeps_its_text_in_the_certificate(tmp_path):
+    class Wrapping(Check):
+        def run(self, budget):
+            return Formula("x^2 >= 0", "x: real").run(budget)
+
+    wrapped = claim("wrapped", title="wrapped")(lambda: Wrapping())
+    assert lzproofs.check([wrapped], certificates=tmp_path).status == 0
+    assert json.loads((tmp_path / "wrapped.json").read_text())["claim"] == "x^2 >= 0"
