@@ -23,7 +23,7 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.conventions import closed, settled
+from lzproofs.verify.language.conventions import settled
 from lzproofs.verify.provers.derivation import conclusions
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.conclusions import Witness
@@ -55,7 +55,7 @@ def decide_limit(statement: Statement, limit: Limit, clock: Clock) -> Result:
 
 def true_order(statement: Statement, limit: Limit, clock: Clock) -> t.Expr | None:
     """A guess at the simplest g that the left side of an order is O of, as T tends to +∞."""
-    problem, read = _Problem(statement, limit, clock), settled(closed(statement))
+    problem, read = _Problem(statement, limit, clock), settled(statement)
     with suppress(Refused, OutOfTime), ctx.workprec(BITS):
         if isinstance(read.claim, t.Order):
             return order_of(problem.scope(), read.claim.left, read.variables[-1])

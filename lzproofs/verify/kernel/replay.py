@@ -92,9 +92,7 @@ class Replay:
             require(isinstance(made[value], kind), "a tree is of the wrong kind")
             return made[value]
         if kind in (Lambda, t.Variable):
-            fields = self._all(value, signature(kind))
-            require(not _holds_infinity(fields), "oo may only end a range")
-            return kind(*fields)
+            return kind(*self._all(value, signature(kind)))
         if kind is Fraction:
             require(type(value) is str and NUMBER.fullmatch(value), "a number is malformed")
             return Fraction(value)

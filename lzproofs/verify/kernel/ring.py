@@ -53,7 +53,7 @@ def scaled(coefficient: Fraction, parts: Iterable[Expr], below: Iterable[Expr] =
     top = product([t.expression(abs(coefficient.numerator)), *parts])
     bottom = product([t.expression(coefficient.denominator), *below])
     if isinstance(top, Num) and isinstance(bottom, Num):
-        return Num(coefficient)
+        return Num(top.value / bottom.value * (-1 if coefficient < 0 else 1))
     value = top if bottom == ONE else top / bottom
     return -value if coefficient < 0 else value
 

@@ -22,6 +22,9 @@ class Lambda:
     parameters: tuple[str, ...]
     body: Expr
 
+    def __post_init__(self) -> None:
+        require(self.body != t.INFINITY, "oo may only end a range")
+
     @property
     def free(self) -> frozenset[str]:
         return t.free_variables(self.body) - set(self.parameters)

@@ -27,7 +27,7 @@ from lzproofs.verify.kernel.terms import (
 )
 from lzproofs.verify.kernel.theorems import Theorem, require
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.conventions import closed, settled
+from lzproofs.verify.language.conventions import settled
 from lzproofs.verify.language.statement import Definition, Limit, Sequence, Statement
 from lzproofs.verify.language.tree import Formula, compare, op
 
@@ -101,7 +101,7 @@ def is_sequence(sequence: Sequence) -> Formula:
 
 
 def meaning(statement: Statement) -> Meaning:
-    statement = settled(closed(statement))
+    statement = settled(statement)
     claim, limit = statement.claim, statement.limit
     meant = Meaning(
         statement.variables,

@@ -38,7 +38,12 @@ def closed(statement: Statement) -> Statement:
 
 
 def settled(statement: Statement) -> Statement:
-    """Settles what moves with the variable of a limit, and whether that is an integer."""
+    """Closed, with what moves with a limit's variable settled, and whether that is an integer."""
+    arities = {each.name: len(each.parameters) for each in statement.definitions}
+    return _settled(closed(statement), arities)
+
+
+def _settled(statement: Statement, arities: dict[str, int]) -> Statement:
     if not (limit := statement.limit):
         return statement
     name, claim, hypotheses = limit.variable, statement.claim, statement.hypotheses
@@ -58,23 +63,25 @@ def settled(statement: Statement) -> Statement:
                     "variables": left,
                     "limit": limit,
                 }
-                return settled(replace(statement, **fields))
-    integer = name in integers if limit.declared else is_count(claim, limit)
+                return _settled(replace(statement, **fields), arities)
+    integer = name in integers if limit.declared else _is_count(claim, limit, arities)
     variables = (*(v for v in statement.variables if v.name != name), t.Variable(name, integer))
     known = {each.name for each in variables if each.integer}
     claim, *rest = (_with_gamma(each, name, known) for each in (claim, *hypotheses))
     return replace(statement, claim=claim, hypotheses=(*rest,), variables=variables)
 
 
-def is_count(claim: Formula, limit: Limit) -> bool:
+def _is_count(claim: Formula, limit: Limit, arities: dict[str, int]) -> bool:
     """Whether the claim uses the variable as a count, so that it must be an integer."""
     places: list[t.Expr] = []
     for node in t.walk(claim):
         match node:
             case t.Big(_, _, _, low, high):
                 places += low, high
-            case t.Op("factorial" | "binomial", args) | t.Call(_, args):
+            case t.Op("factorial" | "binomial", args):
                 places += args
+            case t.Call(name, args):
+                places += args[: arities.get(name)]  # Those that `closed` adds are no indices.
             case t.Op("^", (base, power)) if (constant_value(base) or 0) < 0:
                 places.append(power)
     return limit.target == t.INFINITY and any(limit.variable in t.free_variables(p) for p in places)

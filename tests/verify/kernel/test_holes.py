@@ -1,16 +1,21 @@
 """Certificates that were once accepted with a wrong verdict, or that crashed the replay."""
 
+from fractions import Fraction
+
 import pytest
 
+from lzproofs import conjecture
 from lzproofs.verify.certificates.format import replayed
 from lzproofs.verify.kernel.logic import generalise, specialise
 from lzproofs.verify.kernel.numerics import evaluate
+from lzproofs.verify.kernel.ring import scaled
 from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.kernel.verdicts import confirm, meaning
 from lzproofs.verify.language import parse
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import settled
 
 
 def test_a_limit_with_an_undefined_target_refutes_nothing():
@@ -82,3 +87,20 @@ def test_the_name_of_an_index_makes_no_call_an_integer(index, factorial):
     claim = t.compare(t.Big("sum", term, index, one, t.INFINITY), ">", 0)
     found = evaluate(claim, (), (Lambda("f", (), one / 2),)).conclusion
     assert found == t.Not(defined(claim))
+
+
+@pytest.mark.parametrize("start", [["f(0) = T"], ["f(0) = H", "H: real", "H == T"]])
+def test_a_variable_that_a_definition_uses_is_not_thereby_a_count(start):
+    where = ["T -> oo", *start, "f(n + 1) = f(n)"]
+    assert "T" in settled(parse("f(T) == floor(T)", where)).integers
+    result = conjecture("f(1) == floor(T)", where, timeout=60)
+    assert result.verdict == "refuted" and "through the reals" in result.reading["limit"]
+
+
+def test_no_function_is_infinity():
+    with pytest.raises(Refused, match="only end a range"):
+        Lambda("w", (), t.INFINITY)
+
+
+def test_a_scaled_product_keeps_its_numbers():
+    assert scaled(Fraction(-1), [t.expression(2)], [t.expression(3)]) == t.Num(Fraction(-2, 3))
