@@ -266,7 +266,8 @@ def test_nothing_half_written_is_in_the_folder_while_it_draws(claim_file, tmp_pa
 
 def test_a_report_with_no_receipts_is_replaceable_but_for_the_users_figure(tmp_path):
     ours = Path(__file__).parents[2] / "reports"
-    out = shutil.copytree(ours, tmp_path / "old", ignore=shutil.ignore_patterns(".*", "latest"))
+    newer = shutil.ignore_patterns(".*", "latest", "certificates")  # than version 0.1.0
+    out = shutil.copytree(ours, tmp_path / "old", ignore=newer)
     folder.require_replaceable(out, [str(file.relative_to(out)) for file in out.rglob("*.*")])
     (out / "figures" / "regret.pdf").write_bytes(b"%PDF Matplotlib /CreationDate")
     with pytest.raises(InputError, match=r"regret\.pdf"):

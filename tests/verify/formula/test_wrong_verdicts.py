@@ -18,10 +18,7 @@ REFUSED = {
     "mixed-number-1": "before the fraction",
     "bare-argument-1": "brackets round the argument",
 }
-UNDECIDED = {
-    "shift-capture-4": "converges",
-    "corner-capture-1": "no limit was proved",
-}
+UNDECIDED = {"corner-capture-1": "no limit was proved"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
