@@ -11,25 +11,27 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
+from importlib import import_module
 from typing import Any, get_args, get_origin, get_type_hints
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel import axioms, growth, logic, numerics, ring, solver, taylor
 from lzproofs.verify.kernel.functions import FUNCTIONS
 from lzproofs.verify.kernel.terms import Lambda
-from lzproofs.verify.kernel.theorems import STEPS, Refused, Theorem, extent, require
+from lzproofs.verify.kernel.theorems import RESTS_ON, STEPS, Refused, Theorem, extent, require
 from lzproofs.verify.kernel.verdicts import confirm
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Statement
 
 HOMES = (axioms, growth, logic, numerics, ring, solver, taylor)  # imported for their steps
+NAMING = ("axiom", "postulate", "cite")
 MAX_ENTRIES = 500_000
 NUMBER = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 NAME = re.compile(r"[^\s]{1,200}")
 TREES = {
     each.__name__: each
     for each in (
-        *(t.Num, t.Var, t.Const, t.Op, t.Big, t.Call, t.If),
+        *(t.Num, t.Var, t.Const, t.Op, t.Big, t.Call, t.Apply, t.Binder, t.If),
         *(t.Compare, t.And, t.Or, t.Not, t.Implies, t.ForAll),
     )
 }
@@ -61,7 +63,8 @@ class Replay:
 
     @property
     def axioms(self) -> list[str]:
-        return sorted({each.arguments[0] for each in self.theorems if each.step == "axiom"})
+        named = {(x.step, x.arguments[0]) for x in self.theorems if x.step in NAMING}
+        return sorted({axiom for each in named for axiom in RESTS_ON.get(each, each[1:])})
 
     def _entries(self, entries: Any) -> list:
         require(type(entries) is list and len(entries) <= MAX_ENTRIES, "a list is not valid")
@@ -69,10 +72,14 @@ class Replay:
 
     def _made(self, entry: Any, makers: dict[str, Any]) -> Any:
         require(type(entry) is list and entry and type(entry[0]) is str, "an entry is malformed")
+        if entry[0] not in makers:  # Only a typed claim needs these steps.
+            import_module("lzproofs.verify.theories.steps")
         require(entry[0] in makers, "an entry is of no known kind")
         maker, fields = makers[entry[0]], entry[1:]
         made = self._all(fields, signature(maker))
-        finite = made[:-1] if maker is t.Big else made
+        finite = (
+            (*made[:3], *made[4:]) if maker is t.Binder else made[: 4 if maker is t.Big else None]
+        )
         require(not _holds_infinity(finite), "oo may only end a range")
         return maker(*made)
 

@@ -16,7 +16,7 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.kernel.functions import ONE, ZERO
-from lzproofs.verify.kernel.terms import defined, implies, memoized, with_standard_index
+from lzproofs.verify.kernel.terms import defined, implies, memoized, standard, with_standard_index
 from lzproofs.verify.kernel.theorems import Refused, Sequent, require, step
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.limits import ARITHMETIC, MAX_BITS
@@ -242,6 +242,8 @@ ring = memoized(Ring)
 def _with_canonical_atoms(node: Expr) -> Expr:
     if is_arithmetic(node):
         return t.rebuild(node, _with_canonical_atoms)
+    if isinstance(node, t.Binder):  # A normal form of its body might have a value at more points.
+        return standard(node)
     node = t.rebuild(node, cancel)
     return t.rebuild(with_standard_index(node), cancel) if isinstance(node, t.Big) else node
 

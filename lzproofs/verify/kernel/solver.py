@@ -88,7 +88,7 @@ class Problem:
 
     def _comparison(self, formula: t.Compare) -> str:
         left, relation, right = formula.left, formula.relation, formula.right
-        if relation == "==" and left == right and isinstance(left, t.Big | t.Call):
+        if relation == "==" and left == right and isinstance(left, t.Big | t.Call | t.Binder):
             return self._has_value(left)
         if formula == whole(left) and t.is_integer(_normal(left), self.integers):
             return self.formula(defined(left))
@@ -98,7 +98,7 @@ class Problem:
             signs = self._boolean(("signs", standard(formula)))
         return f"(and {self.formula(defined(formula))} {signs})"
 
-    def _has_value(self, term: t.Big | t.Call) -> str:
+    def _has_value(self, term: t.Big | t.Call | t.Binder) -> str:
         """A sum needs its ends, and a call its arguments. A normal form is no less defined."""
         parts = ends(term) if isinstance(term, t.Big) else term.args
         needed = t.And(tuple(defined(each) for each in parts if each != t.INFINITY))

@@ -73,7 +73,7 @@ def _conditions(node: Node) -> Iterator[Formula]:
     match node:
         case t.Const(name):
             yield t.TRUE if name in ("pi", "E") else t.FALSE
-        case t.Big() | t.Call():
+        case t.Big() | t.Call() | t.Binder():
             yield has_value(node)  # The axioms and the definitions say where that is.
         case t.If(condition, then, otherwise):
             yield defined(condition)
@@ -92,15 +92,15 @@ def _conditions(node: Node) -> Iterator[Formula]:
 
 @memoized
 def _height(node: Node) -> int:
-    return max(map(_height, t.children(node)), default=0) + isinstance(node, t.Big | t.ForAll)
+    binds = isinstance(node, t.Big | t.Binder | t.ForAll)
+    return max(map(_height, t.children(node)), default=0) + binds
 
 
-def with_standard_index(big: t.Big) -> t.Big:
+def with_standard_index(big: t.Ranging) -> t.Ranging:
     """With an index whose name depends on the sum alone."""
     free = t.free_variables(big)
     letter = next((each for each in INDICES[_height(big.body) :] if each not in free), "i")
-    index = t.fresh_name(letter, free)
-    return t.Big(big.kind, t.substitute(big.body, {big.index: t.Var(index)}), index, *ends(big))
+    return t.with_index(big, t.fresh_name(letter, free))
 
 
 def ends(big: t.Big) -> tuple[Expr, Expr]:
@@ -113,7 +113,7 @@ def standard(node: N) -> N:
     result: Node = node
     if not _height(node):
         return node
-    if isinstance(node, t.Big):
+    if isinstance(node, t.Big | t.Binder):
         result = with_standard_index(node)
     elif isinstance(node, t.ForAll):
         letters = (f"x{_height(node)}_{position}" for position in range(len(node.variables)))
@@ -125,6 +125,11 @@ def _renamed(formula: t.ForAll, names: list[str]) -> t.ForAll:
     pairs = list(zip(formula.variables, names, strict=True))
     body = t.substitute(formula.body, {old.name: t.Var(new) for old, new in pairs})
     return t.ForAll(tuple(t.Variable(new, old.integer) for old, new in pairs), body)
+
+
+def _strict_parts(term: Expr) -> set[Expr]:
+    """The term has no value unless each of these has one."""
+    return {term}.union(*map(_strict_parts, getattr(term, "args", ())))
 
 
 def instantiate(node: N, values: Mapping[str, Expr], functions: Iterable[Lambda]) -> N:
@@ -140,11 +145,12 @@ def instantiate(node: N, values: Mapping[str, Expr], functions: Iterable[Lambda]
                 return values.get(name, part)
             case t.Call(name, args) if name in table:
                 # A call is undefined if an argument is, but a body that ignores it would not be.
-                require(all(defined(each) == t.TRUE for each in args), "an argument is partial")
+                for each, parameter in zip(args, table[name].parameters, strict=True):
+                    needed = t.Var(parameter) in _strict_parts(table[name].body)
+                    require(needed or defined(each) == t.TRUE, "an argument is partial")
                 return table[name](*(cast(Expr, visit(each)) for each in args))
-            case t.Big(kind, body, index, low, high):
-                new = t.fresh_name(index, incoming | t.free_variables(part))
-                part = t.Big(kind, t.substitute(body, {index: t.Var(new)}), new, low, high)
+            case t.Big(index=index) | t.Binder(index=index):
+                part = t.with_index(part, t.fresh_name(index, incoming | t.free_variables(part)))
             case t.ForAll(variables):
                 names: list[str] = []
                 for each in variables:

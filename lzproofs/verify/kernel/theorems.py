@@ -33,6 +33,7 @@ class Theorem:
 
 
 STEPS: dict[str, Callable[..., Theorem]] = {}
+RESTS_ON: dict[tuple[str, str], Iterable[str]] = {}  # the axioms behind each lemma that was cited
 
 
 def step(rule: Callable[P, Sequent]) -> Callable[P, Theorem]:

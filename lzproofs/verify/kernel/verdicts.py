@@ -94,7 +94,8 @@ def confirm(
 def is_sequence(sequence: Sequence) -> Formula:
     """That it has a value, of its sort, just where its indices are integers."""
     indices = tuple(t.Var(f"i{position}") for position in range(sequence.arity))
-    term, integral = t.Call(sequence.name, indices), t.all_of(map(whole, indices))
+    term = t.Call(sequence.name, indices)
+    integral = t.all_of(map(whole, indices[: sequence.arity - sequence.reals]))
     value = whole(term) if sequence.integer else has_value(term)
     both = t.And((t.Implies(integral, value), t.Implies(has_value(term), integral)))
     return for_all((t.Variable(each.name) for each in indices), both)

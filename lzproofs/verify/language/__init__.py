@@ -5,5 +5,5 @@
 from lzproofs.verify.language.limits import constant_value
 from lzproofs.verify.language.parser import parse
 from lzproofs.verify.language.printing import to_text
-from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Statement
+from lzproofs.verify.language.statement import Definition, Hint, Limit, Sequence, Sort, Statement
 from lzproofs.verify.language.tree import *

@@ -45,7 +45,12 @@ def to_text(node: Node) -> str:
             return f"{at(ATOM, base)}^{at(ATOM + (power == t.expression(1)), power)}"  # not x^1/2
         case t.Op("neg", (operand,)):
             return f"-{at(POWER, operand)}"
-        case t.Op(name, args) | t.Call(name, args):
+        case t.Apply("entry", (array, index)):
+            return f"{at(ATOM, array)}[{to_text(index)}]"
+        case t.Binder(kind, body, index, args, condition):
+            rest = map(to_text, (*args, *t.conjuncts(condition)))
+            return f"{kind}({', '.join([to_text(body), index, *rest])})"
+        case t.Op(name, args) | t.Call(name, args) | t.Apply(name, args):
             return f"{name}({', '.join(map(to_text, args))})"
         case t.Big(kind, body, index, low, high):
             return f"{kind}({to_text(body)}, {index}, {to_text(low)}, {to_text(high)})"

@@ -35,11 +35,24 @@ class Definition:
 
 @dataclass(frozen=True)
 class Sequence:
-    """An unknown function, defined wherever its `arity` indices are integers."""
+    """An unknown function, defined wherever its indices are integers.
+
+    Of its `arity` arguments, the last `reals` are no indices, and may be any real numbers.
+    """
 
     name: str
     arity: int
     integer: bool = False
+    reals: int = 0
+
+
+@dataclass(frozen=True)
+class Sort:
+    """A declared type, such as `psd(d)`, with its arguments and the shape (d, d) that they give."""
+
+    name: str
+    arguments: tuple[Expr, ...] = ()
+    shape: tuple[Expr, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +73,7 @@ class Statement:
 
     In `claim` and `hypotheses`, definitions that aren't recursive are written out, and only the
     primitive functions remain. The `written` fields keep them as they were typed, for display.
+    `sorts` has the variables, sequences and definitions whose values are more than numbers.
     """
 
     claim: Formula
@@ -72,6 +86,7 @@ class Statement:
     written: Formula | None = None
     written_hypotheses: tuple[Formula, ...] = ()
     written_definitions: tuple[tuple[Call, Expr], ...] = ()
+    sorts: tuple[tuple[str, Sort], ...] = ()
 
     @property
     def integers(self) -> frozenset[str]:

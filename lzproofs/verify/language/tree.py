@@ -119,6 +119,25 @@ class Call(Expr):
 
 
 @dataclass(frozen=True, eq=False)
+class Apply(Expr):
+    """A form of the typed language, such as `dot`. It has a value wherever its arguments do."""
+
+    name: str
+    args: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Binder(Expr):
+    """A vector, a mean, an integral or the like. `index` is bound in `body` and `condition`."""
+
+    kind: str
+    body: Expr
+    index: str
+    args: tuple[Expr, ...]
+    condition: Formula
+
+
+@dataclass(frozen=True, eq=False)
 class If(Expr):
     """Only the branch that is taken need be defined."""
 
@@ -179,6 +198,8 @@ class ForAll(Formula):
     variables: tuple[Variable, ...]
     body: Formula
 
+
+Ranging = TypeVar("Ranging", Big, Binder)
 
 FUNCTIONS = {
     **dict.fromkeys(["log", "exp", "sqrt", "abs", "floor", "ceil", "factorial"], 1),
@@ -270,6 +291,9 @@ def free_variables(node: Node) -> frozenset[str]:
             return frozenset({name})
         case Big(_, body, index, low, high):
             return (free_variables(body) - {index}) | free_variables(low) | free_variables(high)
+        case Binder(_, body, index, args, condition):
+            inner = (free_variables(body) | free_variables(condition)) - {index}
+            return inner.union(*map(free_variables, args))
         case ForAll(variables, formula):
             return free_variables(formula) - {variable.name for variable in variables}
     return frozenset().union(*map(free_variables, children(node)))
@@ -293,6 +317,12 @@ def substitute(node: N, values: Mapping[str, Operand]) -> N:
             (index,), inner = _beneath_binder([index], body, values)
             low, high = substitute(low, values), substitute(high, values)
             result = Big(kind, substitute(body, inner), index, low, high)
+        case Binder(kind, body, index, args, condition):
+            (index,), inner = _beneath_binder([index], If(condition, body, body), values)
+            args = tuple(substitute(each, values) for each in args)
+            result = Binder(
+                kind, substitute(body, inner), index, args, substitute(condition, inner)
+            )
         case ForAll(variables, formula):
             names, inner = _beneath_binder([bound.name for bound in variables], formula, values)
             renamed = (Variable(n, v.integer) for n, v in zip(names, variables, strict=True))
@@ -300,6 +330,13 @@ def substitute(node: N, values: Mapping[str, Operand]) -> N:
         case _:
             result = rebuild(node, lambda child: substitute(child, values))
     return cast(N, result)
+
+
+def with_index(node: Ranging, index: str) -> Ranging:
+    """With the bound variable renamed. The new name must not be free in the node."""
+    inner = ("body", "condition") if isinstance(node, Binder) else ("body",)
+    moved = {each: substitute(getattr(node, each), {node.index: Var(index)}) for each in inner}
+    return type(node)(*(vars(node) | moved | {"index": index}).values())
 
 
 def _beneath_binder(

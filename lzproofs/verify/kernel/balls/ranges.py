@@ -37,7 +37,7 @@ class Range:
         self.summand = node.body if self.is_sum else t.op("log", node.body)
         kinds = set(map(type, t.walk(node.body)))
         self.recursive = t.Call in kinds  # then it may depend on variables that it doesn't name
-        self.smooth = not kinds & {t.Call, t.Big}
+        self.smooth = not kinds & {t.Call, t.Big, t.Apply, t.Binder}
         # Factorials lose accuracy on wide balls, so their Taylor models pay only on long blocks.
         names = {part.name for part in t.walk(node.body) if isinstance(part, t.Op)}
         self.steep = bool(names & {"factorial", "binomial"})

@@ -1,0 +1,1 @@
+"""The typed language: arrays, random variables and analysis, as terms of the scalar logic."""

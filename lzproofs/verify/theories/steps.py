@@ -1,0 +1,1 @@
+"""Importing this module registers every step of this package with the kernel."""
