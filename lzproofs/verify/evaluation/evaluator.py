@@ -2,20 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from flint import arb, ctx, fmpq
 
 from lzproofs.verify.evaluation.digits import midpoint
 from lzproofs.verify.kernel.balls import numbers
-from lzproofs.verify.kernel.balls.computer import (
-    CAREFUL,
-    JUMPS_AT_INTEGERS,
-    Computer,
-    Point,
-    Values,
-    precisions_for,
-)
+from lzproofs.verify.kernel.balls.computer import CAREFUL, Computer, Point, Values, precisions_for
 from lzproofs.verify.kernel.balls.numbers import Imprecise, Undefined, Value
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language import tree as t
@@ -24,6 +17,7 @@ R = TypeVar("R")
 
 QUICK = (128, 512)  # precisions, in bits
 TIE_BITS = 2048  # from here on, a ball that still holds an integer is tested symbolically
+JUMPS_AT_INTEGERS = {"/", "^", "log", "sqrt", "floor", "ceil", "factorial", "binomial"}
 
 
 class Evaluator(Computer):
@@ -68,10 +62,20 @@ class Evaluator(Computer):
         last = precisions[-1]
         return self.at(point, settled, precisions)
 
-    def _applying(self, node: t.Op) -> Callable[..., Value]:
-        """So that an error names the part that is undefined."""
-        apply = super()._applying(node)
-        return _naming(node, apply) if node.name in JUMPS_AT_INTEGERS else apply
+    def _compile(self, node: t.Node) -> Callable[[Values], Any]:
+        """A function that jumps at integers gets exact arguments, and is named if undefined."""
+        if not (isinstance(node, t.Op) and node.name in JUMPS_AT_INTEGERS):
+            return super()._compile(node)
+        apply, arguments = numbers.FUNCTIONS[node.name], list(map(self.snapped, node.args))
+
+        def named(values: Values) -> Value:
+            given = [each(values) for each in arguments]
+            try:
+                return apply(*given)
+            except Undefined as error:
+                raise Undefined(f"{to_text(node)} is undefined: {error}") from None
+
+        return named
 
     def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
         """Like `function`, but a value that is provably an integer comes out exact."""
@@ -94,13 +98,3 @@ class Evaluator(Computer):
             return fmpq(nearest) if vanishes(closed) else x
 
         return snap
-
-
-def _naming(node: t.Op, apply: Callable[..., Value]) -> Callable[..., Value]:
-    def named(*arguments: Value) -> Value:
-        try:
-            return apply(*arguments)
-        except Undefined as error:
-            raise Undefined(f"{to_text(node)} is undefined: {error}") from None
-
-    return named

@@ -59,9 +59,8 @@ def _evaluator(definitions: tuple[Lambda, ...]) -> Callable[[t.Formula, Mapping]
 
     def holds(formula: t.Formula, point: Mapping) -> bool:
         evaluator.spend(0)
-        return evaluator.at(
-            point, evaluator.function(formula), precisions_for(formula, point), effort.terms
-        )
+        test = evaluator.function(formula)
+        return evaluator.at(point, test, precisions_for(formula, point), effort.terms)
 
     return holds
 

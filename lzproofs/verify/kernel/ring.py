@@ -222,10 +222,8 @@ class Ring:
     def terms(self, polynomial: fmpq_mpoly) -> Iterator[Term]:
         for powers, coefficient in polynomial.terms():
             pairs = reversed(list(zip(self.bases, powers, strict=False)))
-            yield (
-                fraction(coefficient),
-                [(b, Fraction(int(k), self.roots[b])) for b, k in pairs if k],
-            )
+            parts = [(base, Fraction(int(k), self.roots[base])) for base, k in pairs if k]
+            yield fraction(coefficient), parts
 
     def monomials(self, polynomial: fmpq_mpoly) -> Iterator[Expr]:
         for coefficient, powers in self.terms(polynomial):

@@ -52,9 +52,8 @@ def _ask_z3(script: str, seed: int, effort: Effort) -> str:
         solver = nonlinear_tactic(seed + shift).solver() if "NRA" in logic else z3.SimpleSolver()
         solver.set(rlimit=resources)
         solver.from_string(body)
-        if (
-            answer := check_within(solver, min(effort.seconds, resources / 2e5 + 0.5))
-        ) != z3.unknown:
+        answer = check_within(solver, min(effort.seconds, resources / 2e5 + 0.5))
+        if answer != z3.unknown:
             break
     return str(answer)
 

@@ -37,8 +37,6 @@ UTMOST = (*CAREFUL, 65_536)  # for a constant with no sum or call, which is chea
 RECURSION_STRIDE = 20
 UNCOVERED = "no case of a definition applies"
 
-JUMPS_AT_INTEGERS = {"/", "^", "log", "sqrt", "floor", "ceil", "factorial", "binomial"}
-
 
 class _TooDeep(Exception):
     """Carries a call that must be made first, from a shallower stack."""
@@ -109,8 +107,7 @@ class Computer:
             case t.Const():
                 return _uncovered
             case t.Op(name, args):
-                prepare = self.snapped if name in JUMPS_AT_INTEGERS else self._compile
-                apply, (first, *rest) = self._applying(node), map(prepare, args)
+                apply, (first, *rest) = numbers.FUNCTIONS[name], map(self._compile, args)
                 if not rest:
                     return lambda values: apply(first(values))
                 second = rest[0]
@@ -138,9 +135,6 @@ class Computer:
                 given, follows = self._compile(premise), self._compile(conclusion)
                 return lambda values: not _passes(given, values) or follows(values)
         return _not_pointwise
-
-    def _applying(self, node: t.Op) -> Callable[..., Value]:
-        return numbers.FUNCTIONS[node.name]
 
     def snapped(self, node: t.Expr, only_zero: bool = False) -> Callable[[Values], Value]:
         """For a place where it matters if the value is an integer. The search adds guesses here."""

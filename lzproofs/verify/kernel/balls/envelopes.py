@@ -133,9 +133,8 @@ class _Envelopes:
         excess = self.of(less_one(factor))
         if 2 * (size := abs(self.bounded(excess))) < 1:
             with suppress(Unsettled):  # If each logarithm is a/j, they sum to about a·log(x/N).
-                a = self._in_units_of(excess, _rates(0, 0, -1, 0)) * (
-                    1 + arb(0, arb(size).abs_upper())
-                )
+                near_one = 1 + arb(0, arb(size).abs_upper())
+                a = self._in_units_of(excess, _rates(0, 0, -1, 0)) * near_one
                 constant = (-a * (self.scales[2] + UNIT / self.start)).exp()
                 return Envelope(so_far * constant, (numbers.ZERO, numbers.ZERO, a, numbers.ZERO))
         c = numbers.log(self.bounded(self.of(factor)))

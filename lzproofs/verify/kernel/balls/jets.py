@@ -16,6 +16,7 @@ from lzproofs.verify.kernel.balls.numbers import Undefined, Unsettled, Value
 from lzproofs.verify.language import tree as t
 
 Jet: TypeAlias = Value | arb_series  # a constant, or a truncated Taylor series in the index
+_bernoulli = cache(fmpq_poly.bernoulli_poly)
 
 
 def block_sum(
@@ -73,11 +74,6 @@ def _power_sums(size: int, order: int) -> list[fmpq]:
     return [(_bernoulli(k)(end) - _bernoulli(k)(end - size)) / k for k in range(1, order + 1)]
 
 
-@cache
-def _bernoulli(degree: int) -> fmpq_poly:
-    return fmpq_poly.bernoulli_poly(degree)
-
-
 class Jets:
     """Taylor series of expressions. It raises `Unsettled` unless they are certainly smooth."""
 
@@ -111,9 +107,7 @@ class Jets:
         """log |node|, factor by factor."""
         match node:
             case t.Op("*" | "/" as name, (left, right)):
-                return _apply(
-                    "+" if name == "*" else "-", self.log_size(left), self.log_size(right)
-                )
+                return _apply("+" if name == "*" else "-", *map(self.log_size, (left, right)))
             case t.Op("^", (base, power)):
                 return _apply("*", _positive(self.of(base)).log(), self.of(power))
             case t.Op("exp", (x,)):
@@ -127,12 +121,8 @@ class Jets:
         return _positive(jet * _sign(jet)).log()
 
 
-def _start(jet: Jet) -> Value:
-    return jet[0] if isinstance(jet, arb_series) else jet
-
-
 def _sign(jet: Jet) -> int:
-    if side := numbers.sign(_start(jet)):
+    if side := numbers.sign(jet[0] if isinstance(jet, arb_series) else jet):
         return side
     raise Unsettled
 

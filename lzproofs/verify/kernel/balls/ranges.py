@@ -114,9 +114,8 @@ class Range:
 
     def _may_skip(self, size: int) -> bool:
         """In a binomial sum and its like, all but about √n of the terms are negligible."""
-        return (
-            self.steep and self.smooth and self.is_sum and size >= SHORTEST_SKIP * ctx.prec // 128
-        )
+        long = size >= SHORTEST_SKIP * ctx.prec // 128
+        return long and self.steep and self.smooth and self.is_sum
 
     def _peak(self, start: int, stop: int, values: "Values") -> Value:
         """The size of the largest of a few terms."""
@@ -140,9 +139,8 @@ class Range:
         term = self.node.body if self.is_sum else less_one(self.node.body)
 
         def at_stop(part: t.Expr) -> Value:
-            return evaluator.function(self._parts.setdefault(part, part))(
-                values | {index: fmpq(stop)}
-            )
+            function = evaluator.function(self._parts.setdefault(part, part))
+            return function(values | {index: fmpq(stop)})
 
         allowed = evaluator.work
         given = evaluator.work = min(allowed, SERIES_WORK)
