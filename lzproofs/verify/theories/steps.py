@@ -1,1 +1,5 @@
 """Importing this module registers every step of this package with the kernel."""
+
+from lzproofs.verify.theories import computing
+
+HOMES = (computing,)
