@@ -13,6 +13,7 @@ from lzproofs.verify.formula.pointwise import Outcome, Report, decide_pointwise
 from lzproofs.verify.formula.repairs import as_repair, repairs
 from lzproofs.verify.formula.reusing import reused
 from lzproofs.verify.formula.sequences import decide_with_sequences
+from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
@@ -67,6 +68,10 @@ def _outcome(
     if stored:
         with suppress(Refused, RecursionError):
             return reused(statement, stored, clock.left)
+    if is_typed(statement):
+        from lzproofs.verify.formula.typed.deciding import decide_typed
+
+        return Outcome(decide_typed(statement, clock, report))
     if statement.limit:
         return Outcome(_decide_limit(statement, clock))
     if statement.sequences:

@@ -6,6 +6,7 @@ from typing import Any
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.outlining import printed, summary
 from lzproofs.verify.formula.pointwise import Outcome
+from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.kernel.replay import Replay, check
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.verdicts import meaning
@@ -24,6 +25,10 @@ def reused(statement: Statement, certificate: dict[str, Any], seconds: float) ->
     result, finding = Result(Verdict(certificate["verdict"])), None
     if "vacuous" in names:
         result = replace(result, reason=wording.EMPTY)
+    elif "holds" not in names and _is_for_typed_searches(statement, replay):
+        from lzproofs.verify.formula.typed.deciding import recalled
+
+        result = recalled(statement, replay, evidence, _terms(statement, replay, *names) or {})
     elif "holds" not in names and (point := _point(statement, replay, *names)) is not None:
         sequences = replay.read(evidence.get("witnesses", []), tuple[Lambda, ...])
         shown = wording.written(point) | dict(map(_written, sequences))
@@ -41,7 +46,16 @@ def reused(statement: Statement, certificate: dict[str, Any], seconds: float) ->
     return Outcome(replace(result, certificate=certificate, axioms=axioms, reused=True), finding)
 
 
+def _is_for_typed_searches(statement: Statement, replay: Replay) -> bool:
+    return is_typed(statement) or any(each.step == "compute" for each in replay.theorems)
+
+
 def _point(statement: Statement, replay: Replay, obligation: str) -> dict[str, Any] | None:
+    terms = _terms(statement, replay, obligation)
+    return terms and {name: as_value(term) for name, term in terms.items()}
+
+
+def _terms(statement: Statement, replay: Replay, obligation: str) -> dict[str, t.Expr] | None:
     """The values at which the proof shows that some point exists, unless one is a root."""
     meant = meaning(statement)
     if not meant.variables:
@@ -51,7 +65,7 @@ def _point(statement: Statement, replay: Replay, obligation: str) -> dict[str, A
     points = [terms for formula, terms in steps if t.Not(formula) == wanted]
     if len(points) != 1 or any(map(t.free_variables, points[0])):
         return None
-    return {v.name: as_value(term) for v, term in zip(meant.variables, points[0], strict=True)}
+    return {v.name: term for v, term in zip(meant.variables, points[0], strict=True)}
 
 
 def _written(sequence: Lambda) -> tuple[str, str]:

@@ -1,0 +1,38 @@
+"""The subjects' searches for a point, and the statements to which each applies.
+
+A search is a module with this function, which may be called again with more time:
+
+    find(statement, meant, obligation, deadline) -> Found | None
+
+The obligation is `inhabited` or `fails`. Asked for `fails`, it also looks for `undefined`, which it
+prefers. The module may have these too:
+
+    tested(statement) -> Evidence | None      how far its searches have gone
+    recalled(statement, found, point) -> Found      a stored certificate's point, written up
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from lzproofs.verify.language import Statement
+
+
+def _is_random(statement: Statement) -> bool:
+    return any(sort.name == "random" for _, sort in statement.sorts)
+
+
+def _is_finite(statement: Statement) -> bool:
+    """Whether a point is finitely many numbers for each index."""
+    return not (statement.limit or any(each.reals for each in statement.sequences))
+
+
+SEARCHES: list[tuple[Callable[[Statement], bool], str]] = []
+"""In the order in which they are tried. A module is loaded only if it applies."""
+
+
+def searches(statement: Statement) -> list[Any]:
+    names = [name for applies, name in SEARCHES if applies(statement)]
+    for name in names:
+        __import__(name)  # Unlike `import_module`, this is kept off the clock.
+    return [sys.modules[name] for name in names]

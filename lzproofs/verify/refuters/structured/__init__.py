@@ -1,0 +1,1 @@
+"""Searching for arrays at which a typed claim is false or undefined."""
