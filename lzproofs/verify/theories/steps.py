@@ -1,5 +1,5 @@
 """Importing this module registers every step of this package with the kernel."""
 
-from lzproofs.verify.theories import computing
+from lzproofs.verify.theories import calculus, computing, quadrature
 
-HOMES = (computing,)
+HOMES = (calculus, computing, quadrature)
