@@ -13,6 +13,7 @@ from lzproofs.verify.language.tree import Expr, Formula
 
 TYPES = {"real": False, "reals": False, "int": True, "integer": True, "integers": True}
 SIGNS = {"positive": ">", "nonnegative": ">=", "negative": "<", "nonzero": "!="}
+MEMBER = t.Var("?")
 COUNTER = re.compile(r"[i-nN][0-9']*")
 
 Head = tuple[str, tuple[str, ...]]
@@ -34,24 +35,27 @@ def heads(reader: Reader) -> list[Head]:
     return found
 
 
-def number_type(reader: Reader) -> tuple[bool, str | None]:
-    """`real` or `positive int`: whether it is whole, and its relation to 0."""
+def number_type(reader: Reader) -> tuple[bool, Formula | None]:
+    """`real`, `positive int` or `psd(d)`: whether it is whole, and what more holds of `MEMBER`."""
+    if reader.next.text in reader.sorts:
+        return False, reader.sort(MEMBER)
     sign = reader.accept(*SIGNS)
     if reader.next.text.lower() not in TYPES:
         raise reader.unexpected("'real' or 'int'")
-    return TYPES[reader.name().lower()], SIGNS.get(sign or "")
+    return TYPES[reader.name().lower()], t.compare(MEMBER, SIGNS[sign], 0) if sign else None
 
 
-def bounds(reader: Reader, member: Expr, sign: str | None = None) -> list[Formula]:
+def bounds(reader: Reader, member: Expr, kind: Formula | None = None) -> list[Formula]:
     """`> 0`, `in (0, 1]`, `>= 1 and <= n`."""
-    found: list[Formula] = [t.compare(member, sign, 0)] if sign else []
+    found = [t.substitute(kind, {MEMBER.name: member})] if kind else []
+    silent = 1 if kind and isinstance(getattr(kind, "left", None), t.Apply) else 0  # no bound
     while True:
         if reader.next.text in (",", "and") and reader.peek(1).text in (*t.NEGATED, "in"):
             reader.accept(",", "and")
         if reader.accept("in"):
             found += reader.interval(member)
         elif relation := reader.accept(*t.NEGATED):
-            if found and reader.tokens[reader.position - 2].text not in (",", "and"):
+            if found[silent:] and reader.tokens[reader.position - 2].text not in (",", "and"):
                 raise reader.error("ambiguous: join two bounds with 'and'")
             found.append(t.Compare(relation, member, reader.arithmetic()))
         else:
@@ -127,14 +131,14 @@ def _chained(reader: Reader, bound: list[str], known: Set[str]) -> list[Token]:
 
 def _group(reader: Reader, names: list[str]) -> tuple[bool, list[Formula]]:
     """`x, y: real > 0` speaks of both variables, but the bound of `i, j < i` only of j."""
-    integer, sign = True, None
-    if reader.peek(1).text.lower() in (*TYPES, *SIGNS) and reader.accept(":", "in"):
-        integer, sign = number_type(reader)
+    integer, kind, word = True, None, reader.peek(1).text
+    if (word.lower() in (*TYPES, *SIGNS) or word in reader.sorts) and reader.accept(":", "in"):
+        integer, kind = number_type(reader)
         del reader.untyped[-len(names) :]
     last = names[-1]
     return integer, [
         t.substitute(each, {last: t.Var(name)})
-        for each in bounds(reader, t.Var(last), sign)
+        for each in bounds(reader, t.Var(last), kind)
         for name in (names if t.free_variables(each).isdisjoint(names[:-1]) else [last])
     ]
 
@@ -159,7 +163,15 @@ def quantified(reader: Reader, known: Set[str] = frozenset()) -> tuple[*Binders,
         reader.expect(":")
     else:
         variables, conditions = trailing_binders(reader, known)
-    body, bound = reader.formula(), {each.name for each in variables}
+    body = reader.formula()
+    return typed_variables(reader, variables, t.And((*conditions, body)), known), conditions, body
+
+
+def typed_variables(
+    reader: Reader, variables: list[t.Variable], whole: t.And, known: Set[str] = frozenset()
+) -> list[t.Variable]:
+    """The new variables, if each one's type is plain from the conditions and body in `whole`."""
+    body, bound = whole.parts[-1], {each.name for each in variables}
     for token in reader.untyped:
         counter = COUNTER.fullmatch(name := token.text) and name not in reader.scope.reals
         if name in known:  # It has its type.
@@ -167,22 +179,15 @@ def quantified(reader: Reader, known: Set[str] = frozenset()) -> tuple[*Binders,
         elif name in reader.scope.variables and not t.free_variables(body) & bound:
             advice = "name first the variable that ranges, or write 'if' for a condition"
             raise reader.error(f"ambiguous: {name} is not in the formula, so {advice}", token)
-        elif not (counter or _is_index(name, t.And((*conditions, body)), reader)):
+        elif not (counter or is_index(name, whole, reader)):
             raise reader.error(f"ambiguous: write '{name}: real' or '{name}: int'", token)
-    return variables, conditions, body
+    return variables
 
 
-def _is_index(name: str, formula: Formula, reader: Reader) -> bool:
+def is_index(name: str, node: t.Node, reader: Reader) -> bool:
     """Whether the variable itself, and no namesake, stands in a place that takes a whole number."""
-    places: list[Expr] = []
-    for node in t.walk(t.substitute(formula, {name: t.Var("?")})):
-        match node:
-            case t.Call(function, args):
-                places += [args[position] for position in reader.indices.get(function, ())]
-            case t.Op("factorial" | "binomial", args):
-                places += args
-            case t.Big(low=low, high=high):
-                places += [low, high]
+    parts = t.walk(t.substitute(node, {name: MEMBER}))
+    places = [place for part in parts for place in reader.whole_places(part)]
     for place, names in zip(places, map(t.free_variables, places), strict=True):
         products = (each for each in t.walk(place) if isinstance(each, t.Op) and each.name == "*")
         share = any(t.free_variables(each) > {"?"} for each in products)  # as p is in p*n

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.limits import constant_value
-from lzproofs.verify.language.statement import Hint, Limit, Statement
+from lzproofs.verify.language.statement import Limit, Statement
 from lzproofs.verify.language.tree import Formula, N, compare, op
 
 
@@ -29,7 +29,7 @@ def closed(statement: Statement) -> Statement:
         claim=passed(statement.claim),
         hypotheses=tuple(map(passed, statement.hypotheses)),
         limit=statement.limit and replace(statement.limit, target=passed(statement.limit.target)),
-        hints=tuple(Hint(hint.kind, passed(hint.content)) for hint in statement.hints),
+        hints=tuple(replace(each, content=passed(each.content)) for each in statement.hints),
         definitions=tuple(
             replace(each, parameters=each.parameters + extra[each.name], body=passed(each.body))
             for each in statement.definitions
@@ -78,7 +78,7 @@ def _is_count(claim: Formula, limit: Limit, arities: dict[str, int]) -> bool:
         match node:
             case t.Big(_, _, _, low, high):
                 places += low, high
-            case t.Op("factorial" | "binomial", args):
+            case t.Op("factorial" | "binomial", args) | t.Binder("vec" | "max", args=args):
                 places += args
             case t.Call(name, args):
                 places += args[: arities.get(name)]  # Those that `closed` adds are no indices.
@@ -89,7 +89,8 @@ def _is_count(claim: Formula, limit: Limit, arities: dict[str, int]) -> bool:
 
 def _with_gamma(node: N, name: str, known: set[str]) -> N:
     """A factorial that moves need have no whole argument. `known` has the integer variables."""
-    inner = [t.Variable(node.index, True)] if isinstance(node, t.Big) else []
+    counts = isinstance(node, t.Big) or getattr(node, "kind", "") in t.COUNTING
+    inner = [t.Variable(node.index, counts)] if isinstance(node, t.Big | t.Binder) else []
     for each in getattr(node, "variables", inner):
         known = known | {each.name} if each.integer else known - {each.name}
     result: t.Node = t.rebuild(node, lambda part: _with_gamma(part, name, known))

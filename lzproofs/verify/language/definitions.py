@@ -72,7 +72,7 @@ def well_founded(name: str, function: Function) -> Definition:
         for position, parameter in enumerate(parameters)
         if all(call.args[position] == t.Var(parameter) for call, _ in calls)
     }
-    indices = {node.index for node in t.walk(body) if isinstance(node, t.Big)}
+    indices = {node.index for node in t.walk(body) if isinstance(node, t.Big | t.Binder)}
     moving = (set(parameters) - unchanged) | indices
     for position, parameter in enumerate(parameters):
         if not all(_falls(call.args[position], parameter, path) for call, path in calls):
@@ -113,6 +113,8 @@ def _recursive_calls(name: str, node: Node, path: Path) -> Iterator[tuple[t.Call
         parts[2] = node.otherwise, path + t.conjuncts(t.negate(node.condition))
     if isinstance(node, t.Big):
         parts[0] = node.body, (*path, t.compare(t.Var(node.index), "<=", node.high))
+    if isinstance(node, t.Binder) and node.kind == "max":
+        parts[0] = node.body, (*path, t.compare(t.Var(node.index), "<=", node.args[1]))
     for child, conditions in parts:
         yield from _recursive_calls(name, child, conditions)
 

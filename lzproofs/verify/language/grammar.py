@@ -5,7 +5,7 @@ From loosest to tightest: `for`, `if ... else`, `implies`, `or`, `and`, `not`, c
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from fractions import Fraction
@@ -39,10 +39,14 @@ class Names:
     indices: dict[str, set[int]] = field(default_factory=dict)
     reals: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)
+    places: dict[Node, tuple[str, int]] = field(default_factory=dict)  # for the typed language
 
 
 class Reader(Cursor):
     """Reads the expressions and formulas of one line."""
+
+    sorts: Container[str] = ()  # the types besides numbers, which `sort` reads
+    negated = staticmethod(t.negate)
 
     def __init__(self, line: str, scope: Names) -> None:
         super().__init__(line)
@@ -73,6 +77,19 @@ class Reader(Cursor):
             raise self.error("ambiguous: put brackets round the two sides of 'or'")
         return self.accept(",", "and")
 
+    def sort(self, member: Expr) -> Formula:
+        """That `member` is of the type that is written here."""
+        raise self.unexpected("'real' or 'int'")
+
+    def whole_places(self, node: Node) -> tuple[Expr, ...]:
+        """Those of the node's parts that take a whole number."""
+        match node:
+            case t.Call(function, args):
+                return tuple(args[position] for position in self.indices.get(function, ()))
+            case t.Op("factorial" | "binomial", args):
+                return args
+        return (node.low, node.high) if isinstance(node, t.Big) else ()
+
     def _as_expression(self, node: Node, start: Token) -> Expr:
         if not isinstance(node, Expr):
             raise self.error("expected a number here, not a comparison", start)
@@ -89,7 +106,7 @@ class Reader(Cursor):
                 return t.If(condition, node, otherwise)
             branch = t.Implies(condition, self.formula(lambda: node))
             if self.accept("else"):
-                return t.And((branch, t.Implies(t.negate(condition), self.formula())))
+                return t.And((branch, t.Implies(self.negated(condition), self.formula())))
             return branch
 
     def _connected(self) -> Node:
@@ -283,7 +300,8 @@ class Reader(Cursor):
         whole = arity == 1 or subscript.startswith("{")
         if name not in self.indices or not (whole or arity == len(subscript)) or "_" in subscript:
             raise self.error(f"write the arguments of {name} in brackets", token)
-        inner = Reader(f"({subscript.strip('{}') if whole else ','.join(subscript)})", self.scope)
+        text = subscript.strip("{}") if whole else ",".join(subscript)
+        inner = type(self)(f"({text})", self.scope)
         inner.tokens = [replace(each, start=token.start, stop=token.stop) for each in inner.tokens]
         inner.line, inner.variables = self.line, self.variables
         call = inner._application(name, token)

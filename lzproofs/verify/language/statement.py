@@ -60,11 +60,13 @@ class Hint:
     """Advice to the provers, which is checked and never assumed.
 
     `invariant`, `lemma` and `split` hold a formula, `induction` a variable, and `substitute` an
-    equation whose left side is a new variable.
+    equation whose left side is a new variable. `use` holds `Apply(lemma, terms)`, and `names` has
+    the lemma's name for each term, with the indices that are free in it.
     """
 
     kind: str
     content: Node
+    names: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ SPELLINGS = {
     "<=": "≤ ⩽ ≦ \\le \\leq \\leqslant",
     ">=": "≥ ⩾ ≧ \\ge \\geq \\geqslant",
     "!=": "≠ \\ne \\neq",
+    "<~": "≲ \\lesssim",
+    ">~": "≳ \\gtrsim",
     "==": "=",
     ":=": "≔ ≜",
     "-": "− – — ‐ ‑",
@@ -58,7 +60,7 @@ TOKEN = re.compile(
     |(?P<name>(?:\\math(?:bb|cal)\{{\w\}}|\\[A-Za-z]+(?:_[A-Za-z0-9]*)?
         |{LETTER}(?:{LETTER}|[0-9'′\u0300-\u036f])*)(?:(?:{SUBSCRIPT})['′]*)?)
     |(?P<raised>[{RAISED}]+)
-    |(?P<symbol>==>|<=|>=|==|!=|:=|->|=>|\*\*|&&|\\[,;:!{{}}\ ]|\S)""",
+    |(?P<symbol>==>|<=|>=|<~|>~|==|!=|:=|->|=>|\*\*|&&|\\[,;:!{{}}\ ]|\S)""",
     re.VERBOSE,
 )
 TWO_READINGS = {

@@ -208,6 +208,9 @@ FUNCTIONS = {
 }
 """The primitive functions, with their numbers of arguments."""
 
+COUNTING = ("vec", "max")
+"""The binders whose index takes whole values only."""
+
 PI, E, INFINITY, UNDEFINED = Const("pi"), Const("E"), Const("oo"), Const("undefined")
 TRUE, FALSE = And(()), Or(())
 NEGATED = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}

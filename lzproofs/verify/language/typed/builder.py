@@ -1,0 +1,259 @@
+"""From a typed claim and its `where` lines to a `Statement`."""
+
+import re
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+from typing import cast
+
+from lzproofs.errors import InputError
+from lzproofs.verify.language import clauses
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.declarations import equation_sign
+from lzproofs.verify.language.definitions import Function, well_founded, write_out
+from lzproofs.verify.language.grammar import ORDERS, Reader
+from lzproofs.verify.language.limits import check_size
+from lzproofs.verify.language.parser import Builder
+from lzproofs.verify.language.scoping import apart
+from lzproofs.verify.language.statement import Hint, Limit, Sort, Statement
+from lzproofs.verify.language.tokens import tokenize
+from lzproofs.verify.language.tree import Expr, Formula, N, Node
+from lzproofs.verify.language.typed import forms
+from lzproofs.verify.language.typed.context import Context
+from lzproofs.verify.language.typed.forms import Shape
+from lzproofs.verify.language.typed.lowering import Lowering, ShapeError, Typed, check
+from lzproofs.verify.language.typed.reader import GROWTH, SOFT_O, WORDS, TypedReader
+
+
+def builder_for(lines: list[str]) -> "type[TypedBuilder] | None":
+    """The builder of these lines, unless none of them uses the typed language."""
+    text = "\n".join(" ".join(token.text for token in tokenize(line)) for line in lines)
+    heads = {*WORDS, *SOFT_O, *forms.RANKS, *forms.types(), *forms.heads()} - {*t.FUNCTIONS}
+    marks = [*(f"{each} (" for each in heads if each.isidentifier()), *GROWTH]
+    marks += ["for some", ": function", "use :"]
+    typed = re.search(rf"(?<!\S)({'|'.join(map(re.escape, marks))})(?!\S)", text)
+    return TypedBuilder if typed else None
+
+
+class TypedBuilder(Builder):
+    """Definitions that don't recur are written out before any shape is checked."""
+
+    grammar: type[TypedReader] = TypedReader
+    lowerer = Lowering
+    hints = (*Builder.hints, "use")
+    guards = True
+    implicit: tuple[str, ...] = ()  # variables that lowering adds, and a recursion must be passed
+
+    def __init__(self, claim: str, lines: list[str]) -> None:
+        self.texts = lines
+        super().__init__(claim, lines)
+        self.derived, self.functions = self.functions, {}
+        self.recursive: dict[str, Function] = {}  # as they were written
+        self.signatures: dict[str, tuple[list[Shape], Shape, tuple[str, ...]]] = {}
+        self.sorts: dict[str, Sort] = {}
+        self.context, self.calls = Context(), dict[str, Callable[..., Typed]]()
+        self.lowering = self.lowerer(self.guards, self.derived, self.calls)
+
+    def _heads(self, reader: Reader) -> list[clauses.Head]:
+        heads = super()._heads(reader)
+        if reader.next.text != "function":
+            return heads
+        taken = {token.text for token in reader.tokens}
+        return [(name, indices or (t.fresh_name("x", taken),)) for name, indices in heads]
+
+    def _declare(self, line: str) -> bool:
+        if not super()._declare(line):
+            return False
+        heads = self._heads(reader := self.grammar(line, self.scope))
+        for name, indices in heads if reader.next.text == "function" else ():
+            self.sequences[name] = replace(self.sequences[name], reals=len(indices))
+            self.scope.indices[name] = set()
+        return True
+
+    def _classify(self, line: str) -> str:
+        """`norm(x) == 1` is a hypothesis, unless some line gives the name a meaning of its own."""
+        name = tokenize(line)[0].text
+        taken = name in (*WORDS, *forms.heads()) and name not in (*self.variables, *self.sequences)
+        if taken and not any(self._defines(each, name) for each in self.texts):
+            return "hypothesis"
+        return super()._classify(line)
+
+    def _defines(self, line: str, name: str) -> bool:
+        reader = self.grammar(line, self.scope)
+        sign = reader.find("==", ":=")
+        if not reader.accept(name) or reader.tokens[sign].kind == "end":
+            return False
+        if sign == 1 or equation_sign(reader) != "=":
+            return sign == 1 or equation_sign(reader) == ":="
+        try:
+            used = {each for each, _ in clauses.patterns(reader)}
+        except InputError:
+            return False
+        used &= {*self.variables, *(tokenize(each)[0].text for each in self.texts)}
+        if reader.position == sign and any(each.text in used for each in reader.tokens[sign:]):
+            raise reader.error(f"ambiguous: define {name} with :=, and assume with ==")
+        return reader.position == sign and not used
+
+    def _quantified(
+        self, reader: Reader, known: Set[str] = frozenset()
+    ) -> tuple[*clauses.Binders, Formula]:
+        return cast(TypedReader, reader).quantified(known)
+
+    def _recursion(self, name: str, parameters: tuple[str, ...], body: Expr) -> None:
+        body = apart(self._expanded(body), {*parameters, *self.variables})
+        self.recursive[name], self.calls[name] = (parameters, body), self._call
+
+    def _statement(self, goal: Formula, given: list[Formula], limit: Limit | None) -> Statement:
+        self._declare_sorts(given)
+        for (
+            each
+        ) in given:  # What is never undefined holds wherever it matters, so it spares guards.
+            plain = all(isinstance(x, t.And | t.Compare | t.Var | t.Num) for x in t.walk(each))
+            if plain or any(isinstance(member, t.Var) for member, _, _ in _typings([each])):
+                self.context = self.context.assuming(self._plain(each))
+        found = super()._statement(goal, given, limit)
+        hints = [each.content for each in found.hints]
+        elsewhere = (*found.hypotheses, *hints, *(x.body for x in found.definitions))
+        misplaced = [x for each in elsewhere for x in t.walk(each)]
+        for node in (*misplaced, *_not_asserted(found.claim, not limit)):
+            if isinstance(node, t.Order) and node.kind not in ORDERS:
+                advice = (
+                    "use f = O(g), or drop the limit" if limit else "write f <= 10*g or the like"
+                )
+                raise InputError(f"<~ and Õ may only be claimed, and with no limit: {advice}")
+        for name, sort in self.sorts.items() if limit else ():
+            if limit and limit.variable in {name}.union(*map(t.free_variables, sort.shape)):
+                raise InputError(f"{limit.variable} cannot tend to a limit, as {name} is an array")
+        hypotheses = tuple(dict.fromkeys([*self._positive(given), *found.hypotheses]))
+        return replace(found, hypotheses=hypotheses, sorts=tuple(self.sorts.items()))
+
+    def _declare_sorts(self, given: list[Formula]) -> None:
+        self.context = Context(integers=self.integers)
+        for member, word, written in _typings(given):
+            sizes = [self._expanded(each) for each in written]
+            try:
+                shape = self.lowering.shape_of(word, sizes, self.context)
+                used = t.free_variables(t.Apply(word, tuple(sizes)))
+                check(used.isdisjoint(t.free_variables(member)), "varying size", member)
+            except ShapeError as error:
+                raise self._explained(error, t.Apply(word, tuple(written))) from None
+            self.sorts[member.name] = Sort(word, self.lowering.sizes(sizes, self.context), shape)
+            self.context = self.context.binding(
+                member.name + "()" * isinstance(member, t.Call), shape
+            )
+        self.context = self.context.assuming(*self._positive(given))
+
+    def _positive(self, given: list[Formula]) -> list[Formula]:
+        """That the sizes which these lines declare are at least 1."""
+        sizes = [x for member, _, _ in _typings(given) for x in self.sorts[member.name].arguments]
+        return [self._finished(t.compare(x, ">=", 1)) for x in sizes if not isinstance(x, t.Num)]
+
+    def _expanded(self, node: N) -> N:
+        return self._written_out(node, self.functions | self.recursive)
+
+    def _plain(self, node: N) -> N:
+        return cast(N, self.lowered(node)[0])
+
+    def lowered(self, node: Node) -> tuple[Node, Shape]:
+        """A written term or formula in the logic's own terms, with its shape."""
+        try:
+            found, shape = self._lowered(self._expanded(node))
+        except ShapeError as error:
+            raise self._explained(error, node) from None
+        return self._finished(found), shape
+
+    def _lowered(self, node: Node) -> tuple[Node, Shape]:
+        if isinstance(node, Formula):
+            return self.lowering.formula(node, self.context), ()
+        return self.lowering.term(cast(Expr, node), self.context)
+
+    def _finished(self, node: N) -> N:
+        check_size(node)
+        return super()._finished(self._apart(write_out(node, self.derived)))
+
+    def _apart(self, node: N, parameters: tuple[str, ...] = ()) -> N:
+        return apart(node, {*self.variables, *parameters})
+
+    def _explained(self, error: ShapeError, whole: Node) -> InputError:
+        from lzproofs.verify.language.typed.advice import explained
+
+        return explained(error, whole, self.scope.places)
+
+    def _call(self, node: t.Call, operands: list[Typed]) -> Typed:
+        """A recursion is lowered at its first call, which gives its parameters their shapes."""
+        shapes = [shape for _, shape in operands]
+        if node.name not in self.signatures:
+            self._lower_recursion(node, shapes)
+        wanted, result, implicit = self.signatures[node.name]
+        check(shapes == wanted, "signature", node, shapes)
+        return t.Call(node.name, (*(x for x, _ in operands), *map(t.Var, implicit))), result
+
+    def _lower_recursion(self, call: t.Call, shapes: list[Shape]) -> None:
+        (parameters, written), context, name = self.recursive[call.name], self.context, call.name
+        for parameter, shape in zip(parameters, shapes, strict=True):
+            context = context.binding(parameter, shape)
+        bases = [
+            x for x in _cases(written) if name not in (getattr(y, "name", "") for y in t.walk(x))
+        ]
+        result = self.lowering.term(bases[0], context)[1] if bases else ()
+        sizes = [size for shape in (*shapes, result) for size in shape]
+        check(all(t.free_variables(x) <= {*self.variables} for x in sizes), "varying size", call)
+        self.signatures[name] = shapes, result, ()
+        body, shape = self.lowering.term(written, context)
+        if implicit := tuple(each for each in self.implicit if each in t.free_variables(body)):
+            self.signatures[name] = shapes, result, implicit
+            body, shape = self.lowering.term(written, context)
+        check(shape == result, "branches", written, [result, shape])
+        parameters += implicit
+        body = self._finished(self._apart(body, parameters))
+        self.recursions.append(well_founded(name, (parameters, body)))
+        if result:
+            self.sorts[name] = Sort([*forms.RANKS][min(len(result), 3) - 1], result, result)
+
+    def _hint(self, reader: Reader) -> Hint:
+        """`use: NAME with x = term, f(i) = term`."""
+        if not reader.accept("use"):
+            return super()._hint(reader)
+        _, start, lemma = reader.expect(":"), reader.next, reader.name()
+        if lemma not in forms.rows("lemmas") | forms.rows("axioms"):
+            raise reader.error(f"the library has no lemma called {lemma}", start)
+        names, terms = list[clauses.Head](), list[Expr]()
+        while reader.accept("," if names else "with"):
+            name, indices = reader.name(), [x for x, _ in clauses.patterns(reader) if x]
+            reader.expect("==", ":=")
+            reader.variables = [*self.variables, *indices]
+            new = {
+                x: t.Var(t.fresh_name(x, {*self.variables, *({*indices} - {x})})) for x in indices
+            }
+            terms.append(self._plain(t.substitute(reader.arithmetic(), new)))
+            names.append((name, tuple(each.name for each in new.values())))
+        return Hint("use", t.Apply(lemma, tuple(terms)), tuple(names))
+
+
+def _typings(given: list[Formula]) -> Iterator[tuple[t.Var | t.Call, str, list[Expr]]]:
+    """Each variable or sequence that these lines declare, with its type's name and sizes."""
+    for fact in given:
+        match fact.body if isinstance(fact, t.ForAll) else fact:
+            case t.Compare("==", t.Apply(word, (t.Var() | t.Call() as member, *sizes))):
+                if word[0] == ":":
+                    yield member, word[1:], sizes
+
+
+def _cases(body: Expr) -> list[Expr]:
+    if isinstance(body, t.If):
+        return [*_cases(body.then), *_cases(body.otherwise)]
+    return [] if body == t.UNDEFINED else [body]
+
+
+def _not_asserted(formula: Node, asserted: bool) -> Iterator[Node]:
+    """The parts of a claim, but for those that it asserts by `and`, `implies` or `for some`."""
+    match formula:
+        case t.And(parts) if asserted:
+            yield from (node for each in parts for node in _not_asserted(each, True))
+        case t.Not(t.ForAll(_, t.Implies(premise, t.Not(part)))) | t.Implies(premise, part) if (
+            asserted
+        ):
+            yield from (*t.walk(premise), *_not_asserted(part, True))
+        case t.Not(t.ForAll(_, t.Not(part))) if asserted:
+            yield from _not_asserted(part, True)
+        case _:
+            yield from list(t.walk(formula))[asserted:]

@@ -1,0 +1,328 @@
+"""From typed terms, as they were written, to the logic's own: shapes are checked, and guards added.
+
+Each real number codes an array, whose entry i is `entry(x, i)`. A matrix is an array of rows.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import reduce
+
+from lzproofs.errors import InputError
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.clauses import for_all
+from lzproofs.verify.language.limits import ARITHMETIC, constant_value
+from lzproofs.verify.language.printing import to_text
+from lzproofs.verify.language.tree import Expr, Formula, Node
+from lzproofs.verify.language.typed import forms
+from lzproofs.verify.language.typed.context import Context, between, sized, whole
+from lzproofs.verify.language.typed.forms import Shape
+
+Typed = tuple[Expr, Shape]
+MAX_SIZE = 1000
+FLIPPED = {"minimum": "max", "inf": "sup"}  # The least is minus the greatest of the negatives.
+KINDS = FLIPPED | {"maximum": "max", "best": "choice"}
+
+
+class ShapeError(InputError):
+    """A written node that breaks a rule. `advice` has the words for each rule."""
+
+    def __init__(self, rule: str, node: Node, shapes: Iterable[Shape] = ()) -> None:
+        super().__init__(rule)
+        self.rule, self.node, self.shapes = rule, node, list(shapes)
+
+
+def check(met: object, rule: str, node: Node, shapes: Iterable[Shape] = ()) -> None:
+    if not met:
+        raise ShapeError(rule, node, shapes)
+
+
+class Lowering:
+    """`calls` lowers a call of a recursive definition. `entrywise` has the derived functions."""
+
+    def __init__(
+        self, guards: bool, entrywise: Iterable[str], calls: Mapping[str, Callable[..., Typed]]
+    ) -> None:
+        self.guards, self.entrywise, self.calls = guards, set(entrywise), calls
+
+    def formula(self, node: Formula, context: Context) -> Formula:
+        match node:
+            case t.Compare("==", t.Apply(name, (member, *sizes))) if name[0] == ":":
+                return self._of_type(name[1:], member, sizes, context)
+            case t.Compare("==", t.Apply("real", (member,))):
+                return t.Compare("==", value := self.term(member, context)[0], value)
+            case t.Compare("==", t.Apply("among", (member, *choices))):
+                numbers = [self.scalar(each, context) for each in choices]
+                operand = self.term(member, context)
+                among = lambda x: t.Or(tuple(t.Compare("==", x, y) for y in numbers))  # noqa: E731
+                return self._of_entries(among, [operand], node, context)
+            case t.Compare(relation, left, right):
+                sides = [self.term(left, context), self.term(right, context)]
+                check(relation != "!=" or not any(x for _, x in sides), "unequal", node)
+                return self._of_entries(lambda *x: t.Compare(relation, *x), sides, node, context)
+            case t.Order(kind, left, right):
+                return t.Order(kind, self.scalar(left, context), self.scalar(right, context))
+            case t.Implies(premise, conclusion):
+                premise = self.condition(premise, context)
+                conclusion = self.formula(conclusion, context.assuming(premise))
+                idle = premise == t.TRUE or (conclusion == t.TRUE and not self.guards)
+                return conclusion if idle else t.Implies(premise, conclusion)
+            case t.ForAll(variables, body):
+                check(not context.in_condition, "quantified", node)
+                given = body.premise if isinstance(body, t.Implies) else t.TRUE
+                body = self.formula(body, self.binding(variables, given, context))
+                return t.ForAll(variables, body) if body != t.TRUE else body
+            case t.And(parts):
+                return t.all_of(self.formula(each, context) for each in parts)
+        return t.rebuild(node, lambda part: self.formula(part, context))
+
+    def condition(self, node: Formula, context: Context) -> Formula:
+        """Each conjunct is read where those before it hold, as in `1 <= i <= n and x[i] > 0`."""
+        parts: list[Formula] = []
+        for each in t.conjuncts(node):
+            parts.append(self.formula(each, context.assuming(*parts)))
+        return t.all_of(parts)
+
+    def binding(self, variables: Iterable[t.Variable], given: Formula, context: Context) -> Context:
+        """With these variables, of the types that `given` states."""
+        for each in (variables := list(variables)):
+            context = context.binding(each.name, (), each.integer)
+        for fact in t.conjuncts(given):
+            match fact:
+                case t.Compare("==", t.Apply(word, (t.Var(name), *sizes))) if word[0] == ":":
+                    check(word != ":function", "bound function", fact)
+                    if t.Variable(name) in variables:
+                        shape = self.shape_of(word[1:], sizes, context)
+                        context = context.binding(name, shape)
+        return context
+
+    def shape_of(self, word: str, written: list[Expr], context: Context) -> Shape:
+        """The shape of the type `word(written)`."""
+        sizes, whole_type = self.sizes(written, context), t.Apply(word, tuple(written))
+        name, names = forms.types().get(word, ("", [""] * forms.RANKS.get(word, 0)))
+        check(len(names) == len(sizes) and (word != "array" or not self.guards), "type", whole_type)
+        for each, size in zip(written, sizes, strict=True):
+            check(t.is_integer(size, context.integers), "size", each)
+            check(not isinstance(size, t.Num) or size.value >= 1, "size", each)
+        return sized(forms.read(name).shapes[0], dict(zip(names, sizes))) if name else sizes  # noqa: B905
+
+    def sizes(self, written: Iterable[Expr], context: Context) -> Shape:
+        return _bounded(sized((self.scalar(each, context) for each in written), {}))
+
+    def _of_type(self, word: str, member: Expr, written: list[Expr], context: Context) -> Formula:
+        positive = context.open(t.compare(x, ">=", 1) for x in self.sizes(written, context))
+        if word not in forms.types():
+            return positive
+        row, value = forms.read(forms.types()[word][0]), self.term(member, context)
+        values = _matched(row, [value]) or {}
+        return t.all_of([positive, forms.holds(row.name, *map(values.__getitem__, row.parameters))])
+
+    def _of_entries(
+        self, relation: Callable[..., Formula], operands: list[Typed], node: Node, context: Context
+    ) -> Formula:
+        """That the relation holds entry by entry. A number stands for each entry alike."""
+        shape, indices, entries = self.entries(operands, node)
+        body, ranges = relation(*entries), list(zip(indices, shape, strict=True))
+        if shape and context.in_condition:
+            failed: Expr = t.If(body, t.expression(0), t.expression(1))
+            for index, size in reversed(ranges):
+                failed = t.Binder("max", failed, index, (t.expression(1), size), t.TRUE)
+            return t.compare(failed, "==", 0)
+        bounds = [each for index, size in ranges for each in between(1, t.Var(index), size)]
+        body = for_all([t.Variable(index, True) for index in indices], bounds, body)
+        if self.guards and context.open(t.compare(size, ">=", 1) for size in shape) != t.TRUE:
+            return t.all_of([*(t.compare(x, "==", x) for x, _ in operands), body])  # n may be 0.
+        return body
+
+    def entries(self, operands: list[Typed], node: Node) -> tuple[Shape, list[str], list[Expr]]:
+        """The one shape of those that are arrays, new indices, and each operand's entry there."""
+        shapes = {shape for _, shape in operands if shape}
+        check(len(shapes) <= 1, "shapes", node, (shape for _, shape in operands))
+        shape, indices = next(iter(shapes), ()), list[str]()
+        check(len(shape) <= 2 or not self.guards, "opaque", node)
+        taken = set().union(*map(t.free_variables, (node, *shape, *(x for x, _ in operands))))
+        for letter, _ in zip("ijk" * len(shape), shape, strict=False):
+            indices.append(t.fresh_name(letter, {*taken, *indices, getattr(node, "index", "")}))
+        places = [t.Var(each) for each in indices]
+        return shape, indices, [reduce(entry, places, x) if own else x for x, own in operands]
+
+    def mapped(self, function: Callable[..., Expr], operands: list[Typed], node: Node) -> Typed:
+        """The array of the function's values, entry by entry."""
+        shape, indices, entries = self.entries(operands, node)
+        body = function(*entries)
+        for index, size in reversed(list(zip(indices, shape, strict=True))):
+            body = t.Binder("vec", body, index, (size,), t.TRUE)
+        return body, shape
+
+    def scalar(self, node: Expr, context: Context) -> Expr:
+        value, shape = self.term(node, context)
+        check(not shape, "number", node, [shape])
+        return value
+
+    def term(self, node: Expr, context: Context) -> Typed:
+        match node:
+            case t.Var(name):
+                return node, context.shapes.get(name, ())
+            case t.Call(name, args) if name in self.calls:
+                return self.calls[name](node, [self.term(each, context) for each in args])
+            case t.Call(name, args) if name not in self.entrywise:
+                indices = tuple(self.scalar(each, context) for each in args)
+                return t.Call(name, indices), context.shapes.get(f"{name}()", ())
+            case t.Op() | t.Call():
+                return self._operation(node, [self.term(x, context) for x in node.args], context)
+            case t.Apply("number", (operand,)):
+                value, shape = self.term(operand, context)
+                check(not shape, "two readings", operand, [shape])
+                return value, ()
+            case t.Apply("entry", (array, place)):
+                (value, shape), index = self.term(array, context), self.scalar(place, context)
+                check(shape, "indexed", array)
+                check(len(shape) <= 2 or not self.guards, "opaque", array)
+                needs = [whole(index), *between(1, index, shape[0])]
+                return self.guarded(needs, entry(value, index), context), shape[1:]
+            case t.Apply("list", args):
+                return self._listed(node, [self.term(each, context) for each in args])
+            case t.Apply(head, args):
+                return self.applied(
+                    head, [self.term(each, context) for each in args], node, context
+                )
+            case t.If(condition, then, otherwise):
+                condition = self.condition(condition, replace(context, in_condition=True))
+                first = self.term(then, context.assuming(condition))
+                second = self.term(otherwise, context) if otherwise != t.UNDEFINED else None
+                check(
+                    not second or first[1] == second[1],
+                    "branches",
+                    node,
+                    [first[1], *(second or ())[1:]],
+                )
+                return t.If(condition, first[0], second[0] if second else otherwise), first[1]
+            case t.Big() | t.Binder():
+                return self._ranging(node, context)
+        return node, ()
+
+    def guarded(self, needs: Iterable[Formula], value: Expr, context: Context) -> Expr:
+        guard = context.open(needs) if self.guards else t.TRUE
+        return value if guard == t.TRUE else t.If(guard, value, t.UNDEFINED)
+
+    def _operation(self, node: t.Op | t.Call, operands: list[Typed], context: Context) -> Typed:
+        name, shapes = node.name, [shape for _, shape in operands]
+        if not any(shapes) or name not in (*ARITHMETIC, "^"):
+            # The exponential or the root of a matrix is not that of its entries.
+            plain = name in ("abs", "min", "max", "floor", "ceil", "sign")
+            check(plain or max(map(len, shapes)) < 2, "matrix function", node)
+            return self.mapped(lambda *args: type(node)(name, args), operands, node)
+        if name == "*" and len(shapes[0]) == 2 and self.guards:
+            check(getattr(node.args[1], "name", "") != "entry", "reach of an index", node)
+        if name == "^" and len(shapes[0]) == 2 and not shapes[1]:
+            power, count = operands[1][0], constant_value(operands[1][0])
+            check(t.is_integer(power, context.integers) and (count or 0) >= 0, "power", node)
+            if count in (2, 3, 4) and shapes[0][0] == shapes[0][1]:
+                factors = [operands[0]] * int(count or 0)
+                return reduce(lambda *pair: self.applied("*", [*pair], node, context), factors)
+        return self.applied("-" if name == "neg" else name, operands, node, context)
+
+    def applied(self, head: str, operands: list[Typed], node: Node, context: Context) -> Typed:
+        """The first form of this head that the operands fit."""
+        for name in forms.heads().get(head, ()):
+            if len(written := forms.written(name)[1]) != len(operands):
+                continue
+            pairs = list(zip(written, operands, strict=True))
+            fixed = [(x, y) for x, y in pairs if x == "oo" or x.isdecimal()]  # as in norm(x, 1)
+            if any(text != to_text(value) for text, (value, _) in fixed):
+                continue
+            row = forms.read(name)
+            if (values := _matched(row, [y for x, y in pairs if (x, y) not in fixed])) is None:
+                continue
+            value: Expr = t.Apply(name, tuple(values[each] for each in row.parameters))
+            if not forms.form(name) and isinstance(row.value, Expr):
+                value = t.substitute(row.value, values)
+            needs = t.conjuncts(t.substitute(row.needs, values))
+            return self.guarded(needs, value, context), _bounded(sized(row.result, values))
+        raise ShapeError("form", node, (shape for _, shape in operands))
+
+    def _listed(self, node: Node, items: list[Typed]) -> Typed:
+        """`[a, b, c]`, whose items may be rows."""
+        check(len({shape for _, shape in items}) == 1, "shapes", node, (x for _, x in items))
+        taken = set().union(*(t.free_variables(value) for value, _ in items))
+        index, body, size = t.Var(t.fresh_name("i", taken)), items[-1][0], t.expression(len(items))
+        for position, (value, _) in reversed(list(enumerate(items[:-1], 1))):
+            body = t.If(t.compare(index, "==", position), value, body)
+        return t.Binder("vec", body, index.name, (size,), t.TRUE), (size, *items[0][1])
+
+    def _ranging(self, node: t.Big | t.Binder, context: Context) -> Typed:
+        """A sum, a limit or the like is taken entry by entry."""
+        kind, index, big = KINDS.get(node.kind, node.kind), node.index, isinstance(node, t.Big)
+        written = (node.low, node.high) if isinstance(node, t.Big) else node.args
+        args, given = (
+            tuple(self.scalar(x, context) for x in written),
+            getattr(node, "condition", t.TRUE),
+        )
+        counts = big or kind in t.COUNTING or whole(t.Var(index)) in t.conjuncts(given)
+        inner = replace(
+            self.binding([t.Variable(index, counts)], given, context), in_condition=False
+        )
+        if kind == "vec":
+            args = self.sizes(written, context)
+        if big or kind in t.COUNTING:
+            inner = inner.assuming(
+                *between(1 if kind == "vec" else args[0], t.Var(index), args[-1])
+            )
+        if kind == "choice":
+            inner = inner.binding(index, args[:1])
+        condition = self.condition(given, inner)
+        body, shape = self.term(node.body, inner.assuming(condition))
+        check(all(index not in t.free_variables(size) for size in shape), "varying size", node)
+        check(kind != "prod" or not shape, "product", node)
+        if kind == "vec":
+            return t.Binder(kind, body, index, args, condition), (*args, *shape)
+
+        def bound(term: Expr) -> Expr:
+            if big:
+                return t.Big(kind, term, index, *args)
+            if node.kind in FLIPPED:
+                return -t.Binder(kind, -term, index, args, condition)
+            return _upwards(t.Binder(kind, term, index, args, condition))
+
+        hidden = t.Binder(kind, body, index, args, condition)  # for its names
+        return self.mapped(bound, [(body, shape)], hidden)
+
+
+def entry(array: Expr, index: Expr) -> Expr:
+    return t.Apply("entry", (array, index))
+
+
+def _bounded(shape: Shape) -> Shape:
+    for size in shape:
+        check(not isinstance(size, t.Num) or size.value <= MAX_SIZE, "large", size)
+    return shape
+
+
+def _upwards(node: t.Binder) -> Expr:
+    """Only the last argument may be infinite, and only upwards, so turn any other round."""
+    turned, oo = t.substitute(node.body, {node.index: -t.Var(node.index)}), t.INFINITY
+
+    def over(body: Expr, *args: Expr) -> t.Binder:
+        return t.Binder(node.kind, body, node.index, args, node.condition)
+
+    match node.kind, node.args:
+        case "lim", (end,) if end == -oo:
+            return over(turned, oo)
+        case "integral", (low, high) if low == -oo and high == oo:
+            return over(turned, t.expression(0), oo) + over(node.body, t.expression(0), oo)
+        case "integral", (low, high) if low != high and (low == oo or high == -oo):
+            return -_upwards(over(node.body, high, low))
+        case "integral", (low, high) if low == -oo:
+            return over(turned, high if high == t.expression(0) else -high, oo)
+    return node
+
+
+def _matched(row: forms.Form, operands: list[Typed]) -> dict[str, Expr] | None:
+    """A term for each of the form's parameters, if the operands have its shapes."""
+    values = {name: value for name, (value, _) in zip(row.parameters, operands, strict=False)}
+    pairs = list(zip(row.shapes, (shape for _, shape in operands), strict=False))
+    for wanted, shape in pairs:
+        for size, value in zip(wanted, shape, strict=False):
+            if isinstance(size, t.Var):
+                values.setdefault(size.name, value)
+    fits = len(values) == len(row.parameters) and all(sized(x, values) == y for x, y in pairs)
+    return values if fits else None

@@ -1,0 +1,247 @@
+"""The grammar of typed claims. It gives trees as they were written, which `lowering` then checks.
+
+Here a form is `Apply(head, arguments)`, with no sizes, and arithmetic may join arrays. The name of
+a type follows a colon: `x: psd(d)` is the predicate `:psd` of x and d.
+"""
+
+from collections.abc import Callable, Set
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+
+from lzproofs.verify.language import clauses
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.grammar import Reader
+from lzproofs.verify.language.tokens import Token
+from lzproofs.verify.language.tree import Expr, Formula, Node
+from lzproofs.verify.language.typed import forms
+from lzproofs.verify.language.typed.context import whole
+
+BINDERS = {
+    "vec": "vec(term, i, n)",
+    "maximum": "maximum(term, i, first, last)",
+    "minimum": "minimum(term, i, first, last)",
+    "best": "best(term, sigma, n, m)",
+    "integral": "integral(term, x, a, b)",
+    "lim": "lim(term, x, a)",
+    "diff": "diff(term, x)",
+}
+PROPERTIES = ("convex", "concave", "increasing", "decreasing", "lipschitz")
+GROWTH, SOFT_O = ("<~", ">~", "≍"), ("Otilde", "Õ")
+WORDS = (*BINDERS, *PROPERTIES, "sup", "inf")
+
+
+class TypedReader(Reader):
+    in_rows = False  # Axioms and lemmas may also write `best`, `t in real` and `t in int`.
+
+    @cached_property
+    def sorts(self) -> Set[str]:  # type: ignore[override]
+        return {*forms.RANKS, *forms.types(), "function"}
+
+    @staticmethod
+    def negated(formula: Formula) -> Formula:
+        return t.Not(formula)  # Where x <= y fails, x > y need not hold of every entry.
+
+    def sort(self, member: Expr) -> Formula:
+        word = self.name()
+        sizes = self._arguments("(") if word != "function" and self.expect("(") else []
+        return forms.holds(f":{word}", member, *sizes)
+
+    def whole_places(self, node: Node) -> tuple[Expr, ...]:
+        match node:
+            case t.Apply("entry", (_, *places)) | t.Binder(
+                "vec" | "maximum" | "minimum", args=places
+            ):
+                return tuple(places)
+            case t.Apply(head, args) if head in forms.heads():
+                listed = forms.rows("forms")[forms.heads()[head][0]].get("whole", ())
+                return tuple(arg for position, arg in enumerate(args, 1) if position in listed)
+        return super().whole_places(node)
+
+    def quantified(self, known: Set[str] = frozenset()) -> tuple[*clauses.Binders, Formula]:
+        """As `clauses.quantified`, but `for some` is part of the formula, and declares nothing."""
+        after = min(self.find("for") + 1, len(self.tokens) - 1)
+        if (word := self.tokens[after]).text != "some":
+            return clauses.quantified(self, known)
+        del self.tokens[after]
+        variables, conditions, body = clauses.quantified(self)
+        if not self.in_rows and any(each.name in self.scope.variables for each in variables):
+            raise self.error("ambiguous: 'for some' needs a name that no line declares", word)
+        return [], [], t.Not(clauses.for_all(variables, conditions, t.Not(body)))
+
+    def interval(self, member: Expr) -> list[Formula]:
+        if self.in_rows and (sort := self.accept("real", "int")):
+            return [whole(member) if sort == "int" else forms.holds("real", member)]
+        if self.accept("{"):
+            return [forms.holds("among", member, *self._arguments("{"))]
+        return super().interval(member)
+
+    def formula(self, read: Callable[[], Node] | None = None) -> Formula:
+        start = self.next
+        self.scope.places.setdefault(node := super().formula(read), (self.line, start.start))
+        return node
+
+    def _as_expression(self, node: Node, start: Token) -> Expr:
+        self.scope.places.setdefault(node, (self.line, start.start))
+        return super()._as_expression(node, start)
+
+    def enclosed(self) -> "TypedReader":
+        """A reader of the rest of the bracket that is open. This one moves to its closing."""
+        inner, last = copy(self), [*self.level()][-1]
+        end = replace(self.tokens[last], kind="end", text="")
+        inner.tokens, inner.untyped = [*self.tokens[:last], end], []
+        inner.variables, self.position = list(self.variables), last
+        return inner
+
+    def _negation(self) -> Node:
+        """A chain may have `<~` among its relations."""
+        ends = self.find("and", "or", "implies", "if", "else", ",", "for")
+        marks = (*GROWTH, *(set(SOFT_O) - {*self.variables, *self.functions}))
+        if self.find(*marks) >= ends or self.next.text == "not":
+            return super()._negation()
+        left, links = self.arithmetic(), list[Formula]()
+        while relation := self.accept(*GROWTH, *t.NEGATED, "in"):
+            if relation in ("<~", "<=", "==", "in") and self.next.text in marks[len(GROWTH) :]:
+                self.name(), self.expect("(")
+                return t.all_of([*links, t.Order("softly", left, self._single("("))])
+            if relation == "in":
+                raise self.error("write this interval as a chain of inequalities")
+            right = self.arithmetic()
+            pairs = {
+                "<~": [(left, right)],
+                ">~": [(right, left)],
+                "≍": [(left, right), (right, left)],
+            }
+            orders = [t.Order("lesssim", *pair) for pair in pairs.get(relation, [])]
+            links, left = [*links, *(orders or [t.Compare(relation, left, right)])], right
+        return t.all_of(links) if links else left
+
+    def _atom(self) -> Node:
+        start, node = self.next, self._unindexed()
+        if start.text == "|" and isinstance(node, t.Op):  # Bars round an array might be a norm.
+            node = t.op("abs", t.Apply("number", node.args))
+        while isinstance(node, Expr) and self.accept("["):
+            for index in self._arguments("["):
+                node = t.Apply("entry", (self._as_expression(node, start), index))
+        if self.typed(self.next) == "ᵀ":
+            raise self.error("write transpose(A), dot(x, y) or outer(x, y)")
+        return node
+
+    def _unindexed(self) -> Node:
+        token, name = self.next, self.resolved(self.next.text or "?")
+        if token.text in ("(", "["):
+            self.position += 1
+            quantifier, comma = self.find("for", "forall"), self.find(",")
+            with self.nested(token.text):
+                if token.text == "(" and self.tokens[quantifier].kind != "end":
+                    formula = clauses.for_all(*(inner := self.enclosed()).quantified())
+                    inner.finish(), self.expect(")")
+                    return formula
+                if token.text == "[" and self.tokens[comma].kind != "end":
+                    return t.Apply("list", tuple(self._arguments("[")))
+            self.position -= 1
+        if self.peek(1).text != "(" or name in self.variables or name in self.functions:
+            return super()._atom()
+        if name not in (*WORDS, *forms.heads()) or (name == "best" and not self.in_rows):
+            return super()._atom()
+        self.position += 2
+        if name in ("min", "max") and self.tokens[self.find(",")].kind != "end":
+            self.position -= 2
+            return super()._atom()
+        with self.nested("("):
+            if name not in WORDS:
+                call = t.Apply(name, tuple(self._arguments("(")))
+                return t.compare(call, "==", 1) if forms.is_predicate(name) else call
+            read = self._binder if name in BINDERS else self._extremum
+            node = self._property(name) if name in PROPERTIES else read(name, token)
+        self.expect(")")
+        return node
+
+    def _scalar(self, node: Expr, token: Token) -> Expr:
+        if self.next.text == "[" and not isinstance(node, t.Const):
+            return node
+        node = super()._scalar(node, token)
+        return (
+            t.Apply("number", (node,)) if self.next.text == "(" else node
+        )  # x(i + 1) is no entry.
+
+    def _binder(self, kind: str, token: Token) -> Expr:
+        named = self.tokens[min(self.find(",") + 1, len(self.tokens) - 1)]
+        commas = sum(self.tokens[each].text == "," for each in self.level())
+        if named.kind != "name" or commas != BINDERS[kind].count(","):
+            raise self.error(f"write {BINDERS[kind]}", token)
+        index = self.resolved(named.text) if kind == "diff" else named.text
+        integer = index in {*self.scope.variables} - self.scope.reals
+        if kind == "diff" and (
+            index not in self.variables or (integer and self.variables.count(index) == 1)
+        ):
+            raise self.error(f"declare the variable, as in '{index}: real'", named)
+        self.variables.append(index)
+        body, _, _, _ = self.expression(), self.variables.pop(), self.expect(","), self.name()
+        side = self._side() if kind == "lim" else ""
+        args = [self.expression() for _ in iter(lambda: self.accept(","), None)]
+        if kind in ("diff", "lim") and index not in t.free_variables(body):
+            raise self.error(f"ambiguous: write the term as a function of {index}", named)
+        if side:
+            body = t.substitute(body, {index: t.Var(new := self._apart(index, body, args[0]))})
+            body = t.substitute(body, {new: t.op(side, args[0], 1 / t.Var(new))})
+            return t.Binder(kind, body, new, (t.INFINITY,), t.TRUE)
+        counts = (
+            kind == "lim" and args[0] in (t.INFINITY, -t.INFINITY) and self._counts(index, body)
+        )
+        condition = whole(t.Var(index)) if counts else t.TRUE
+        return t.Binder(kind, body, index, tuple(args or [t.Var(index)]), condition)
+
+    def _apart(self, index: str, body: Expr, point: Expr) -> str:
+        return t.fresh_name(index, (t.free_variables(body) - {index}) | t.free_variables(point))
+
+    def _side(self) -> str:
+        """The sign that ends `lim(term, x, 0+)`, which is taken out of the tokens."""
+        last = [*self.level()][-1] - 1
+        return self.tokens.pop(last).text if self.tokens[last].text in ("+", "-") else ""
+
+    def _counts(self, index: str, body: Expr) -> bool:
+        if index in self.scope.variables:
+            return index not in self.scope.reals
+        return bool(clauses.COUNTER.fullmatch(index)) or clauses.is_index(index, body, self)
+
+    def _extremum(self, kind: str, token: Token) -> Expr:
+        """`sup(term for x: real > 0)`. Several variables nest."""
+        inner = self.enclosed()
+        variables, conditions = clauses.trailing_binders(inner, set())
+        if not variables:
+            raise self.error(f"write {kind}(term for x: real > 0), or max(x) for a vector", token)
+        body, _ = inner.expression(), inner.finish()
+        clauses.typed_variables(inner, variables, t.And((*conditions, t.compare(body, "==", 0))))
+        names = {each.name for each in variables}
+        if any(len(t.free_variables(each) & names) != 1 for each in conditions):
+            raise self.error(f"one range depends on another, so write one {kind} inside another")
+        for each in reversed(variables):
+            own = [x for x in conditions if each.name in t.free_variables(x)]
+            condition = t.all_of([*[whole(t.Var(each.name))] * each.integer, *own])
+            body = t.Binder(kind, body, each.name, (), condition)
+        return body
+
+    def _property(self, word: str) -> Formula:
+        """`convex(f)` and its like, by their definitions."""
+        start, name = self.next, self.resolved(self.name())
+        if name in self.variables or self.functions.get(name, t.FUNCTIONS.get(name)) != 1:
+            raise self.error(f"{word} takes a function's name: declare '{name}: function'", start)
+        if self.indices.get(name) and name in self.scope.indices.keys() - self.scope.shared:
+            raise self.error(f"{name} is a sequence, so state the fact with 'for'", start)
+        slope = self.expression() if word == "lipschitz" and self.expect(",") else t.E
+        x, y, s = (t.Var(t.fresh_name(each, {*self.variables})) for each in "xys")
+
+        def f(point: Expr) -> Expr:
+            return t.Call(name, (point,)) if name in self.functions else t.op(name, point)
+
+        relation = "<=" if word in ("convex", "increasing") else ">="
+        pair = [t.Variable(x.name), t.Variable(y.name)]
+        if word == "lipschitz":
+            gap, step = t.op("abs", f(x) - f(y)), t.op("abs", x - y)
+            return clauses.for_all(pair, [], t.compare(gap, "<=", slope * step))
+        if word in ("increasing", "decreasing"):
+            return clauses.for_all(pair, [t.compare(x, "<=", y)], t.compare(f(x), relation, f(y)))
+        chord = t.compare(f(s * x + (1 - s) * y), relation, s * f(x) + (1 - s) * f(y))
+        weight: list[Formula] = [t.compare(0, "<=", s), t.compare(s, "<=", 1)]
+        return clauses.for_all([*pair, t.Variable(s.name)], weight, chord)
