@@ -9,8 +9,8 @@ from lzproofs.verify.kernel.theorems import extent
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import closed
-from lzproofs.verify.language.definitions import write_out
 from lzproofs.verify.language.declarations import derived_functions
+from lzproofs.verify.language.definitions import write_out
 from lzproofs.verify.language.tree import Expr, N, Node
 
 DISTINCTIVE = 5
