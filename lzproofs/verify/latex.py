@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import partial
 
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.grammar import ORDERS
 from lzproofs.verify.language.printing import (
     AND,
     ATOM,
@@ -107,15 +110,39 @@ def _is_wide(node: t.Op) -> bool:
     return node.name == "/" and any(len(to_text(each)) > WIDE_FRACTION for each in node.args)
 
 
+def _is_open(node: Node) -> bool:
+    """Whether it ends in a term with no bracket round it, as a sum does."""
+    return isinstance(node, t.Big | t.Binder) and node.kind != "vec"
+
+
 def to_latex(node: Node) -> str:
+    """A typed tree must be as it was written, which `raising.as_written` makes a lowered one."""
+    if not any(map(is_typed, t.walk(node))):
+        return _latex(node, None)
+    from lzproofs.verify.language.typed.showing import prepared
+    from lzproofs.verify.typed_latex import typed_latex
+
+    return _latex(prepared(node), typed_latex)
+
+
+def is_typed(node: Node) -> bool:
+    softer = isinstance(node, t.Order) and node.kind not in ORDERS
+    return softer or isinstance(node, t.Apply | t.Binder)
+
+
+def _latex(node: Node, special: Callable[..., str | None] | None) -> str:
+    to_latex = partial(_latex, special=special)
+
     def at(level: int, child: Node) -> str:
         own = precedence(child)
-        if isinstance(child, t.Big):
+        if _is_open(child):
             own = PRODUCT
         elif isinstance(child, t.Op) and child.name in ("/", "factorial") and not _is_wide(child):
             own = POWER
         return rf"\left({to_latex(child)}\right)" if own < level else to_latex(child)
 
+    if special and (found := special(node, at)):
+        return found
     match node:
         case t.Num(value):
             top, _, bottom = numeral(abs(value)).partition("/")
@@ -127,7 +154,7 @@ def to_latex(node: Node) -> str:
         case t.Op("+" | "-" as sign, (left, right)):
             return f"{at(SUM, left)} {sign} {at(PRODUCT, right)}"
         case t.Op("*", (left, right)):
-            first = at(SIGN if isinstance(left, t.Big) else PRODUCT, left)
+            first = at(SIGN if _is_open(left) else PRODUCT, left)
             second = at(POWER, right)
             numeric = re.match(r"\d|\\frac\{\d+\}", second)
             return first + (r" \cdot " if numeric else r" \, ") + second

@@ -1,6 +1,8 @@
 """Trees as text, which parses back to the same value."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Node
@@ -28,10 +30,15 @@ def numeral(value: Fraction) -> str:
     return f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:]}"
 
 
-def to_text(node: Node) -> str:
-    def at(level: int, child: Node) -> str:
-        return f"({to_text(child)})" if precedence(child) < level else to_text(child)
+def to_text(node: Node, special: Callable[[Node], str | None] | None = None) -> str:
+    """`special` may give the text of any node, in place of the usual one."""
+    text = partial(to_text, special=special)
 
+    def at(level: int, child: Node) -> str:
+        return f"({text(child)})" if precedence(child) < level else text(child)
+
+    if special and (found := special(node)):
+        return found
     match node:
         case t.Num(value):
             return numeral(value)
@@ -46,16 +53,16 @@ def to_text(node: Node) -> str:
         case t.Op("neg", (operand,)):
             return f"-{at(POWER, operand)}"
         case t.Apply("entry", (array, index)):
-            return f"{at(ATOM, array)}[{to_text(index)}]"
+            return f"{at(ATOM, array)}[{text(index)}]"
         case t.Binder(kind, body, index, args, condition):
-            rest = map(to_text, (*args, *t.conjuncts(condition)))
-            return f"{kind}({', '.join([to_text(body), index, *rest])})"
+            parts = (body, t.Var(index), *args, *t.conjuncts(condition))
+            return f"{kind}({', '.join(map(text, parts))})"
         case t.Op(name, args) | t.Call(name, args) | t.Apply(name, args):
-            return f"{name}({', '.join(map(to_text, args))})"
+            return f"{name}({', '.join(map(text, args))})"
         case t.Big(kind, body, index, low, high):
-            return f"{kind}({to_text(body)}, {index}, {to_text(low)}, {to_text(high)})"
+            return f"{kind}({text(body)}, {index}, {text(low)}, {text(high)})"
         case t.If(condition, then, otherwise):
-            rest = "" if otherwise == t.UNDEFINED else f" else {to_text(otherwise)}"
+            rest = "" if otherwise == t.UNDEFINED else f" else {text(otherwise)}"
             return f"{at(SUM, then)} if {at(IMPLIES, condition)}{rest}"
         case t.Compare(relation, left, right):
             return f"{at(SUM, left)} {relation} {at(SUM, right)}"
@@ -68,8 +75,8 @@ def to_text(node: Node) -> str:
         case t.Implies(premise, conclusion):
             return f"{at(OR, premise)} implies {at(IMPLIES, conclusion)}"
         case t.Order(kind, left, right):
-            return f"{at(SUM, left)} = {kind}({to_text(right)})"
+            return f"{at(SUM, left)} = {kind}({text(right)})"
         case t.ForAll(variables, formula):
             typed = (f"{each.name}: {'int' if each.integer else 'real'}" for each in variables)
-            return f"{to_text(formula)} for {', '.join(typed)}"
+            return f"{text(formula)} for {', '.join(typed)}"
     raise TypeError(node)

@@ -10,7 +10,7 @@ from typing import Any
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.claims import Claim, as_tuple
 from lzproofs.verify.language import parse
-from lzproofs.verify.latex import to_latex
+from lzproofs.verify.latex import is_typed, to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.result import Result, Verdict
 
@@ -91,11 +91,13 @@ def formula_claim(
     for neighbour in false_neighbours:
         Formula(neighbour, where)
     fields.setdefault("title", text)
+    typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
+    hypotheses = statement.written_hypotheses if typed else statement.hypotheses
     return Claim(
         id,
         partial(Formula, text=text, where=where, best=best),
         statement=to_latex(statement.written or statement.claim),
-        hypotheses=[to_latex(hypothesis) for hypothesis in statement.hypotheses],
+        hypotheses=[to_latex(hypothesis) for hypothesis in hypotheses],
         neighbours={neighbour: {"text": neighbour} for neighbour in false_neighbours},
         warm_up=_import_pipeline,
         **fields,

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tokens import error_at
 from lzproofs.verify.language.typed import forms
 from lzproofs.verify.language.typed.lowering import MAX_SIZE, ShapeError
+from lzproofs.verify.language.typed.showing import typed_text
 
 RULES = {
     "shapes": "the shapes don't match in {term}: {shapes}",
@@ -31,7 +31,7 @@ RULES = {
     "opaque": "{term} has more than two indices, so only the forms that take it can be used",
     "signature": "a recursion takes the same shapes in every call, but {term} has {shapes}",
 }
-MISTAKES = {
+MISTAKES: dict[tuple, str] = {
     ("*", 1, 1): "two vectors are never multiplied: write dot(x, y), outer(x, y) or hadamard(x, y)",
     ("*", 1, 2): "a vector cannot stand before a matrix: write transpose(A)*x, or dot(x, A*y)",
     ("^", 1, 0): "a vector has no power: write norm(x)^2, or vec(x[i]^2, i, n)",
@@ -45,11 +45,11 @@ MISTAKES = {
 }  # fmt: skip
 
 
-def explained(error: ShapeError, whole: t.Node, places: Mapping) -> InputError:
+def explained(error: ShapeError, whole: t.Node, places: Mapping[t.Node, tuple[str, int]]) -> InputError:
     """At the term's own place or, if it came from a definition, at that of the formula."""
     shapes = " and ".join(map(described, error.shapes))
     types = ", ".join(f"{word}({', '.join(sizes)})" for word, (_, sizes) in forms.types().items())
-    term = to_text(error.node)
+    term = typed_text(error.node)
     term = term if len(term) <= 80 else f"{term[:77]}..."
     rule = RULES.get(error.rule) or _misused(error)
     cause = rule.format(term=term, shapes=shapes, types=types)
@@ -78,4 +78,4 @@ def _arrays(row: dict) -> list[str]:
 
 def described(shape: forms.Shape) -> str:
     word = ("number", "vector", "matrix", "table")[min(len(shape), 3)]
-    return f"a {word}({', '.join(map(to_text, shape))})" if shape else "a number"
+    return f"a {word}({', '.join(map(typed_text, shape))})" if shape else "a number"

@@ -86,5 +86,10 @@ def is_predicate(head: str) -> bool:
     return isinstance(read(name).value, Formula) or rows("forms")[name].get("shape") == "formula"
 
 
+def literal(text: str) -> Expr | None:
+    """A fixed argument of a form, as in `norm(x, 1)` and `norm(x, oo)`."""
+    return t.INFINITY if text == "oo" else t.expression(int(text)) if text.isdecimal() else None
+
+
 def holds(name: str, *args: Expr) -> Formula:
     return t.compare(t.Apply(name, args), "==", 1)

@@ -11,7 +11,6 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.clauses import for_all
 from lzproofs.verify.language.limits import ARITHMETIC, constant_value
-from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed import forms
 from lzproofs.verify.language.typed.context import Context, between, sized, whole
@@ -227,11 +226,10 @@ class Lowering:
             if len(written := forms.written(name)[1]) != len(operands):
                 continue
             pairs = list(zip(written, operands, strict=True))
-            fixed = [(x, y) for x, y in pairs if x == "oo" or x.isdecimal()]  # as in norm(x, 1)
-            if any(text != to_text(value) for text, (value, _) in fixed):
+            if any(forms.literal(text) not in (None, value) for text, (value, _) in pairs):
                 continue
             row = forms.read(name)
-            if (values := _matched(row, [y for x, y in pairs if (x, y) not in fixed])) is None:
+            if not (values := _matched(row, [y for x, y in pairs if not forms.literal(x)])):
                 continue
             value: Expr = t.Apply(name, tuple(values[each] for each in row.parameters))
             if not forms.form(name) and isinstance(row.value, Expr):
