@@ -32,7 +32,7 @@ SETS = {"real": r"\mathbb{R}", "int": r"\mathbb{Z}"}
 
 
 def typed_latex(node: Node, at: Callable[[int, Node], str]) -> str | None:
-    """None for a node that is not typed. `at` prints a part, in brackets if it binds less tightly."""
+    """None if the node is not typed. `at` prints a part, in brackets if it binds more loosely."""
 
     def listed(*parts: Node) -> str:
         return ", ".join(at(0, each) for each in parts)

@@ -1,11 +1,12 @@
 """A claim said back as it was read, to stand beside its verdict. Nothing here decides anything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from lzproofs.verify.language import Limit, Statement, to_text
+from lzproofs.verify.language import Limit, Sort, Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import settled
+from lzproofs.verify.latex import is_typed
 
 ORDERS = {
     "O": "{f} <= {C}*{g} for some constant {C}",
@@ -25,11 +26,18 @@ def restated(statement: Statement, best: str | None = None) -> dict[str, str]:
     names = {*_unknowns(statement), *(node.name for node in named)}
 
     def text(node: t.Node) -> str:
-        return to_text(_bracketed(node, names))
+        if not any(is_typed(each) or _is_existence(each) for each in t.walk(node)):
+            return to_text(_bracketed(node, names))
+        from lzproofs.verify.language.typed.showing import prepared, typed_text
 
-    apart = (best, limit and limit.variable)
-    kinds = [(each.name, each.integer) for each in statement.variables if each.name not in apart]
-    kinds += [(f"{s.name}({', '.join('·' * s.arity)})", s.integer) for s in statement.sequences]
+        return typed_text(_bracketed(prepared(node), names))
+
+    if statement.sorts:  # The line of variables gives each one's type.
+        from lzproofs.verify.language.typed.showing import is_declaration
+
+        hypotheses = tuple(each for each in hypotheses if not is_declaration(each))
+    apart = (best, limit and limit.variable, "ℙ")
+    kinds = [(head, kind) for head, kind in _declared(statement) if head not in apart]
     lines = {
         "claim": text(written),
         "variables": _typed(kinds),
@@ -82,10 +90,26 @@ def _bracketed(node: t.Node, names: set[str]) -> t.Node:
     return t.rebuild(node, inner)
 
 
-def _typed(kinds: Iterable[tuple[str, bool]]) -> str:
+def _is_existence(node: t.Node) -> bool:
+    return isinstance(node, t.Not) and isinstance(node.part, t.ForAll)
+
+
+def _declared(statement: Statement) -> Iterator[tuple[str, str]]:
+    """Each unknown with its type. The conditional laws that lowering adds are left out."""
+    sorts = dict(statement.sorts)
+    unknowns = [(each.name, 0, each.integer) for each in statement.variables]
+    unknowns += [(each.name, each.arity - each.reals, each.integer) for each in statement.sequences]
+    for name, indices, integer in unknowns:
+        sort = sorts.get(name, Sort("int" if integer else "real"))
+        sizes = f"({', '.join(map(to_text, sort.arguments))})" if sort.shape else ""
+        if sort.name not in ("given", "others"):
+            yield f"{name}({', '.join('·' * indices)})" if indices else name, sort.name + sizes
+
+
+def _typed(kinds: Iterable[tuple[str, str]]) -> str:
     groups: dict[str, list[str]] = {}
-    for name, integer in kinds:
-        groups.setdefault("int" if integer else "real", []).append(name)
+    for name, kind in kinds:
+        groups.setdefault(kind, []).append(name)
     return "; ".join(f"{', '.join(names)}: {kind}" for kind, names in groups.items())
 
 

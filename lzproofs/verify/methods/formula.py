@@ -9,7 +9,7 @@ from typing import Any
 
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.claims import Claim, as_tuple
-from lzproofs.verify.language import parse
+from lzproofs.verify.language import parse, walk
 from lzproofs.verify.latex import is_typed, to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.result import Result, Verdict

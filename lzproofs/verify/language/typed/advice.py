@@ -45,7 +45,9 @@ MISTAKES: dict[tuple, str] = {
 }  # fmt: skip
 
 
-def explained(error: ShapeError, whole: t.Node, places: Mapping[t.Node, tuple[str, int]]) -> InputError:
+def explained(
+    error: ShapeError, whole: t.Node, places: Mapping[t.Node, tuple[str, int]]
+) -> InputError:
     """At the term's own place or, if it came from a definition, at that of the formula."""
     shapes = " and ".join(map(described, error.shapes))
     types = ", ".join(f"{word}({', '.join(sizes)})" for word, (_, sizes) in forms.types().items())

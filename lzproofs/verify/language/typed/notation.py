@@ -26,7 +26,7 @@ class Notation:
     """`hypotheses` are all the premises: the types of the variables and sequences among them."""
 
     def __init__(self, where: Iterable[str], old: "Notation | None" = None) -> None:
-        self.where = [*(old.where if old else ()), *(new := split_lines(where))]
+        self.where: list[str] = [*(old.where if old else ()), *(new := split_lines(where))]
         self._names = _Row(
             "", [" ".join(x.replace(": partial ", ": ").split()) for x in self.where]
         )
@@ -82,14 +82,16 @@ class _Row(TypedBuilder):
         if line not in self.declarations:
             if line not in self.lines["hypothesis"]:
                 return [], []
-            fact, _ = clauses.for_all(*reader.quantified()), reader.finish()
+            fact = clauses.for_all(*reader.quantified())
+            reader.finish()
             return [], [fact]
         heads = self._heads(self.grammar(line, self.scope))
         reader.variables += (indices := [index for _, each in heads for index in each])
         named, ranges = clauses.trailing_binders(reader, set(indices))
         if any(each.name not in indices for each in named):
             raise InputError(f"only a sequence's own indices may range in {line}")
-        types, facts, _ = self._bounds(reader), list[Formula](), reader.finish()
+        types, facts = self._bounds(reader), list[Formula]()
+        reader.finish()
         for name, own in heads:
             member = t.Call(name, tuple(map(t.Var, own))) if own else t.Var(name)
             bound = tuple(t.Variable(x, bool(self.scope.indices[name])) for x in own)

@@ -1,4 +1,4 @@
-"""From the logic's own terms back to the users' notation. It is for display, and decides nothing."""
+"""From the logic's own terms back to the users' notation. This only displays them."""
 
 from functools import cache
 from typing import cast
@@ -27,16 +27,23 @@ def _raised(node: Node, outcomes: frozenset[str]) -> Node:
         case t.Apply(name, args) if name != "entry" or _alias(node):
             name, values = _alias(node) or (name, _parameters(name, args))
             return _spelled(name, {x: inner(y) for x, y in values.items()})
-        case t.Binder("vec", t.Big("sum", t.Apply("entry", (term, place)), k, a, b), i) if _at(place, i, term):
+        case t.Binder("vec", t.Big("sum", t.Apply("entry", (term, place)), k, a, b), i) if _at(
+            place, i, term
+        ):
             return inner(t.Big("sum", term, k, a, b))
-        case t.Binder("vec", t.Binder("vec") as row, i, args) if isinstance(row := inner(row), t.Big):
+        case t.Binder("vec", t.Binder("vec") as row, i, args) if isinstance(
+            row := inner(row), t.Big
+        ):
             match row.body:
                 case t.Apply("entry", (term, place)) if _at(place, i, term):
                     return t.Big(row.kind, term, row.index, row.low, row.high)
             return t.Binder("vec", row, i, tuple(map(inner, args)), t.TRUE)
         case t.Binder(kind, body, index, (law,)) if kind in OVER_OUTCOMES:
             term, given = cast(Expr, _raised(body, outcomes | {index})), inner(law)
-            chance = isinstance(term, t.If) and (term.then, term.otherwise) == (t.expression(1), t.expression(0))
+            chance = isinstance(term, t.If) and (term.then, term.otherwise) == (
+                t.expression(1),
+                t.expression(0),
+            )
             name = kind if kind != "mean" else "Pr" if chance else "E"
             return t.Apply(name, (term,) if given == t.Var("ℙ") else (term, given))
         case t.Binder(kind, body, index, args, condition):
@@ -44,10 +51,16 @@ def _raised(node: Node, outcomes: frozenset[str]) -> Node:
             return t.Binder(NAMES.get(kind, kind), inner(body), index, args, inner(condition))
         case t.Call(name, (*args, t.Var(last))) if last in outcomes:
             return t.Call(name, tuple(map(inner, args)))
-        case t.ForAll((t.Variable(w),), t.Implies(t.Compare("==", t.Apply("outcome", (t.Var("ℙ"), _))), body)):
-            return forms.holds("surely", t.If(_raised(body, outcomes | {w}), t.expression(1), t.expression(0)))  # type: ignore[arg-type]
+        case t.ForAll(
+            (t.Variable(w),), t.Implies(t.Compare("==", t.Apply("outcome", (t.Var("ℙ"), _))), body)
+        ):
+            return forms.holds(
+                "surely", t.If(_raised(body, outcomes | {w}), t.expression(1), t.expression(0))
+            )  # type: ignore[arg-type]
     match raised := t.rebuild(node, inner):
-        case t.Op("neg", (t.Binder(kind, t.Op("neg", (body,)), index, args, condition),)) if kind in LEAST:
+        case t.Op("neg", (t.Binder(kind, t.Op("neg", (body,)), index, args, condition),)) if (
+            kind in LEAST
+        ):
             return t.Binder(LEAST[kind], body, index, args, condition)
     return raised
 

@@ -112,7 +112,7 @@ class TypedReader(Reader):
                 ">~": [(right, left)],
                 "≍": [(left, right), (right, left)],
             }
-            orders = [t.Order("lesssim", *pair) for pair in pairs.get(relation, [])]
+            orders: list[Formula] = [t.Order("lesssim", *pair) for pair in pairs.get(relation, [])]
             links, left = [*links, *(orders or [t.Compare(relation, left, right)])], right
         return t.all_of(links) if links else left
 
@@ -135,7 +135,8 @@ class TypedReader(Reader):
             with self.nested(token.text):
                 if token.text == "(" and self.tokens[quantifier].kind != "end":
                     formula = clauses.for_all(*(inner := self.enclosed()).quantified())
-                    inner.finish(), self.expect(")")
+                    inner.finish()
+                    self.expect(")")
                     return formula
                 if token.text == "[" and self.tokens[comma].kind != "end":
                     return t.Apply("list", tuple(self._arguments("[")))
@@ -211,7 +212,8 @@ class TypedReader(Reader):
         variables, conditions = clauses.trailing_binders(inner, set())
         if not variables:
             raise self.error(f"write {kind}(term for x: real > 0), or max(x) for a vector", token)
-        body, _ = inner.expression(), inner.finish()
+        body = inner.expression()
+        inner.finish()
         clauses.typed_variables(inner, variables, t.And((*conditions, t.compare(body, "==", 0))))
         names = {each.name for each in variables}
         if any(len(t.free_variables(each) & names) != 1 for each in conditions):

@@ -42,19 +42,23 @@ def predicate(node: Node) -> t.Apply | None:
     return None
 
 
-def ranged(variables: tuple[t.Variable, ...], given: Formula, body: Formula, some: bool = False) -> Ranged:
+def ranged(
+    variables: tuple[t.Variable, ...], given: Formula, body: Formula, some: bool = False
+) -> Ranged:
     conditions, types = list(t.conjuncts(given)), []
     for each in variables:
         x = t.Var(each.name)
         own = [y for y in conditions if (typing(y) or [0])[0] == x]
         whole = [y for y in conditions if y == t.compare(x, "==", t.op("floor", x))]
-        types.append(own[0] if own else forms.holds(":int" if each.integer or whole else ":real", x))
+        types.append(
+            own[0] if own else forms.holds(":int" if each.integer or whole else ":real", x)
+        )
         conditions = [y for y in conditions if y not in (*own, *whole)]
     return Ranged(some, tuple(types), tuple(conditions), body)
 
 
 def prepared(node: N, outermost: bool = True) -> N:
-    """With `Ranged` for each quantifier that has a type or says `some`, and with no bare markers."""
+    """With `Ranged` for each quantifier that has a type or says `some`, and no bare markers."""
     found: Node | None = None
     match node:
         case t.Apply("number", (operand,)):
