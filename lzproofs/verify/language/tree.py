@@ -339,7 +339,8 @@ def with_index(node: Ranging, index: str) -> Ranging:
     """With the bound variable renamed. The new name must not be free in the node."""
     inner = ("body", "condition") if isinstance(node, Binder) else ("body",)
     moved = {each: substitute(getattr(node, each), {node.index: Var(index)}) for each in inner}
-    return type(node)(*(vars(node) | moved | {"index": index}).values())
+    fields: dict[str, Any] = vars(node) | moved | {"index": index}
+    return type(node)(*fields.values())
 
 
 def _beneath_binder(

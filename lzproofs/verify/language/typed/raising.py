@@ -55,8 +55,11 @@ def _raised(node: Node, outcomes: frozenset[str]) -> Node:
             (t.Variable(w),), t.Implies(t.Compare("==", t.Apply("outcome", (t.Var("ℙ"), _))), body)
         ):
             return forms.holds(
-                "surely", t.If(_raised(body, outcomes | {w}), t.expression(1), t.expression(0))
-            )  # type: ignore[arg-type]
+                "surely",
+                t.If(
+                    cast(t.Formula, _raised(body, outcomes | {w})), t.expression(1), t.expression(0)
+                ),
+            )
     match raised := t.rebuild(node, inner):
         case t.Op("neg", (t.Binder(kind, t.Op("neg", (body,)), index, args, condition),)) if (
             kind in LEAST
@@ -78,7 +81,7 @@ def _spelled(name: str, values: dict[str, Expr]) -> Expr:
     if name not in forms.rows("forms"):
         return t.Apply(name, tuple(values.values()))
     head, written = forms.written(name)
-    args = tuple(values.get(each) or forms.literal(each) for each in written)
+    args = tuple(forms.literal(each) or values[each] for each in written)
     if head.isidentifier():
         return t.Apply(head, args)
     return t.Op("neg" if len(args) == 1 else head, args)
@@ -102,5 +105,5 @@ def _matches(pattern: Node, node: Node, values: dict[str, Expr]) -> bool:
         return values.setdefault(pattern.name, cast(Expr, node)) == node
     if not (isinstance(pattern, t.Op | t.Apply) and isinstance(node, type(pattern))):
         return pattern == node
-    pairs = zip(pattern.args, node.args, strict=False)  # type: ignore[attr-defined]
-    return pattern.name == node.name and all(_matches(*pair, values) for pair in pairs)  # type: ignore[attr-defined]
+    pairs = zip(pattern.args, node.args, strict=False)
+    return pattern.name == node.name and all(_matches(*pair, values) for pair in pairs)
