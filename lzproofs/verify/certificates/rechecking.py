@@ -95,7 +95,7 @@ def _serve(solver: str, seconds: float) -> None:
     from lzproofs.verify.kernel.theorems import Refused
 
     gc.set_threshold(200_000)  # The kernel keeps most of what it makes, so collecting gains little.
-    EFFORT.set(Effort(solver, seconds=seconds))
+    EFFORT.set(Effort(solver, seconds=seconds, thorough=True))
     for path in map(Path, json.load(sys.stdin)):
         signal.setitimer(signal.ITIMER_PROF, seconds + 1)  # It ends this process, even within C.
         try:

@@ -21,6 +21,7 @@ class Effort:
     resources: int = 50_000_000
     seconds: float = 30.0
     terms: float = inf
+    thorough: bool = False  # whether a cited lemma's own proof is replayed too
 
 
 EFFORT = ContextVar("EFFORT", default=Effort())  # noqa: B039 (it is frozen)

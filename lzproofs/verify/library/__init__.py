@@ -14,7 +14,7 @@ from lzproofs.verify.kernel import axioms, logic
 from lzproofs.verify.kernel.replay import Replay
 from lzproofs.verify.kernel.smt import EFFORT, Effort
 from lzproofs.verify.kernel.terms import Lambda
-from lzproofs.verify.kernel.theorems import Theorem, require
+from lzproofs.verify.kernel.theorems import RESTS_ON, Theorem, require
 from lzproofs.verify.language import tree as t
 
 FOLDER = Path(__file__).parent
@@ -49,20 +49,32 @@ def certificate_of(name: str) -> Path:
 def derived(name: str) -> Theorem:
     require(certificate_of(name).exists(), f"{name} has no proof yet")
     proof = json.loads(certificate_of(name).read_text(encoding="utf-8"))
-    token = EFFORT.set(Effort())
+    replay = proved(name, statement(name), proof)
+    CITED[replay.theorems[-1]], RESTS_ON["derived", name] = name, behind(proof, replay)
+    return replay.theorems[-1]
+
+
+def behind(proof: dict[str, list], replay: Replay) -> set[str]:
+    """The axioms that a replayed proof rests on."""
+    cited = (RESTS_ON["derived", each] for each in proof["steps"] if isinstance(each, str))
+    return set(replay.axioms).union(*cited)
+
+
+def proved(name: str, stated: t.Formula, proof: dict[str, list]) -> Replay:
+    """The replayed proof, if it proves the formula. An entry that is a name cites a lemma."""
+    token = EFFORT.set(Effort(EFFORT.get().solver, thorough=EFFORT.get().thorough))
     try:
         replay = Replay(proof["terms"], [], inf)
-        for entry in proof["steps"]:  # An entry that is a name cites another lemma.
+        for entry in proof["steps"]:
             if isinstance(entry, str):
                 replay.theorems.append(derived(entry))
             else:
                 replay.take(entry)
     finally:
         EFFORT.reset(token)
-    theorem, stated = replay.theorems[-1], statement(name)
+    theorem = replay.theorems[-1]
     require(theorem.conclusion == stated and not theorem.assumptions, f"{name} has changed")
-    CITED[theorem] = name
-    return theorem
+    return replay
 
 
 CITED: dict[Theorem, str] = {}

@@ -20,7 +20,7 @@ class Form:
     It depends only on the entries that lie within `shapes`, which has one shape for each parameter.
     Where `value` has a value, the form equals it. A predicate is 1 where its formula is true, and 0
     elsewhere. A primitive has no `value`, and axioms describe it. A user's claim is ill-posed
-    unless `needs` holds. A `transparent` form is a polynomial in its arguments' entries.
+    unless `needs` holds. A `transparent` form is unfolded in every normal form.
     """
 
     name: str

@@ -49,7 +49,7 @@ class Question:
             present = tuple(dict.fromkeys((*present, t.PI)))  # Their lemmas mention it.
         own, around = atoms_of(self.formula), self.scope.session.examined
         for atom in present:
-            found += map(infer.unconditional, _of_atom(atom, level))
+            found += map(infer.unconditional, of_atom(atom, level))
             if not (self.plain and t.free_variables(atom)):
                 found += signs.range_of(self.scope, atom)
             if isinstance(atom, t.Call):
@@ -63,7 +63,7 @@ class Question:
                 finally:
                     around.pop()
         for pair in combinations(present, 2):
-            found += map(infer.unconditional, _of_pair(*pair, level))
+            found += map(infer.unconditional, of_pair(*pair, level))
         return tuple(dict.fromkeys(found))
 
     def _term_facts(self) -> Iterator[Theorem]:
@@ -154,13 +154,13 @@ def _lemmas(citations: Iterable[Citation]) -> Iterator[Theorem]:
             yield lemma(name, **values)
 
 
-def _of_atom(atom: Expr, level: int) -> Iterator[Theorem]:
+def of_atom(atom: Expr, level: int) -> Iterator[Theorem]:
     yield from _lemmas(lemmas_on(atom, level))
     if isinstance(atom, Op) and atom.name == "^":
         yield from _lemmas([("power-whole", dict(zip("xy", atom.args, strict=True)))])
 
 
-def _of_pair(first: Expr, second: Expr, level: int) -> Iterator[Theorem]:
+def of_pair(first: Expr, second: Expr, level: int) -> Iterator[Theorem]:
     yield from _lemmas(lemmas_between(first, second, level))
     if isinstance(first, t.Call) and isinstance(second, t.Call) and first.name == second.name:
         yield from _equal_if(first, second)

@@ -1,0 +1,209 @@
+"""Instances of the subjects' axioms and lemmas: those that a question's terms trigger, and by name.
+
+A row's `triggers` are alternatives. Each is a pattern or a list of them, which together mention all
+of its variables. A pattern is a term, or a formula that is known or is the goal. `effort` is the
+least depth at which the row is tried.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import islice, product
+from typing import cast
+
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language import Hint
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Expr, Formula, Node
+from lzproofs.verify.language.typed.notation import Notation
+from lzproofs.verify.language.typed.subjects import rows
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
+from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.provers.structured.matching import Binding, bound_in, matches, split, symbols
+from lzproofs.verify.provers.structured.normal_forms import is_opaque, normal
+from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.theories import citing
+from lzproofs.verify.theories.unfolding import row_of, unguarded
+
+MAX_INSTANCES = 6  # of one trigger, in one generation
+HEADS = {"maximum": "max", "minimum": "max", "inf": "sup", "best": "choice"}
+HEADS |= dict.fromkeys(["E", "Pr", "Var", "Cov"], "mean")
+HEADS |= {each: each for each in ("sum", "prod", "integral", "sup", "lim", "diff")}
+
+
+@dataclass(frozen=True)
+class Citable:
+    kind: str
+    name: str
+
+    @cached_property
+    def row(self) -> dict:
+        return rows(self.kind)[self.name]
+
+    @cached_property
+    def notation(self) -> Notation:
+        return citing.stated(self.kind, self.name)[0]
+
+    @cached_property
+    def formula(self) -> Formula:
+        return citing.stated(self.kind, self.name)[1]
+
+    @cached_property
+    def claim(self) -> Formula:
+        return self.notation.formula(self.row["claim"])
+
+    @cached_property
+    def unknowns(self) -> frozenset[str]:
+        return symbols(self.formula)
+
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        return [[x] if isinstance(x, str) else x for x in self.row.get("triggers", ())]
+
+    @cache  # noqa: B019 (there is one for each row)
+    def patterns(self, position: int) -> list[tuple[Node, ...]]:
+        """As written, and in normal form."""
+        return list(product(*(_forms(self.notation.read(x)[0]) for x in self.texts[position])))
+
+    def is_available(self, barred: str) -> bool:
+        if self.kind == "axioms":
+            return True
+        return bool(citing.header(self.name)) and not (barred and barred in ancestry(self.name))
+
+    def at(self, binding: Binding) -> Lead:
+        premises = tuple(bound_in(each, binding) for each in self.notation.hypotheses)
+        return Lead(bound_in(self.claim, binding), partial(self._prove, binding), premises)
+
+    def _prove(self, binding: Binding, known: Knowledge, depth: int) -> Theorem:
+        values, functions = split(binding)
+        lead = self.at(binding)
+        shown = [known.search(x, depth) for each in lead.premises for x in t.conjuncts(each)]
+        general = (citing.cite if self.kind == "lemmas" else citing.postulate)(self.name)
+        instance = known.use(logic.instance(general, tuple(values.items()), functions), depth)
+        theorem = infer.tautology(lead.formula, instance, *shown)
+        known.run.reasons[theorem] = f"by {self.row.get('title') or self.row['source']}"
+        return theorem
+
+
+def _forms(pattern: Node) -> list[Node]:
+    match pattern:
+        case t.Compare("==", t.Apply() as predicate, t.Num(1)):
+            pattern = predicate
+    plain = normal(pattern)
+    return list(
+        dict.fromkeys([pattern, *[plain] * (is_opaque(plain) or isinstance(plain, Formula))])
+    )
+
+
+@cache
+def ancestry(name: str) -> frozenset[str]:
+    """The lemma, and all those that its proof rests on."""
+    return frozenset({name}).union(*map(ancestry, citing.header(name).get("lemmas", ())))
+
+
+@cache
+def citable(name: str) -> Citable:
+    for kind in ("lemmas", "axioms"):
+        if name in rows(kind):
+            return Citable(kind, name)
+    raise Refused(f"the library has no lemma {name}")
+
+
+@cache
+def _needs(text: str) -> list[frozenset[str]]:
+    """For each name that a pattern applies, the heads of which a question must have one."""
+    found = []
+    for word in re.findall(r"([A-Za-z_]\w*)[(\[]", text):
+        named = {
+            n: row
+            for n, row in rows("forms").items()
+            if row.get("written", "").startswith(word + "(")
+        }
+        if word in HEADS or (word in t.FUNCTIONS and not named and word in ("log", "exp")):
+            found.append(frozenset({HEADS.get(word, word)}))
+        elif named and not any(
+            row.get("alias") or row.get("transparent") for row in named.values()
+        ):
+            found.append(frozenset({*named, word}))
+    return found
+
+
+@cache
+def _triggered(depth: int) -> list[tuple[Citable, int, list[frozenset[str]]]]:
+    every = (citable(name) for kind in ("axioms", "lemmas") for name in rows(kind))
+    return [
+        (each, position, _needs(" ".join(texts)))
+        for each in sorted(every, key=lambda x: x.row.get("effort", NEAR))
+        if each.row.get("effort", NEAR) <= depth
+        for position, texts in enumerate(each.texts)
+    ]
+
+
+def lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
+    present = question.heads()
+    for each, position, needs in _triggered(question.depth):
+        if all(present & need for need in needs) and each.is_available(question.known.run.barred):
+            found = (
+                b
+                for patterns in each.patterns(position)
+                for b in _bindings(question, each, patterns)
+            )
+            new = (
+                b for b in found if b.keys() >= each.unknowns and question.is_new(each, *b.items())
+            )
+            for binding in list(islice(new, MAX_INSTANCES)):
+                try:
+                    yield each.at(binding)
+                except Refused:
+                    continue
+
+
+def _bindings(
+    question: Question, row: Citable, patterns: tuple[Node, ...], found: Binding | None = None
+) -> Iterator[Binding]:
+    first, *rest = patterns
+    if isinstance(first, Formula):
+        formulas = [question.goal, *question.known.stated]
+        alike = (x for x in formulas if type(x) is type(first))
+        more = (
+            b
+            for x in alike
+            for form in dict.fromkeys([x, normal(x)])
+            for b in matches(first, form, row.unknowns, found or {})
+        )
+    else:
+        more = (b for b in question.matching([first], row.unknowns, found))
+    for binding in more:
+        yield from _bindings(question, row, tuple(rest), binding) if rest else [binding]
+
+
+def used(known: Knowledge, name: str, binding: Binding, depth: int) -> Theorem:
+    """An instance by name. What the binding leaves out keeps its name."""
+    row = citable(name)
+    if not row.is_available(known.run.barred):
+        raise Refused(f"{name} has no proof yet, or rests on the lemma that is being proved")
+    return row.at(binding).prove(known, depth)
+
+
+def hinted(known: Knowledge, hint: Hint) -> Knowledge:
+    """With the instance that a `use:` hint names."""
+    content = cast(t.Apply, unguarded(hint.content))
+    binding: dict[str, Expr | Lambda] = {}
+    row = citable(content.name)
+    arities = {each.name: each.arity for each in row.notation.sequences}
+    for (name, indices), term in zip(hint.names, content.args, strict=True):
+        if name in arities:
+            hidden = ("ω",) * (arities[name] - len(indices))
+            binding[f"{name}()"] = Lambda(name, (*indices, *hidden), term)
+        else:
+            binding[name] = term
+    own = {x: t.Var(x) for x in t.free_variables(row.formula) & known.names}
+    for name, sort in row.notation.sorts:  # A size is read off a form that makes the array.
+        if isinstance(term := binding.get(name), t.Apply) and (found := row_of(term)):
+            for size, actual in zip(sort.shape, found[0].result, strict=False):
+                own[getattr(size, "name", "")] = t.substitute(actual, found[1])  # type: ignore[assignment]
+    return known.knowing(row.at({**own, **binding}))

@@ -1,0 +1,126 @@
+"""Induction on an integer that ends a sum or indexes a sequence.
+
+The goal is shown for each value up to the variable's own, so all that is known stays as it is.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
+
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.terms import for_all, implies
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Expr, Formula, compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.inference import tautology
+from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove
+from lzproofs.verify.provers.structured.question import Question
+
+
+def induction(question: Question) -> Theorem | None:
+    known, goal, depth = question.known, question.goal, question.depth
+    if known.tried & {"induction", ("termwise", 0)}:
+        return None
+
+    def prove(inner: Knowledge, formula: Formula) -> Theorem:
+        return inner.search(formula, depth)
+
+    # An entry of an array is better shown for all its indices at once.
+    whole = next((x for x in reversed(known.run.stack) if isinstance(x, t.ForAll)), None)
+    if whole and t.free_variables(goal) - t.free_variables(whole):
+        return None
+    return by_induction(known, goal, prove)
+
+
+def on_all_entries(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
+    """A comparison of arrays that a recursion defines."""
+    recursive = any(
+        isinstance(x, t.Call) and x.name in known.run.functions for x in t.walk(formula)
+    )
+    if isinstance(formula, t.ForAll) and recursive and "induction" not in known.tried:
+        return by_induction(known, formula, lambda inner, goal: inner.search(goal, depth))
+    return None
+
+
+def by_induction(known: Knowledge, goal: Formula, prove: Prove) -> Theorem | None:
+    inner = known.but(tried=known.tried | {"induction"})
+    for name in _counters(known, goal):
+        for start in _starts(known, name):
+            with suppress(Refused):
+                return induct(inner, goal, name, start, prove, prove)
+    return None
+
+
+def _counters(known: Knowledge, goal: Formula) -> list[str]:
+    places: list[Expr] = []
+    sizes: set[t.Node] = set()
+    for node in t.walk(goal):
+        match node:
+            case t.Big(high=high) | t.Binder("max", args=(_, high)):
+                places.append(high)
+            case t.Call(args=(index, *_)) | t.Op("^", (_, index)) | t.Apply("power", (_, index, _)):
+                places.append(index)
+    for clause in known.clauses:  # The size of an array with a type cannot vary by itself.
+        match clause.conclusion:
+            case t.Compare("==", t.Apply(args=args), t.Num(1)):
+                sizes.update(args)
+    names = t.free_variables(goal) & t.free_variables(t.Call("", tuple(places)))
+    return [
+        x.name
+        for x in reversed(known.fixed)
+        if x.integer and x.name in names and t.Var(x.name) not in sizes
+    ][:2]
+
+
+def _starts(known: Knowledge, name: str) -> Iterator[Expr]:
+    for start in (3, 2, 1, 0):
+        if known.attempt(compare(t.Var(name), ">=", start)):
+            yield from map(t.expression, (start, 0) if start == 1 else (start,))
+            return
+
+
+def induct(
+    known: Knowledge, goal: Formula, name: str, start: Expr, base: Prove, step: Prove
+) -> Theorem:
+    """`step` gets the goal at k + 1, knowing it at k, which is the last variable that is fixed."""
+    n, k = t.Var(name), t.Var(known.fresh(name, goal, start))
+
+    def at(value: Expr) -> Formula:
+        return t.substitute(goal, {name: value})
+
+    def moved(theorem: Theorem, old: Expr, there: Knowledge) -> Theorem:
+        return infer.substituted(theorem, at(t.Var("□")), {"□": there.show(compare(old, "==", k))})
+
+    first = base(known, at(start))
+    between = [compare(start, "<=", k), compare(k + 1, "<=", n), at(k)]
+    counter = t.Variable(k.name, True)
+    onwards = known.introducing(for_all([counter], implies(between, at(k + 1))), step)
+    bounded = t.Implies(compare(k, "<=", n), at(k))
+    principle = logic.induction(bounded, k.name, start)
+
+    def inductive(inner: Knowledge, _: Formula) -> Theorem:
+        before = next(x for x in reversed(inner.leads) if isinstance(x.formula, t.ForAll)).formula
+
+        def later(there: Knowledge) -> Theorem:
+            bounds = [compare(k - 1, ">=", start), compare(k - 1, "<", k), compare(k - 1, "<=", n)]
+            bounds += [
+                compare(start, "<=", k - 1),
+                compare(k - 1 + 1, "<=", n),
+                compare(k - 1, "==", t.op("floor", k - 1)),
+            ]
+            steps = [infer.at(each, k - 1) for each in (logic.assume(before), onwards)]
+            return moved(
+                tautology(at(k - 1 + 1), *steps, *map(there.show, bounds)), k - 1 + 1, there
+            )
+
+        opening = compare(k, "==", start)
+        cases = [(opening, lambda there: moved(first, start, there)), (t.Not(opening), later)]
+        return inner.introducing(bounded, lambda there, _: there.by_cases(cases))
+
+    premise = known.introducing(cast(t.Implies, principle.conclusion).premise, inductive)
+    every = tautology(cast(t.Implies, principle.conclusion).conclusion, principle, premise)
+    bounds = (compare(n, ">=", start), compare(n, "<=", n), compare(n, "==", t.op("floor", n)))
+    theorem = tautology(goal, infer.at(every, n), *map(known.show, bounds))
+    known.run.reasons[theorem] = f"by induction on {name}"
+    return theorem

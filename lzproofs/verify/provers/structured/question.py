@@ -1,0 +1,294 @@
+"""One goal with no connectives left, and the leads that its terms suggest.
+
+The terms are taken in generations: the goal's own, then those of the leads that they brought, and
+so on. After each, the solver is asked whether the leads would suffice.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice, product
+
+from lzproofs.verify.kernel.functions import whole
+from lzproofs.verify.kernel.terms import has_value, memoized
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Expr, Formula
+from lzproofs.verify.provers.derivation.inference import tautology
+from lzproofs.verify.provers.structured import registry, solving
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Unshown
+from lzproofs.verify.provers.structured.leads import HornClause, Lead, is_quantified
+from lzproofs.verify.provers.structured.matching import Binding, matches, split
+from lzproofs.verify.provers.structured.normal_forms import head, heads, normal, outermost, subterms
+from lzproofs.verify.provers.structured.solving import LINEAR, POLYNOMIAL, TRANSCENDENTAL
+from lzproofs.verify.provers.structured.tracing import trace
+from lzproofs.verify.theories.unfolding import unguarded
+
+GENERATIONS = (2, 2, 3, 4)
+UNFOLDINGS = (1, 2, 3, 3)
+MAX_LEADS = (50, 140, 260, 420)
+MAX_RETRIES = (5, 12, 24, 40)
+RESOURCES = (8_000, 40_000, 200_000, 800_000)
+MAX_INSTANCES = 24  # of one clause, in one generation
+
+
+class Question:
+    """`terms` has each term's generation, and `leads` are those with no quantifier left."""
+
+    def __init__(self, known: Knowledge, goal: Formula, depth: int) -> None:
+        self.known, self.goal, self.depth = known, goal, depth
+        self.terms: dict[Expr, int] = {}
+        self.by_head: dict[str, list[Expr]] = {}
+        self.leads: dict[object, Lead] = {}
+        self.clauses: list[HornClause] = []
+        self.proved: dict[Lead, Theorem | None] = {}
+        self.seen: set[object] = set()  # for sources, so that each offers a thing once
+        self.generation, self.retries = 0, MAX_RETRIES[depth]
+        self.waiting = [each for each in known.clauses if _is_useful(each)]
+        self._unfolded = 0  # of the terms
+        self._asked: set[object] = set()
+        for each in (goal, *(known.considered if depth else ())):
+            self.consider(each)
+
+    @property
+    def below(self) -> int:
+        return max(self.depth - 1, EVIDENT)
+
+    def normal(self, term: Expr) -> Expr:
+        return normal(term, self.known.opened)
+
+    def heads(self) -> frozenset[str]:
+        return frozenset().union(*map(heads, self.terms))
+
+    def consider(self, node: t.Node) -> None:
+        for term in (*subterms(node), *subterms(normal(node, self.known.opened))):
+            if term not in self.terms:
+                self.terms[term] = self.generation
+                self.by_head.setdefault(head(term), []).append(term)
+
+    def offer(self, lead: Lead) -> None:
+        for clause in filter(_is_useful, lead.clauses):
+            self._take(clause)
+
+    def _take(self, clause: HornClause) -> None:
+        if clause.variables:
+            self.clauses.append(clause)
+        elif len(self.leads) < MAX_LEADS[self.depth] or clause.lead in self.known.leads:
+            lead = clause.at({}) if clause.path else clause.lead
+            key = solving.expanded(self.known, lead.formula), frozenset(lead.premises)
+            if key not in self.leads and not self._is_hopeless(lead):
+                self.leads[key] = lead
+                self.consider(lead.formula)
+            elif key in self.leads and lead.formula != self.leads[key].formula:
+                self.consider(lead.formula)
+
+    def _is_hopeless(self, lead: Lead) -> bool:
+        failed = self.known.failed
+        doomed = any(failed.get(each, -1) >= self.below for each in lead.premises)
+        return doomed or self.proved.get(lead, True) is None
+
+    def _admit(self) -> None:
+        """What is known counts at once, but at the least depth only if it shares a term."""
+        waiting, self.waiting = self.waiting, []
+        related = [each for each in waiting if self.depth or self._is_related(each)]
+        self.waiting = [each for each in waiting if each not in related]
+        for clause in related:
+            self._take(clause)
+
+    def _is_related(self, clause: HornClause) -> bool:
+        own = outermost(solving.expanded(self.known, clause.conclusion))
+        return bool(clause.variables) or not own or any(each in self.terms for each in own)
+
+    def grow(self) -> None:
+        """One more generation of leads."""
+        self._unfold()
+        fresh = [term for term, born in self.terms.items() if born == self.generation]
+        self.generation += 1
+        clauses = len(self.clauses)
+        for lead in self._instances(self.clauses):
+            self.offer(lead)
+        for source in registry.sources(self.depth):
+            for lead in source(self, fresh):
+                self.known.run.seconds_left()
+                self.offer(lead)
+        for lead in self._instances(self.clauses[clauses:]):
+            self.offer(lead)
+        self._admit()
+        self._unfold()
+
+    def _unfold(self) -> None:
+        """What a term is by definition belongs to the term's own generation."""
+        for _ in range(UNFOLDINGS[self.depth]):
+            fresh, self._unfolded = list(self.terms)[self._unfolded :], len(self.terms)
+            for source in registry.unfoldings(self.depth):
+                for lead in source(self, fresh):
+                    self.offer(lead)
+
+    def _instances(self, clauses: list[HornClause]) -> list[Lead]:
+        found = []
+        for clause in clauses:
+            new = (each for each in self._bindings(clause) if self.is_new(clause, *each.items()))
+            found += (clause.at(split(each)[0]) for each in islice(new, MAX_INSTANCES))
+        return found
+
+    def is_new(self, *key: object) -> bool:
+        new = frozenset(key) not in self.seen
+        self.seen.add(frozenset(key))
+        return new
+
+    def _bindings(self, clause: HornClause) -> Iterator[Binding]:
+        for patterns in triggers(clause.conclusion, clause.premises, clause.names):
+            yield from self.matching(patterns, clause.names)
+        if self.depth and len(clause.variables) <= 2 and all(v.integer for v in clause.variables):
+            ends = [_upper_end(clause.premises, each.name) for each in clause.variables]
+            for values in product(*map(self.indices, ends)):
+                yield dict(zip((each.name for each in clause.variables), values, strict=True))
+
+    def matching(
+        self, patterns: Iterable[t.Node], unknowns: frozenset[str], found: Binding | None = None
+    ) -> Iterator[Binding]:
+        """The ways to match every pattern with some term of an earlier generation."""
+        first, *rest = patterns
+        for term in list(self.by_head.get(head(first), ())):
+            if self.terms[term] < self.generation:
+                for more in (
+                    _matches(first, term, unknowns)
+                    if not found
+                    else matches(first, term, unknowns, found)
+                ):
+                    yield from self.matching(rest, unknowns, more) if rest else [more]
+
+    def indices(self, end: Expr | None) -> list[Expr]:
+        """The arbitrary integers, and the maximisers, whose range has this upper end."""
+        found: list[Expr] = [x for x in self.by_head.get("arg-max", ()) if x.args[1] == end]  # type: ignore[attr-defined]
+        for each in self.known.fixed:
+            if end and t.compare(t.Var(each.name), "<=", end) in self.known.stated:
+                found.append(t.Var(each.name))
+        return found
+
+    def answer(self) -> Theorem:
+        self._admit()
+        for _ in range(GENERATIONS[self.depth]):
+            if theorem := self.settle(LINEAR):
+                return theorem
+            self.grow()
+            if (
+                self.generation == 1
+                and self.depth
+                and (theorem := self.settle(LINEAR) or self.settle(POLYNOMIAL))
+            ):
+                return theorem
+        for level in (LINEAR, POLYNOMIAL, TRANSCENDENTAL):
+            if theorem := self.settle(level):
+                return theorem
+        raise Unshown(self.goal)
+
+    def usable(self) -> list[Lead]:
+        return [each for each in self.leads.values() if not self._is_hopeless(each)]
+
+    def view(self, formula: Formula, level: int) -> Formula:
+        return solving.abstracted(solving.expanded(self.known, formula), level)
+
+    def prove(self, lead: Lead) -> Theorem | None:
+        if lead not in self.proved:
+            self.proved[lead] = None
+            try:
+                self.proved[lead] = tautology(lead.formula, lead.prove(self.known, self.below))
+            except Refused as cause:
+                trace(self.known, "cannot use", lead.formula, cause)
+        return self.proved[lead]
+
+    def settle(self, level: int) -> Theorem | None:
+        """The goal, if the leads that can be proved give it at this level of arithmetic."""
+        while self.retries:
+            self.known.run.seconds_left()
+            leads, goal = self.usable(), self.view(self.goal, level)
+            views = [self.view(each.formula, level) for each in leads]
+            lemmas = (
+                solving.function_lemmas(views, goal, self.depth > 1)
+                if level == TRANSCENDENTAL
+                else []
+            )
+            views += (each.conclusion for each in lemmas)
+            if (key := (level == LINEAR, goal, *views)) in self._asked:
+                return None
+            self._asked.add(key)
+            if (
+                level != LINEAR
+                and views == [self.view(each.formula, LINEAR) for each in leads]
+                and goal == self.view(self.goal, LINEAR)
+            ):
+                return None
+            if (core := solving.needed(views, goal, level, RESOURCES[self.depth])) is None:
+                return None
+            used = [leads[k] for k in core if k < len(leads)]
+            if all(self.prove(each) for each in sorted(used, key=lambda x: -len(x.premises))):
+                premises = [views[k] for k in core if k < len(leads)]
+                cited = [lemmas[k - len(leads)] for k in core if k >= len(leads)]
+                general = partial(solving.by_solver, premises, goal, level, *cited)
+                facts = [theorem for each in used if (theorem := self.proved[each])]
+                try:
+                    return solving.concluded(self.known, self.goal, facts, general, self.depth)
+                except solving.Unexpandable as cause:
+                    trace(self.known, "not expanded", self.goal, cause)
+                except Refused as cause:
+                    trace(self.known, "not concluded", self.goal, cause)
+                    return None
+            self.retries -= 1
+        return None
+
+    def concluded_from(self, facts: Iterable[Theorem]) -> Theorem | None:
+        """The goal, with the help of some theorems that rest on nothing foreign."""
+        self.leads |= {lead: lead for lead in map(Lead.of, facts)}
+        self.retries += 2
+        return self.settle(LINEAR) or self.settle(POLYNOMIAL)
+
+    def settle_with(self, lead: Lead, level: int = LINEAR) -> Theorem | None:
+        """The goal, with the help of one more lead."""
+        self.leads[lead] = lead
+        self.retries += 1
+        try:
+            return self.settle(level)
+        finally:
+            if not self.proved.get(lead):
+                del self.leads[lead]
+
+
+@memoized
+def _matches(pattern: t.Node, term: Expr, unknowns: frozenset[str]) -> list[Binding]:
+    return matches(pattern, term, unknowns, {})
+
+
+def _is_useful(clause: HornClause) -> bool:
+    """Definedness is shown apart, and a guarded formula has its plain copy."""
+    formula = clause.conclusion
+    trivial = isinstance(formula, t.Compare) and formula == has_value(formula.left)
+    trivial |= bool(clause.variables) and formula == whole(t.Var(clause.variables[0].name))
+    return not (trivial or is_quantified(formula) or unguarded(formula) != formula)
+
+
+def _upper_end(premises: Iterable[Formula], name: str) -> Expr | None:
+    for each in premises:
+        match each:
+            case t.Compare("<=", t.Var(x), end) | t.Compare(">=", end, t.Var(x)) if x == name:
+                return end
+    return None
+
+
+@memoized
+def triggers(
+    conclusion: Formula, premises: tuple[Formula, ...], names: frozenset[str]
+) -> tuple[tuple[Expr, ...], ...]:
+    """Groups of a clause's terms, each of which mentions all of its variables."""
+    for formulas in ([conclusion], [conclusion, *premises]):
+        forms = [form for each in formulas for form in (normal(each), each)]
+        found = dict.fromkeys(x for each in forms for x in subterms(each))
+        terms = [x for x in found if names & t.free_variables(x) and not isinstance(x, t.Op | t.If)]
+        whole = [x for x in terms if names <= t.free_variables(x)]
+        # A row such as P[i] would match wherever one of its entries does.
+        rows = {x.args[0] for x in terms if isinstance(x, t.Apply) and x.name == "entry"}
+        if single := [x for x in whole if x not in rows] or whole:
+            return tuple((each,) for each in single)
+        pairs = [(x, y) for k, x in enumerate(terms) for y in terms[k + 1 :]]
+        if covering := [pair for pair in pairs if names <= t.free_variables(pair[0] + pair[1])]:
+            return tuple(covering[:4])
+    return ()

@@ -1,0 +1,63 @@
+"""The sources of leads and the tactics, each with the least depth at which it is used.
+
+A *source* is given a question and its newest terms, and yields leads; those of an *unfolding* do
+not start a new generation. An *opener* is given some
+knowledge, a formula and a depth before any question is asked, and a *closer* is given a question
+that its leads did not settle. Each returns a theorem, or None, or raises `Refused`.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+
+UNFOLDINGS = (
+    ("rewriting.values", 1),
+    ("maxima.maxima", 0),
+)
+SOURCES = (
+    ("rewriting.definitions", 0),
+    ("sums.signs", 0),
+    ("citations.lemmas", 0),
+    ("rewriting.equations", 1),
+    ("sums.weighted", 1),
+)
+OPENERS = (
+    ("existence.has_a_value", 0),
+    ("existence.guarded", 0),
+    ("inducting.on_all_entries", 2),
+    ("connectives.connectives", 0),
+    ("evident.by_plain_facts", 0),
+    ("evident.by_a_clause", 0),
+    ("evident.by_signs", 0),
+)
+CLOSERS = (
+    ("connectives.predicate", 0),
+    ("maxima.below_each", 1),
+    ("sums.termwise", 0),
+    ("scalars.by_scalar_provers", 1),
+    ("connectives.chosen", 1),
+    ("connectives.cases", 2),
+    ("inducting.induction", 2),
+)
+
+
+@cache
+def _loaded(entries: tuple[tuple[str, int], ...], depth: int) -> list[Callable]:
+    places = (entry.split(".") for entry, least in entries if least <= depth)
+    return [getattr(import_module(f"{__package__}.{file}"), name) for file, name in places]
+
+
+def unfoldings(depth: int) -> list[Callable]:
+    return _loaded(UNFOLDINGS, depth)
+
+
+def sources(depth: int) -> list[Callable]:
+    return _loaded(SOURCES, depth)
+
+
+def openers(depth: int) -> list[Callable]:
+    return _loaded(OPENERS, depth)
+
+
+def closers(depth: int) -> list[Callable]:
+    return _loaded(CLOSERS, depth)

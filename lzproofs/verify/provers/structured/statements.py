@@ -1,0 +1,87 @@
+"""From a whole statement to its obligation `holds`: hypotheses, definedness, hints and claim."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import cast
+
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.terms import Lambda, defined, implies
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.verdicts import Meaning, is_sequence
+from lzproofs.verify.language import Hint, Statement
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import closed
+from lzproofs.verify.language.tree import Formula
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.structured import citations
+from lzproofs.verify.provers.structured.knowledge import (
+    EVIDENT,
+    FAR,
+    NEAR,
+    UTMOST,
+    Knowledge,
+    Run,
+    Unshown,
+)
+from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.theories.unfolding import unguard, unguarded
+
+HINT_SHARE = 0.4  # of the time that is left, for each hint
+
+
+def holds(statement: Statement, meant: Meaning, deadline: float, run: Run | None = None) -> Theorem:
+    """Raises `Refused`, or `OutOfTime`."""
+    run = run or Run(deadline)
+    run.functions = {each.name: each for each in meant.definitions}
+    sorts = list(map(is_sequence, meant.sequences))
+    known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
+    admitted = [implies([defined(each)], each) for each in meant.hypotheses]
+    known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
+    for hint in closed(statement).hints:
+        with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
+            known = _with_hint(known, hint)
+    posed.append(known.search(meant.posed))
+    claim = known.search(unguarded(meant.claim))
+    body = meant.obligation("holds")
+    body = cast(t.ForAll, body).body if meant.variables else body
+    goal = cast(t.Implies, body).conclusion if admitted else body
+    theorem = infer.tautology(goal, *posed, claim, unguard(meant.claim))
+    return logic.generalise(infer.tautology(body, infer.given(theorem, admitted)), meant.variables)
+
+
+def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[Theorem]]:
+    """A hypothesis counts once it is shown to be defined, which may take another."""
+    pending, found = list(meant.hypotheses), []
+    for depth in (EVIDENT, EVIDENT, NEAR, FAR, UTMOST):
+        for each in list(pending):
+            if posed := known.attempt(defined(each), depth):
+                fact = infer.tautology(each, posed, logic.assume(implies([defined(each)], each)))
+                known = known.knowing(fact)
+                known.run.remember(posed)
+                found.append(posed)
+                pending.remove(each)
+    if pending:
+        raise Unshown(defined(pending[0]))
+    return known, found
+
+
+def _with_hint(known: Knowledge, hint: Hint) -> Knowledge:
+    if isinstance(hint.content, Formula) and hint.kind in ("lemma", "invariant"):
+        return known.knowing(known.search(hint.content))
+    if hint.kind == "use":
+        return citations.hinted(known, hint)
+    return known
+
+
+def show(
+    formula: Formula,
+    theorems: Iterable[Theorem | Lead],
+    definitions: Iterable[Lambda],
+    deadline: float,
+    depth: int = UTMOST,
+) -> Theorem:
+    """A side goal, from some theorems and definitions. It may rest on their assumptions."""
+    theorems = list(theorems)
+    assumed = (x for each in theorems if isinstance(each, Theorem) for x in each.assumptions)
+    run = Run(deadline, {each.name: each for each in definitions})
+    return Knowledge(run, assumed).knowing(*theorems).search(formula, depth)

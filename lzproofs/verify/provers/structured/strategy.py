@@ -1,0 +1,27 @@
+"""The order in which a formula is attacked: openers, then its question, then closers."""
+
+from contextlib import suppress
+
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language.tree import Formula
+from lzproofs.verify.provers.structured import registry
+from lzproofs.verify.provers.structured.knowledge import Knowledge, Unshown
+from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.provers.structured.tracing import trace
+
+
+def by_any_tactic(known: Knowledge, formula: Formula, depth: int) -> Theorem:
+    """An opener that raises `Refused` says that nothing else is worth trying."""
+    for opener in registry.openers(depth):
+        if theorem := opener(known, formula, depth):
+            return theorem
+    trace(known, f"depth {depth}", formula)
+    question = Question(known, formula, depth)
+    with suppress(Refused):
+        return question.answer()
+    for closer in registry.closers(depth):
+        with suppress(Refused):
+            if theorem := closer(question):
+                return theorem
+    trace(known, "failed", formula)
+    raise Unshown(formula)
