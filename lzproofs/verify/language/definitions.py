@@ -53,6 +53,10 @@ def _generality(clause: Clause) -> tuple[int, bool]:
     return sum(bool(name) for name, _ in clause.patterns), clause.condition == t.TRUE
 
 
+def called(node: Node) -> set[str]:
+    return {each.name for each in t.walk(node) if isinstance(each, t.Call)}
+
+
 def write_out(node: N, functions: Mapping[str, Function]) -> N:
     """Replace each call of one of `functions` by its body."""
     result: Node = t.rebuild(node, lambda child: write_out(child, functions))
@@ -73,6 +77,7 @@ def well_founded(name: str, function: Function) -> Definition:
         if all(call.args[position] == t.Var(parameter) for call, _ in calls)
     }
     indices = {node.index for node in t.walk(body) if isinstance(node, t.Big | t.Binder)}
+    indices |= {x.name for node in t.walk(body) for x in getattr(node, "variables", ())}
     moving = (set(parameters) - unchanged) | indices
     for position, parameter in enumerate(parameters):
         if not all(_falls(call.args[position], parameter, path) for call, path in calls):

@@ -8,7 +8,14 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.declarations import Declarations, equation_sign
-from lzproofs.verify.language.definitions import Clause, Function, join, well_founded, write_out
+from lzproofs.verify.language.definitions import (
+    Clause,
+    Function,
+    called,
+    join,
+    well_founded,
+    write_out,
+)
 from lzproofs.verify.language.grammar import ORDERS, Reader
 from lzproofs.verify.language.limits import MAX_LINES, check_constants, check_size
 from lzproofs.verify.language.scoping import apart, check_reach, with_whole_ranges
@@ -104,7 +111,7 @@ class Builder(Declarations):
         found = [clauses.clause(reader) for reader in self._readers(lines)]
         for each in found:
             check_size(t.If(each.condition, each.body, t.UNDEFINED))
-        calls = {x.name for each in found for x in t.walk(each.body) if isinstance(x, t.Call)}
+        calls = {name for each in found for name in called(each.body)}
         free, idle = set[str](), set[str]()
         for each in found:
             parameters = {x for x, _ in each.patterns if x}
@@ -126,10 +133,7 @@ class Builder(Declarations):
     def _definitions(self) -> None:
         found = {name: self._clauses(name) for name in self.equations}
         joined = {name: join(name, each, {*self.variables, *found}) for name, each in found.items()}
-        calls = {
-            name: {node.name for node in t.walk(body) if isinstance(node, t.Call)} & set(joined)
-            for name, (_, body) in joined.items()
-        }
+        calls = {name: called(body) & set(joined) for name, (_, body) in joined.items()}
         try:
             order = list(TopologicalSorter({n: calls[n] - {n} for n in calls}).static_order())
         except CycleError as cycle:

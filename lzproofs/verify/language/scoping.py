@@ -6,7 +6,7 @@ from typing import cast
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.definitions import Function
+from lzproofs.verify.language.definitions import Function, called
 from lzproofs.verify.language.tree import Expr, N, Node
 
 
@@ -33,9 +33,12 @@ def check_reach(bound: list[str], node: Node, functions: Mapping[str, Function])
 
 def _used(name: str, functions: Mapping[str, Function]) -> frozenset[str]:
     """The variables that a definition uses, itself or through another."""
-    parameters, body = functions.get(name, ((), t.E))
-    called = {each.name for each in t.walk(body) if isinstance(each, t.Call)} - {name}
-    return (t.free_variables(body) - set(parameters)).union(*(_used(x, functions) for x in called))
+    names, used = [name], frozenset[str]()
+    for each in names:
+        parameters, body = functions.get(each, ((), t.E))
+        used |= t.free_variables(body) - set(parameters)
+        names += called(body) - set(names)
+    return used
 
 
 def apart(node: N, taken: Set[str]) -> N:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.limits import MAX_SIZE
 from lzproofs.verify.language.tokens import error_at
 from lzproofs.verify.language.typed import forms
-from lzproofs.verify.language.typed.lowering import MAX_SIZE, ShapeError
+from lzproofs.verify.language.typed.shapes import ShapeError
 from lzproofs.verify.language.typed.showing import typed_text
 
 RULES = {
@@ -21,6 +22,7 @@ RULES = {
     "vec(vec(term, j, n), i, m), or sqrtm(A)",
     "reach of an index": "ambiguous: write (A*x)[i] for an entry of the product, or x[i]*A",
     "power": "a matrix's power must be a whole number that is at least 0: write inv(A) or sqrtm(A)",
+    "raised T": "ambiguous: write transpose(A), or A^(T) for the power",
     "product": "prod takes numbers, so define a product of matrices by a recursion",
     "quantified": "the condition of an 'if' cannot have a 'for': write it with maximum or minimum",
     "type": "{term} is no type: write vector(n), matrix(m, n), {types}",
@@ -34,7 +36,7 @@ RULES = {
 MISTAKES: dict[tuple, str] = {
     ("*", 1, 1): "two vectors are never multiplied: write dot(x, y), outer(x, y) or hadamard(x, y)",
     ("*", 1, 2): "a vector cannot stand before a matrix: write transpose(A)*x, or dot(x, A*y)",
-    ("^", 1, 0): "a vector has no power: write norm(x)^2, or vec(x[i]^2, i, n)",
+    ("^", 1, 0): "a vector has no power or transpose: write dot(x, y), or vec(x[i]^2, i, n)",
     ("transpose", 1): "a vector has no transpose: write dot(x, y) or outer(x, y)",
     ("norm", 2): "ambiguous: write opnorm(A) or frobenius(A)",
     ("norm", 0): "norm takes a vector: write abs(x) for a number",

@@ -9,7 +9,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.declarations import equation_sign
-from lzproofs.verify.language.definitions import Function, well_founded, write_out
+from lzproofs.verify.language.definitions import Function, called, well_founded, write_out
 from lzproofs.verify.language.grammar import ORDERS, Reader
 from lzproofs.verify.language.limits import check_size
 from lzproofs.verify.language.parser import Builder
@@ -20,8 +20,9 @@ from lzproofs.verify.language.tree import Expr, Formula, N, Node
 from lzproofs.verify.language.typed import forms
 from lzproofs.verify.language.typed.context import Context
 from lzproofs.verify.language.typed.forms import Shape
-from lzproofs.verify.language.typed.lowering import Lowering, ShapeError, Typed, check
+from lzproofs.verify.language.typed.lowering import Lowering
 from lzproofs.verify.language.typed.reader import GROWTH, SOFT_O, WORDS, TypedReader
+from lzproofs.verify.language.typed.shapes import ShapeError, Typed, check
 
 
 def builder_for(lines: list[str]) -> "type[TypedBuilder] | None":
@@ -52,6 +53,11 @@ class TypedBuilder(Builder):
         self.sorts: dict[str, Sort] = {}
         self.context, self.calls = Context(), dict[str, Callable[..., Typed]]()
         self.lowering = self.lowerer(self.guards, self.derived, self.calls)
+        for name in self.equations:  # If V(t) sums up to t, a `for` takes t to be an integer.
+            for reader in self._readers(self.equations[name]):
+                for at, (each, _) in enumerate((clause := clauses.clause(reader)).patterns):
+                    if each and clauses.is_index(each, clause.body, reader):
+                        self.scope.indices[name].add(at)
 
     def _heads(self, reader: Reader) -> list[clauses.Head]:
         heads = super()._heads(reader)
@@ -96,29 +102,29 @@ class TypedBuilder(Builder):
     def _quantified(
         self, reader: Reader, known: Set[str] = frozenset()
     ) -> tuple[*clauses.Binders, Formula]:
-        return cast(TypedReader, reader).quantified(known)
+        found = cast(TypedReader, reader).quantified(known)
+        if again := [each.name for each in found[0] if each.name in known and not each.integer]:
+            raise InputError(f"{again[0]} is declared twice")
+        return found
 
     def _recursion(self, name: str, parameters: tuple[str, ...], body: Expr) -> None:
         body = apart(self._expanded(body), {*parameters, *self.variables})
         self.recursive[name], self.calls[name] = (parameters, body), self._call
+        self.lowering.parameters.update(parameters)
 
     def _statement(self, goal: Formula, given: list[Formula], limit: Limit | None) -> Statement:
         self._declare_sorts(given)
-        for (
-            each
-        ) in given:  # What is never undefined holds wherever it matters, so it spares guards.
+        for each in given:  # What always has a value holds wherever it matters, and spares guards.
             plain = all(isinstance(x, t.And | t.Compare | t.Var | t.Num) for x in t.walk(each))
             if plain or any(isinstance(member, t.Var) for member, _, _ in _typings([each])):
                 self.context = self.context.assuming(self._plain(each))
         found = super()._statement(goal, given, limit)
         hints = [each.content for each in found.hints]
         elsewhere = (*found.hypotheses, *hints, *(x.body for x in found.definitions))
-        misplaced = [x for each in elsewhere for x in t.walk(each)]
-        for node in (*misplaced, *_not_asserted(found.claim, not limit)):
+        claimed = t.walk(found.claim) if limit else _not_asserted(found.claim)
+        for node in (*claimed, *(x for each in elsewhere for x in t.walk(each))):
             if isinstance(node, t.Order) and node.kind not in ORDERS:
-                advice = (
-                    "use f = O(g), or drop the limit" if limit else "write f <= 10*g or the like"
-                )
+                advice = "use f = O(g) with a limit, and elsewhere a constant, as in f <= 10*g"
                 raise InputError(f"<~ and Õ may only be claimed, and with no limit: {advice}")
         for name, sort in self.sorts.items() if limit else ():
             if limit and limit.variable in {name}.union(*map(t.free_variables, sort.shape)):
@@ -137,9 +143,8 @@ class TypedBuilder(Builder):
             except ShapeError as error:
                 raise self._explained(error, t.Apply(word, tuple(written))) from None
             self.sorts[member.name] = Sort(word, self.lowering.sizes(sizes, self.context), shape)
-            self.context = self.context.binding(
-                member.name + "()" * isinstance(member, t.Call), shape
-            )
+            name = member.name + "()" * isinstance(member, t.Call)
+            self.context = self.context.binding(name, shape)
         self.context = self.context.assuming(*self._positive(given))
 
     def _positive(self, given: list[Formula]) -> list[Formula]:
@@ -159,6 +164,8 @@ class TypedBuilder(Builder):
             found, shape = self._lowered(self._expanded(node))
         except ShapeError as error:
             raise self._explained(error, node) from None
+        except RecursionError:
+            raise InputError("recursive definitions call one another too deeply") from None
         return self._finished(found), shape
 
     def _lowered(self, node: Node) -> tuple[Node, Shape]:
@@ -168,10 +175,7 @@ class TypedBuilder(Builder):
 
     def _finished(self, node: N) -> N:
         check_size(node)
-        return super()._finished(self._apart(write_out(node, self.derived)))
-
-    def _apart(self, node: N, parameters: tuple[str, ...] = ()) -> N:
-        return apart(node, {*self.variables, *parameters})
+        return super()._finished(apart(write_out(node, self.derived), self.variables.keys()))
 
     def _explained(self, error: ShapeError, whole: Node) -> InputError:
         from lzproofs.verify.language.typed.advice import explained
@@ -191,9 +195,7 @@ class TypedBuilder(Builder):
         (parameters, written), context, name = self.recursive[call.name], self.context, call.name
         for parameter, shape in zip(parameters, shapes, strict=True):
             context = context.binding(parameter, shape)
-        bases = [
-            x for x in _cases(written) if name not in (getattr(y, "name", "") for y in t.walk(x))
-        ]
+        bases = [x for x in _cases(written) if name not in called(x)]
         result = self.lowering.term(bases[0], context)[1] if bases else ()
         sizes = [size for shape in (*shapes, result) for size in shape]
         check(all(t.free_variables(x) <= {*self.variables} for x in sizes), "varying size", call)
@@ -204,7 +206,8 @@ class TypedBuilder(Builder):
             body, shape = self.lowering.term(written, context)
         check(shape == result, "branches", written, [result, shape])
         parameters += implicit
-        body = self._finished(self._apart(body, parameters))
+        check_size(body)
+        body = self._finished(apart(body, {*self.variables, *parameters}))
         self.recursions.append(well_founded(name, (parameters, body)))
         if result:
             self.sorts[name] = Sort([*forms.RANKS][min(len(result), 3) - 1], result, result)
@@ -220,12 +223,11 @@ class TypedBuilder(Builder):
         while reader.accept("," if names else "with"):
             name, indices = reader.name(), [x for x, _ in clauses.patterns(reader) if x]
             reader.expect("==", ":=")
+            if any(each in self.variables for each in indices):
+                raise reader.error("give the index a name that no line declares")
             reader.variables = [*self.variables, *indices]
-            new = {
-                x: t.Var(t.fresh_name(x, {*self.variables, *({*indices} - {x})})) for x in indices
-            }
-            terms.append(self._plain(t.substitute(reader.arithmetic(), new)))
-            names.append((name, tuple(each.name for each in new.values())))
+            terms.append(self._plain(reader.arithmetic()))
+            names.append((name, tuple(indices)))
         return Hint("use", t.Apply(lemma, tuple(terms)), tuple(names))
 
 
@@ -244,16 +246,13 @@ def _cases(body: Expr) -> list[Expr]:
     return [] if body == t.UNDEFINED else [body]
 
 
-def _not_asserted(formula: Node, asserted: bool) -> Iterator[Node]:
-    """The parts of a claim, but for those that it asserts by `and`, `implies` or `for some`."""
+def _not_asserted(formula: Node) -> list[Node]:
+    """A claim's parts, but for those that it asserts through `and`, `implies` or `for some`."""
     match formula:
-        case t.And(parts) if asserted:
-            yield from (node for each in parts for node in _not_asserted(each, True))
-        case t.Not(t.ForAll(_, t.Implies(premise, t.Not(part)))) | t.Implies(premise, part) if (
-            asserted
-        ):
-            yield from (*t.walk(premise), *_not_asserted(part, True))
-        case t.Not(t.ForAll(_, t.Not(part))) if asserted:
-            yield from _not_asserted(part, True)
-        case _:
-            yield from list(t.walk(formula))[asserted:]
+        case t.And(parts):
+            return [node for each in parts for node in _not_asserted(each)]
+        case t.Not(t.ForAll(_, t.Implies(premise, t.Not(part)))) | t.Implies(premise, part):
+            return [*t.walk(premise), *_not_asserted(part)]
+        case t.Not(t.ForAll(_, t.Not(part))):
+            return _not_asserted(part)
+    return [*t.walk(formula)][1:]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.limits import constant_value
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.language.typed.forms import Shape
 
@@ -40,6 +39,12 @@ class Context:
                 return t.is_integer(term, self.integers)
             case t.Compare("<=", low, high) | t.Compare(">=", high, low):
                 return self._at_most(*_split(low), *_split(high), steps=3)
+            case t.Compare("<", t.Num(a), t.Num(b)):
+                return a < b
+            case t.Compare("!=", term, t.Num(0) as zero):
+                return t.Compare(">", term, zero) in self.facts or self.evident(
+                    t.compare(term, ">=", 1)
+                )
         return False
 
     def _at_most(
@@ -74,9 +79,3 @@ def whole(term: Expr) -> Formula:
 
 def between(low: t.Operand, term: Expr, high: Expr) -> list[Formula]:
     return [t.compare(low, "<=", term), t.compare(term, "<=", high)]
-
-
-def sized(shape: Iterable[Expr], values: Mapping[str, Expr]) -> Shape:
-    """With values for its variables, and with constant sizes as plain numbers."""
-    sizes = (t.substitute(each, values) for each in shape)
-    return tuple(x if (value := constant_value(x)) is None else t.Num(value) for x in sizes)

@@ -1,38 +1,20 @@
-"""From typed terms, as they were written, to the logic's own: shapes are checked, and guards added.
-
-Each real number codes an array, whose entry i is `entry(x, i)`. A matrix is an array of rows.
-"""
+"""From typed terms, as written, to the logic's own: shapes are checked, and guards are added."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
 
-from lzproofs.errors import InputError
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.clauses import for_all
-from lzproofs.verify.language.limits import ARITHMETIC, constant_value
+from lzproofs.verify.language.limits import ARITHMETIC, check_size, constant_value
 from lzproofs.verify.language.tree import Expr, Formula, Node
-from lzproofs.verify.language.typed import forms
-from lzproofs.verify.language.typed.context import Context, between, sized, whole
+from lzproofs.verify.language.typed import forms, shapes
+from lzproofs.verify.language.typed.context import Context, between, whole
 from lzproofs.verify.language.typed.forms import Shape
+from lzproofs.verify.language.typed.shapes import ShapeError, Typed, check, sized
 
-Typed = tuple[Expr, Shape]
-MAX_SIZE = 1000
 FLIPPED = {"minimum": "max", "inf": "sup"}  # The least is minus the greatest of the negatives.
 KINDS = FLIPPED | {"maximum": "max", "best": "choice"}
-
-
-class ShapeError(InputError):
-    """A written node that breaks a rule. `advice` has the words for each rule."""
-
-    def __init__(self, rule: str, node: Node, shapes: Iterable[Shape] = ()) -> None:
-        super().__init__(rule)
-        self.rule, self.node, self.shapes = rule, node, list(shapes)
-
-
-def check(met: object, rule: str, node: Node, shapes: Iterable[Shape] = ()) -> None:
-    if not met:
-        raise ShapeError(rule, node, shapes)
 
 
 class Lowering:
@@ -42,6 +24,7 @@ class Lowering:
         self, guards: bool, entrywise: Iterable[str], calls: Mapping[str, Callable[..., Typed]]
     ) -> None:
         self.guards, self.entrywise, self.calls = guards, set(entrywise), calls
+        self.parameters: set[str] = set()  # of recursions, which may be whole though none says so
 
     def formula(self, node: Formula, context: Context) -> Formula:
         match node:
@@ -51,9 +34,12 @@ class Lowering:
                 return t.Compare("==", value := self.term(member, context)[0], value)
             case t.Compare("==", t.Apply("among", (member, *choices))):
                 numbers = [self.scalar(each, context) for each in choices]
-                operand = self.term(member, context)
-                among = lambda x: t.Or(tuple(t.Compare("==", x, y) for y in numbers))  # noqa: E731
-                return self._of_entries(among, [operand], node, context)
+                return self._of_entries(
+                    lambda x: t.Or(tuple(t.Compare("==", x, y) for y in numbers)),
+                    [self.term(member, context)],
+                    node,
+                    context,
+                )
             case t.Compare(relation, left, right):
                 sides = [self.term(left, context), self.term(right, context)]
                 check(relation != "!=" or not any(x for _, x in sides), "unequal", node)
@@ -102,55 +88,47 @@ class Lowering:
         for each, size in zip(written, sizes, strict=True):
             check(t.is_integer(size, context.integers), "size", each)
             check(not isinstance(size, t.Num) or size.value >= 1, "size", each)
-        return sized(forms.read(name).shapes[0], dict(zip(names, sizes))) if name else sizes  # noqa: B905
+        values = dict(zip(names, sizes, strict=True))
+        return sized(forms.read(name).shapes[0], values) if name else sizes
 
     def sizes(self, written: Iterable[Expr], context: Context) -> Shape:
-        return _bounded(sized((self.scalar(each, context) for each in written), {}))
+        return sized((self.scalar(each, context) for each in written), {})
 
     def _of_type(self, word: str, member: Expr, written: list[Expr], context: Context) -> Formula:
         positive = context.open(t.compare(x, ">=", 1) for x in self.sizes(written, context))
+        value, shape = self.term(member, context), self.shape_of(word, written, context)
+        check(value[1] == shape, "shapes", member, [value[1], shape])
         if word not in forms.types():
             return positive
-        row, value = forms.read(forms.types()[word][0]), self.term(member, context)
-        values = _matched(row, [value]) or {}
+        values = shapes.matched(row := forms.read(forms.types()[word][0]), [value])
         return t.all_of([positive, forms.holds(row.name, *map(values.__getitem__, row.parameters))])
 
     def _of_entries(
         self, relation: Callable[..., Formula], operands: list[Typed], node: Node, context: Context
     ) -> Formula:
         """That the relation holds entry by entry. A number stands for each entry alike."""
-        shape, indices, entries = self.entries(operands, node)
-        body, ranges = relation(*entries), list(zip(indices, shape, strict=True))
-        if shape and context.in_condition:
+        ranges, entries = shapes.entries(operands, node)
+        check(len(ranges) <= 2 or not self.guards, "opaque", node)
+        body = relation(*entries)
+        if ranges and context.in_condition:
             failed: Expr = t.If(body, t.expression(0), t.expression(1))
-            for index, size in reversed(ranges):
+            for index, size in reversed(ranges.items()):
                 failed = t.Binder("max", failed, index, (t.expression(1), size), t.TRUE)
             return t.compare(failed, "==", 0)
-        bounds = [each for index, size in ranges for each in between(1, t.Var(index), size)]
-        body = for_all([t.Variable(index, True) for index in indices], bounds, body)
-        if self.guards and context.open(t.compare(size, ">=", 1) for size in shape) != t.TRUE:
+        bounds = [x for index, size in ranges.items() for x in between(1, t.Var(index), size)]
+        body = for_all([t.Variable(index, True) for index in ranges], bounds, body)
+        if self.guards and context.open(t.compare(x, ">=", 1) for x in ranges.values()) != t.TRUE:
             return t.all_of([*(t.compare(x, "==", x) for x, _ in operands), body])  # n may be 0.
         return body
 
-    def entries(self, operands: list[Typed], node: Node) -> tuple[Shape, list[str], list[Expr]]:
-        """The one shape of those that are arrays, new indices, and each operand's entry there."""
-        shapes = {shape for _, shape in operands if shape}
-        check(len(shapes) <= 1, "shapes", node, (shape for _, shape in operands))
-        shape, indices = next(iter(shapes), ()), list[str]()
-        check(len(shape) <= 2 or not self.guards, "opaque", node)
-        taken = set().union(*map(t.free_variables, (node, *shape, *(x for x, _ in operands))))
-        for letter, _ in zip("ijk" * len(shape), shape, strict=False):
-            indices.append(t.fresh_name(letter, {*taken, *indices, getattr(node, "index", "")}))
-        places = [t.Var(each) for each in indices]
-        return shape, indices, [reduce(entry, places, x) if own else x for x, own in operands]
-
     def mapped(self, function: Callable[..., Expr], operands: list[Typed], node: Node) -> Typed:
         """The array of the function's values, entry by entry."""
-        shape, indices, entries = self.entries(operands, node)
+        ranges, entries = shapes.entries(operands, node)
+        check(len(ranges) <= 2 or not self.guards, "opaque", node)
         body = function(*entries)
-        for index, size in reversed(list(zip(indices, shape, strict=True))):
+        for index, size in reversed(ranges.items()):
             body = t.Binder("vec", body, index, (size,), t.TRUE)
-        return body, shape
+        return body, (*ranges.values(),)
 
     def scalar(self, node: Expr, context: Context) -> Expr:
         value, shape = self.term(node, context)
@@ -168,7 +146,7 @@ class Lowering:
                 return t.Call(name, indices), context.shapes.get(f"{name}()", ())
             case t.Op() | t.Call():
                 return self._operation(node, [self.term(x, context) for x in node.args], context)
-            case t.Apply("number", (operand,)):
+            case t.Apply("number" | "raised T", (operand,)):
                 value, shape = self.term(operand, context)
                 check(not shape, "two readings", operand, [shape])
                 return value, ()
@@ -177,46 +155,46 @@ class Lowering:
                 check(shape, "indexed", array)
                 check(len(shape) <= 2 or not self.guards, "opaque", array)
                 needs = [whole(index), *between(1, index, shape[0])]
-                return self.guarded(needs, entry(value, index), context), shape[1:]
-            case t.Apply("list", args):
-                return self._listed(node, [self.term(each, context) for each in args])
+                return self.guarded(needs, shapes.entry(value, index), context), shape[1:]
             case t.Apply(head, args):
-                return self.applied(
-                    head, [self.term(each, context) for each in args], node, context
-                )
+                operands = [self.term(each, context) for each in args]
+                if head == "list":
+                    return shapes.listed(operands, node)
+                return self.applied(head, operands, node, context)
             case t.If(condition, then, otherwise):
                 condition = self.condition(condition, replace(context, in_condition=True))
-                first = self.term(then, context.assuming(condition))
-                second = self.term(otherwise, context) if otherwise != t.UNDEFINED else None
-                check(
-                    not second or first[1] == second[1],
-                    "branches",
-                    node,
-                    [first[1], *(second or ())[1:]],
-                )
-                return t.If(condition, first[0], second[0] if second else otherwise), first[1]
+                first, shape = self.term(then, context.assuming(condition))
+                second, other = self.term(otherwise, context)
+                check(shape == other or second == t.UNDEFINED, "branches", node, [shape, other])
+                return t.If(condition, first, second), shape
             case t.Big() | t.Binder():
                 return self._ranging(node, context)
         return node, ()
 
     def guarded(self, needs: Iterable[Formula], value: Expr, context: Context) -> Expr:
         guard = context.open(needs) if self.guards else t.TRUE
-        return value if guard == t.TRUE else t.If(guard, value, t.UNDEFINED)
+        if guard == t.TRUE:
+            return value
+        check_size(value := t.If(guard, value, t.UNDEFINED))  # Each guard may double the size.
+        return value
 
     def _operation(self, node: t.Op | t.Call, operands: list[Typed], context: Context) -> Typed:
-        name, shapes = node.name, [shape for _, shape in operands]
-        if not any(shapes) or name not in (*ARITHMETIC, "^"):
+        name, ranks = node.name, [len(shape) for _, shape in operands]
+        if not any(ranks) or name not in (*ARITHMETIC, "^"):
             # The exponential or the root of a matrix is not that of its entries.
             plain = name in ("abs", "min", "max", "floor", "ceil", "sign")
-            check(plain or max(map(len, shapes)) < 2, "matrix function", node)
+            check(plain or max(ranks) < 2, "matrix function", node)
             return self.mapped(lambda *args: type(node)(name, args), operands, node)
-        if name == "*" and len(shapes[0]) == 2 and self.guards:
+        if name == "*" and ranks[0] == 2 and self.guards:
             check(getattr(node.args[1], "name", "") != "entry", "reach of an index", node)
-        if name == "^" and len(shapes[0]) == 2 and not shapes[1]:
-            power, count = operands[1][0], constant_value(operands[1][0])
-            check(t.is_integer(power, context.integers) and (count or 0) >= 0, "power", node)
-            if count in (2, 3, 4) and shapes[0][0] == shapes[0][1]:
-                factors = [operands[0]] * int(count or 0)
+        if name == "^" and ranks == [2, 0]:
+            check(getattr(node.args[1], "name", "") != "raised T", "raised T", node)
+            power, count = operands[1][0], constant_value(operands[1][0]) or 0
+            check(t.is_integer(power, context.integers | self.parameters), "power", node)
+            check(count >= 0, "power", node)
+            if count in (2, 3, 4):
+                check_size(operands[0][0])
+                factors = operands[:1] * int(count)
                 return reduce(lambda *pair: self.applied("*", [*pair], node, context), factors)
         return self.applied("-" if name == "neg" else name, operands, node, context)
 
@@ -229,42 +207,27 @@ class Lowering:
             if any(forms.literal(text) not in (None, value) for text, (value, _) in pairs):
                 continue
             row = forms.read(name)
-            if not (values := _matched(row, [y for x, y in pairs if not forms.literal(x)])):
+            if not (values := shapes.matched(row, [y for x, y in pairs if not forms.literal(x)])):
                 continue
             value: Expr = t.Apply(name, tuple(values[each] for each in row.parameters))
             if not forms.form(name) and isinstance(row.value, Expr):
                 value = t.substitute(row.value, values)
             needs = t.conjuncts(t.substitute(row.needs, values))
-            return self.guarded(needs, value, context), _bounded(sized(row.result, values))
+            return self.guarded(needs, value, context), sized(row.result, values)
         raise ShapeError("form", node, (shape for _, shape in operands))
-
-    def _listed(self, node: Node, items: list[Typed]) -> Typed:
-        """`[a, b, c]`, whose items may be rows."""
-        check(len({shape for _, shape in items}) == 1, "shapes", node, (x for _, x in items))
-        taken = set().union(*(t.free_variables(value) for value, _ in items))
-        index, body, size = t.Var(t.fresh_name("i", taken)), items[-1][0], t.expression(len(items))
-        for position, (value, _) in reversed(list(enumerate(items[:-1], 1))):
-            body = t.If(t.compare(index, "==", position), value, body)
-        return t.Binder("vec", body, index.name, (size,), t.TRUE), (size, *items[0][1])
 
     def _ranging(self, node: t.Big | t.Binder, context: Context) -> Typed:
         """A sum, a limit or the like is taken entry by entry."""
         kind, index, big = KINDS.get(node.kind, node.kind), node.index, isinstance(node, t.Big)
         written = (node.low, node.high) if isinstance(node, t.Big) else node.args
-        args, given = (
-            tuple(self.scalar(x, context) for x in written),
-            getattr(node, "condition", t.TRUE),
-        )
-        counts = big or kind in t.COUNTING or whole(t.Var(index)) in t.conjuncts(given)
-        inner = replace(
-            self.binding([t.Variable(index, counts)], given, context), in_condition=False
-        )
-        if kind == "vec":
-            args = self.sizes(written, context)
-        if big or kind in t.COUNTING:
-            inner = inner.assuming(
-                *between(1 if kind == "vec" else args[0], t.Var(index), args[-1])
-            )
+        args = tuple(self.scalar(each, context) for each in written)
+        args, given = sized(args, {}) if kind == "vec" else args, getattr(node, "condition", t.TRUE)
+        counts = big or kind in t.COUNTING
+        variable = t.Variable(index, counts or whole(t.Var(index)) in t.conjuncts(given))
+        inner = replace(self.binding([variable], given, context), in_condition=False)
+        if counts:
+            low = 1 if kind == "vec" else args[0]
+            inner = inner.assuming(*between(low, t.Var(index), args[-1]))
         if kind == "choice":
             inner = inner.binding(index, args[:1])
         condition = self.condition(given, inner)
@@ -285,19 +248,11 @@ class Lowering:
         return self.mapped(bound, [(body, shape)], hidden)
 
 
-def entry(array: Expr, index: Expr) -> Expr:
-    return t.Apply("entry", (array, index))
-
-
-def _bounded(shape: Shape) -> Shape:
-    for size in shape:
-        check(not isinstance(size, t.Num) or size.value <= MAX_SIZE, "large", size)
-    return shape
-
-
 def _upwards(node: t.Binder) -> Expr:
     """Only the last argument may be infinite, and only upwards, so turn any other round."""
-    turned, oo = t.substitute(node.body, {node.index: -t.Var(node.index)}), t.INFINITY
+    if (oo := t.INFINITY) not in node.args[:-1] and -oo not in node.args:
+        return node
+    turned = t.substitute(node.body, {node.index: -t.Var(node.index)})
 
     def over(body: Expr, *args: Expr) -> t.Binder:
         return t.Binder(node.kind, body, node.index, args, node.condition)
@@ -312,15 +267,3 @@ def _upwards(node: t.Binder) -> Expr:
         case "integral", (low, high) if low == -oo:
             return over(turned, high if high == t.expression(0) else -high, oo)
     return node
-
-
-def _matched(row: forms.Form, operands: list[Typed]) -> dict[str, Expr] | None:
-    """A term for each of the form's parameters, if the operands have its shapes."""
-    values = {name: value for name, (value, _) in zip(row.parameters, operands, strict=False)}
-    pairs = list(zip(row.shapes, (shape for _, shape in operands), strict=False))
-    for wanted, shape in pairs:
-        for size, value in zip(wanted, shape, strict=False):
-            if isinstance(size, t.Var):
-                values.setdefault(size.name, value)
-    fits = len(values) == len(row.parameters) and all(sized(x, values) == y for x, y in pairs)
-    return values if fits else None

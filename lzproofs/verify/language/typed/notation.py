@@ -65,6 +65,11 @@ class _Row(TypedBuilder):
     grammar = RowReader
     guards = False
 
+    def _declare(self, line: str) -> bool:
+        """In a row, `t in real` is a hypothesis."""
+        reader = self.grammar(line, self.scope)
+        return reader.find(":") < reader.find("in") and super()._declare(line)
+
     def premises(self, typed: list[str]) -> list[Formula]:
         """What each line says."""
         self._definitions()

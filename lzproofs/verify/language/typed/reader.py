@@ -49,10 +49,10 @@ class TypedReader(Reader):
 
     def whole_places(self, node: Node) -> tuple[Expr, ...]:
         match node:
-            case t.Apply("entry", (_, *places)) | t.Binder(
-                "vec" | "maximum" | "minimum", args=places
-            ):
-                return tuple(places)
+            case t.Apply("entry", (_, place)):
+                return (place,)
+            case t.Binder("vec" | "maximum" | "minimum", args=ends):
+                return ends
             case t.Apply(head, args) if head in forms.heads():
                 listed = forms.rows("forms")[forms.heads()[head][0]].get("whole", ())
                 return tuple(arg for position, arg in enumerate(args, 1) if position in listed)
@@ -107,17 +107,22 @@ class TypedReader(Reader):
             if relation == "in":
                 raise self.error("write this interval as a chain of inequalities")
             right = self.arithmetic()
-            pairs = {
-                "<~": [(left, right)],
-                ">~": [(right, left)],
-                "≍": [(left, right), (right, left)],
-            }
-            orders: list[Formula] = [t.Order("lesssim", *pair) for pair in pairs.get(relation, [])]
-            links, left = [*links, *(orders or [t.Compare(relation, left, right)])], right
+            if relation in t.NEGATED:
+                links.append(t.Compare(relation, left, right))
+            links += [t.Order("lesssim", left, right)] * (relation in ("<~", "≍"))
+            links += [t.Order("lesssim", right, left)] * (relation in (">~", "≍"))
+            left = right
         return t.all_of(links) if links else left
 
     def _atom(self) -> Node:
+        before = [each.text for each in self.tokens[max(self.position - 2, 0) : self.position]]
         start, node = self.next, self._unindexed()
+        if (
+            start.text == "T"
+            and node == t.Var("T")
+            and (before[-1:] == ["^"] or before == ["^", "{"])
+        ):
+            node = t.Apply("raised T", (t.Var("T"),))  # On a matrix, it might mean the transpose.
         if start.text == "|" and isinstance(node, t.Op):  # Bars round an array might be a norm.
             node = t.op("abs", t.Apply("number", node.args))
         while isinstance(node, Expr) and self.accept("["):
@@ -162,44 +167,33 @@ class TypedReader(Reader):
         if self.next.text == "[" and not isinstance(node, t.Const):
             return node
         node = super()._scalar(node, token)
-        return (
-            t.Apply("number", (node,)) if self.next.text == "(" else node
-        )  # x(i + 1) is no entry.
+        applied = self.next.text == "("  # If x is a vector, x(i + 1) might mean an entry.
+        return t.Apply("number", (node,)) if applied else node
 
     def _binder(self, kind: str, token: Token) -> Expr:
-        named = self.tokens[min(self.find(",") + 1, len(self.tokens) - 1)]
-        commas = sum(self.tokens[each].text == "," for each in self.level())
-        if named.kind != "name" or commas != BINDERS[kind].count(","):
+        inner = self.enclosed()
+        commas = [each for each in inner.level() if inner.tokens[each].text == ","]
+        if len(commas) != BINDERS[kind].count(",") or inner.tokens[commas[0] + 1].kind != "name":
             raise self.error(f"write {BINDERS[kind]}", token)
-        index = self.resolved(named.text) if kind == "diff" else named.text
-        integer = index in {*self.scope.variables} - self.scope.reals
-        if kind == "diff" and (
-            index not in self.variables or (integer and self.variables.count(index) == 1)
-        ):
-            raise self.error(f"declare the variable, as in '{index}: real'", named)
-        self.variables.append(index)
-        body, _, _, _ = self.expression(), self.variables.pop(), self.expect(","), self.name()
-        side = self._side() if kind == "lim" else ""
-        args = [self.expression() for _ in iter(lambda: self.accept(","), None)]
+        index = (named := inner.tokens[commas[0] + 1]).text
+        if kind == "diff":  # The variable is also the point.
+            index, integers = self.resolved(index), {*self.scope.variables} - self.scope.reals
+            if self.variables.count(index) <= (index in integers):
+                raise self.error(f"declare the variable, as in '{index}: real'", named)
+        inner.variables.append(index)
+        body, _, _, _ = inner.expression(), inner.variables.pop(), inner.expect(","), inner.name()
+        args = tuple(inner.expression() for _ in commas[1:] if inner.expect(",")) or (t.Var(index),)
+        side = inner.accept("+", "-") if kind == "lim" else None
+        inner.finish()
         if kind in ("diff", "lim") and index not in t.free_variables(body):
             raise self.error(f"ambiguous: write the term as a function of {index}", named)
-        if side:
-            body = t.substitute(body, {index: t.Var(new := self._apart(index, body, args[0]))})
-            body = t.substitute(body, {new: t.op(side, args[0], 1 / t.Var(new))})
-            return t.Binder(kind, body, new, (t.INFINITY,), t.TRUE)
-        counts = (
-            kind == "lim" and args[0] in (t.INFINITY, -t.INFINITY) and self._counts(index, body)
-        )
-        condition = whole(t.Var(index)) if counts else t.TRUE
-        return t.Binder(kind, body, index, tuple(args or [t.Var(index)]), condition)
-
-    def _apart(self, index: str, body: Expr, point: Expr) -> str:
-        return t.fresh_name(index, (t.free_variables(body) - {index}) | t.free_variables(point))
-
-    def _side(self) -> str:
-        """The sign that ends `lim(term, x, 0+)`, which is taken out of the tokens."""
-        last = [*self.level()][-1] - 1
-        return self.tokens.pop(last).text if self.tokens[last].text in ("+", "-") else ""
+        if side:  # From one side, x is a + 1/y or a - 1/y, where y grows.
+            y = t.Var(t.fresh_name("y", {*self.variables, index}))
+            body = t.substitute(body, {index: t.op(side, args[0], 1 / y)})
+            return t.Binder(kind, body, y.name, (t.INFINITY,), t.TRUE)
+        far = kind == "lim" and args[0] in (t.INFINITY, -t.INFINITY)
+        condition = whole(t.Var(index)) if far and self._counts(index, body) else t.TRUE
+        return t.Binder(kind, body, index, args, condition)
 
     def _counts(self, index: str, body: Expr) -> bool:
         if index in self.scope.variables:
@@ -229,7 +223,7 @@ class TypedReader(Reader):
         start, name = self.next, self.resolved(self.name())
         if name in self.variables or self.functions.get(name, t.FUNCTIONS.get(name)) != 1:
             raise self.error(f"{word} takes a function's name: declare '{name}: function'", start)
-        if self.indices.get(name) and name in self.scope.indices.keys() - self.scope.shared:
+        if self.indices.get(name):
             raise self.error(f"{name} is a sequence, so state the fact with 'for'", start)
         slope = self.expression() if word == "lipschitz" and self.expect(",") else t.E
         x, y, s = (t.Var(t.fresh_name(each, {*self.variables})) for each in "xys")

@@ -61,7 +61,7 @@ def prepared(node: N, outermost: bool = True) -> N:
     """With `Ranged` for each quantifier that has a type or says `some`, and no bare markers."""
     found: Node | None = None
     match node:
-        case t.Apply("number", (operand,)):
+        case t.Apply("number" | "raised T", (operand,)):
             return cast(N, prepared(operand, False))
         case t.Not(t.ForAll(variables, t.Implies(given, t.Not(body)))):
             found = ranged(variables, given, body, some=True)
