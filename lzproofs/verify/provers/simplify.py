@@ -284,7 +284,14 @@ class Simplifier:
             n, rest = al.total(whole), cancel(argument - al.total(whole))
             return by("rounding-shift", n + op(name, rest), n=n, x=rest)
         span = enclose(op(name, argument), self.facts.box)
-        return Rewrite(Num(exactly(span.low))) if span.low == span.high else None
+        if span.low == span.high:
+            return Rewrite(Num(exactly(span.low)))
+        if len(t.free_variables(argument)) > 1 and any(k < 0 for _, k in al.factors(argument)[1]):
+            above, below = (">=", "<") if name == "floor" else (">", "<=")
+            needs = compare(argument, above, 0), compare(argument, below, 1)
+            if all(map(self.facts.holds, needs)):  # as k/H is, for an index k of a block
+                return Rewrite(ZERO if name == "floor" else ONE, needs=needs)
+        return None
 
     def _binomial(self, n: Expr, k: Expr) -> Rewrite | None:
         def is_small(chosen: Expr) -> bool:

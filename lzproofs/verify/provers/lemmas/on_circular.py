@@ -91,6 +91,11 @@ def atan_bounds(_: Scope, claim: Formula) -> Theorem:
     )
 
 
+def atan_tangent(_: Scope, claim: Formula) -> Theorem:
+    text = "x == 0 or x*(atan(x) - x/(1 + x^2)) > 0"
+    return so(claim, by_slope(text, "atan(z) - z/(1 + z^2)", "0", computed("atan(0) == 0")))
+
+
 def quarter_turns(_: Scope, claim: Formula) -> Theorem:
     both = "sin(n*pi) == 0 and cos(n*pi) == (-1)^n and (-1)^(-n) == (-1)^n"
 

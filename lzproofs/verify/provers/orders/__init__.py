@@ -6,6 +6,7 @@ truth, values   a formula at one large value of the variable
 tail            what is known at that value; signs and orders, from the kernel
 constants       the thresholds and constants that are chosen on the way
 forms           roundings, oscillations and factorials, as elementary terms
+scales          terms on several scales, which no finite expansion settles
 sums            sums and products, brought to a form in which only the upper end moves
 partial_sums    the expansions of those
 expansions      reading an expansion

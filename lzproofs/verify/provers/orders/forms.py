@@ -18,7 +18,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import gamma
 from lzproofs.verify.language.tree import Expr, Op, compare, op
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.orders import sums
+from lzproofs.verify.provers.orders import scales, sums
 from lzproofs.verify.provers.orders.expansions import order, summed
 from lzproofs.verify.provers.orders.tail import Tail, Undecided
 from lzproofs.verify.provers.symbolic import algebra as al
@@ -38,6 +38,10 @@ def easier(tail: Tail, term: Expr) -> Theorem | None:
             return _wave(tail, name, u)
         case Op("^", (base, power)) if constant_value(power) is None:
             return _power(tail, base, power)
+        case Op("exp", (u,)) if scales.is_nested(term):
+            return scales.cut_short(tail, term, u)
+        case Op("+" | "-") if scales.is_nested(term):
+            return scales.regrouped(tail, term)
         case Op("factorial", (n,)) if tail.constants.depth > 1:
             return _further_stirling(tail, term, n)
         case Op("factorial", (n,)):
@@ -151,7 +155,8 @@ def _of_size_one(tail: Tail, term: Expr, *using: Theorem) -> Theorem:
 def _power(tail: Tail, base: Expr, power: Expr) -> Theorem | None:
     term = base**power
     if (side := tail.ask(base, Expansion.sign)) > 0:
-        return None
+        nested = scales.is_nested(term)
+        return scales.cut_short(tail, term, power * op("log", base)) if nested else None
     if side == 0:
         zero = infer.flipped(tail.holds(compare(base, "==", 0)))
         found = infer.flipped(tail.apply("power-of-zero", y=power))

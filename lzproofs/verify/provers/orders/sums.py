@@ -20,6 +20,7 @@ from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.symbolic import algebra as al
 
 MAX_WRITTEN_OUT = 20
+POWERS = ("^", "exp")
 
 
 def over(big: t.Big, low: Expr, high: Expr, body: Expr | None = None) -> t.Big:
@@ -59,7 +60,10 @@ def easier(tail: Tail, big: t.Big) -> Theorem:
 
 
 def _telescoped(tail: Tail, big: t.Big) -> Theorem:
-    require(big.high != t.INFINITY and tail.constants.depth > 1, "no exact value is sought")
+    exponents = (e.args[-1] for e in t.walk(big.body) if isinstance(e, Op) and e.name in POWERS)
+    geometric = any(al.mentions(each, big.index) for each in exponents)
+    sought = geometric or tail.constants.depth > 1
+    require(big.high != t.INFINITY and sought, "no exact value is sought")
     name, closed = closed_form(tail.constants, big)
     found = tail.apply("sum-telescope", f=term_of(big), F=(name, closed), **ends(big))
     return infer.flipped(found)

@@ -47,7 +47,8 @@ def taylor(goal: Goal, context: Context) -> Iterator[Reduction]:
     gap, relation = goal.inequality
     if context.depth and len(goal.variables) == 1 and is_smooth_kind(gap, goal.variables[0]):
         cover = _Cover(goal, core(goal, gap, relation == ">"))
-        if pieces := cover.run(PIECES[context.depth > 2]):
+        flatness = max([2, *(order for _, order, _ in cover.zeros)]) // 2  # It narrows the pieces.
+        if pieces := cover.run(PIECES[context.depth > 2] * flatness):
             reason = f"by Taylor models in ball arithmetic, on {pieces} interval(s)"
             points = tuple(goal.at(cover.name, each) for each in cover.points)
             yield Reduction(reason, (), points, proof=cover.proof)

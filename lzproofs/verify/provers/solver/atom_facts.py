@@ -31,7 +31,7 @@ OF_ONE = {
     "exp": ("exp-sign", "exp-tangent", "exp-pade"),
     "sin": ("sin-bounds",),
     "cos": ("cos-bounds",),
-    "atan": ("atan-bounds",),
+    "atan": ("atan-bounds", "atan-tangent"),
 }
 """For each function, a lemma for each level."""
 
