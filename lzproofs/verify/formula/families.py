@@ -14,13 +14,16 @@ from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.obligations import Obligations
 from lzproofs.verify.formula.recurrences import Recurrence, recurrences
+from lzproofs.verify.formula.summable import closed_tail
 from lzproofs.verify.formula.wellposed import is_met
 from lzproofs.verify.formula.writing_out import indices_of, instances, written_out
 from lzproofs.verify.kernel import functions
 from lzproofs.verify.kernel.balls.computer import UNCOVERED
+from lzproofs.verify.kernel.functions import ZERO
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import has_unknown_series
 from lzproofs.verify.provers import prove
 from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.refuters import Finding
@@ -34,6 +37,7 @@ class Shape(NamedTuple):
     formula: Callable[[t.Expr, t.Expr, t.Expr], t.Expr]
     last_index: bool = False  # otherwise several indices count as their sum
     whole_slope: bool = False
+    falling: bool = False  # whether the second coefficient is a ratio between 0 and 1
 
 
 SHAPES = [
@@ -44,6 +48,12 @@ SHAPES = [
     Shape(lambda n, c, d: t.If(t.compare(n, "<=", 0), c, d)),
 ]
 REAL_SHAPES = [Shape(lambda n, c, d: d + c / (1 + t.op("abs", n)))]
+SUMMABLE_SHAPES = [  # for a hypothesis on a series
+    Shape(
+        lambda n, c, d: t.If(t.compare(n, "==", 1), c, t.If(t.compare(n, "==", 2), d, ZERO)), True
+    ),
+    Shape(lambda n, c, d: c * d ** t.op("max", n, 0), True, falling=True),
+]
 INDICES = (0, 1, 2, 3, 7, -1)  # at which a quantified hypothesis steers the search
 MARGIN, MAX_EVALUATED = 3, 100  # indices beside the entries, and in all
 
@@ -52,10 +62,17 @@ def families(
     statement: Statement, clock: Clock, entries: Sequence[t.Call] = ()
 ) -> Iterator["Family"]:
     whole = any(sequence.integer for sequence in statement.sequences)
-    for shape in SHAPES + REAL_SHAPES * (not whole):
+    usual = SHAPES + REAL_SHAPES * (not whole)
+    for shape in SUMMABLE_SHAPES if _on_series(statement) else usual:
         yield Family(statement, shape, {}, entries)
     if solved := recurrences(statement, clock.part(0.1)):
         yield Family(statement, SHAPES[0], solved, entries)
+
+
+def _on_series(statement: Statement) -> list[t.Formula]:
+    """The hypotheses that admit only the sequences for which they are defined."""
+    names = [each.name for each in statement.sequences]
+    return [each for each in statement.hypotheses if has_unknown_series(each, names)]
 
 
 class Family:
@@ -85,6 +102,9 @@ class Family:
         added = [variable for pair in self.coefficients.values() for variable in pair]
         met = [each.hypothesis for each in solved.values()]
         self._hypotheses = [each for each in statement.hypotheses if each not in met]
+        ratios = [t.Var(pair[1].name) for pair in self.coefficients.values() if shape.falling]
+        self._ranges = [t.compare(d, *end) for d in ratios for end in ((">", 0), ("<", 1))]
+        self._hypotheses += self._ranges
         self._reals = {each.name for each in statement.variables if not each.integer}
         definitions = (*statement.definitions, *(each.definition for each in solved.values()))
         self.statement = replace(
@@ -98,6 +118,8 @@ class Family:
         )
 
     def _filled(self, node: t.N) -> t.N:
+        if self.shape in SUMMABLE_SHAPES and (summed := self._summed(node)):
+            return cast(t.N, summed)
         result: t.Node = t.rebuild(node, self._filled)
         if isinstance(node, t.Call) and node.name in self.coefficients:
             result = self._value(cast(t.Call, result))
@@ -106,6 +128,18 @@ class Family:
                 test = self._filled(t.compare(t.op("floor", index), "==", index))
                 result = t.If(test, result, t.UNDEFINED)
         return cast(t.N, result)
+
+    def _summed(self, node: t.Node) -> t.Expr | None:
+        """A series, as its terms among the entries plus a tail of the simple shape."""
+        match node:
+            case t.Big("sum", _, _, t.Num(low), t.INFINITY) if low.denominator == 1:
+                start = max(int(low), *indices_of(list(self.entries)), 0) + MARGIN
+                head = self._filled(written_out(replace(node, high=t.expression(start - 1))))
+                return head + closed_tail(node, start, self._spelt_out, self._ranges)
+        return None
+
+    def _spelt_out(self, node: t.Expr) -> t.Expr:
+        return t.rebuild(node, self._filled) if isinstance(node, t.Big) else self._filled(node)
 
     def _value(self, call: t.Call) -> t.Expr:
         first, second = (t.Var(each.name) for each in self.coefficients[call.name])
@@ -136,6 +170,11 @@ class Family:
         definitions = tuple(
             replace(d, body=t.substitute(d.body, values)) for d in self.statement.definitions
         )
+        for each in _on_series(self.original) if finding.undefined else ():
+            needs = Obligations(self.statement).of(self._filled(each))
+            there = Statement(t.TRUE, definitions=definitions)
+            if not all(is_met(need.at(values), there, 1, clock.part(0.05)) for need in needs):
+                return False
         for each in self.statement.hypotheses:
             if isinstance(each, t.ForAll):
                 closed = written_out(t.substitute(each, values))

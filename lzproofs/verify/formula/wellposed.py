@@ -20,7 +20,7 @@ from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.conventions import closed
+from lzproofs.verify.language.conventions import closed, has_unknown_series
 from lzproofs.verify.provers import prove
 from lzproofs.verify.provers.derivation.conclusions import Witness
 from lzproofs.verify.provers.derivation.convergence import converges, diverges
@@ -45,7 +45,10 @@ def open_obligation(search: PointSearch, clock: Clock) -> Obligation | None:
     """None if the statement is proved defined. Raises `IllPosed` if it is shown not to be."""
     statement = search.statement
     obligations = Obligations(statement)
-    waiting = {h: obligations.of(h) for h in statement.hypotheses}
+    unknown = [each.name for each in statement.sequences]
+    waiting = {
+        h: [] if has_unknown_series(h, unknown) else obligations.of(h) for h in statement.hypotheses
+    }
     shared = obligations.of_definitions()
     for hypothesis, own in waiting.items():
         if shared and any(isinstance(node, t.Call) for node in t.walk(hypothesis)):

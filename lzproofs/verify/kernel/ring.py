@@ -17,7 +17,7 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import defined, implies, memoized, standard, with_standard_index
-from lzproofs.verify.kernel.theorems import Refused, Sequent, require, step
+from lzproofs.verify.kernel.theorems import Sequent, require, step
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.limits import ARITHMETIC, MAX_BITS
 from lzproofs.verify.language.printing import to_text
@@ -160,17 +160,15 @@ class Ring:
         self.top, self.bottom = ratio
 
     def _lowest(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Ratio:
-        if bottom.is_zero() or len(top) + len(bottom) > MAX_TERMS:
-            raise Refused("it is too large to expand, or it divides by zero")
-        if max(top.total_degree(), bottom.total_degree()) > MAX_DEGREE:
-            raise Refused("it is too large to expand")
+        size, degree = len(top) + len(bottom), max(top.total_degree(), bottom.total_degree())
+        require(not bottom.is_zero(), "it divides by zero")
+        require(size <= MAX_TERMS and degree <= MAX_DEGREE, "it is too large to expand")
         common = top.gcd(bottom) * bottom.leading_coefficient()
         return top / common, bottom / common
 
     def _power(self, ratio: Ratio, power: int) -> Ratio:
         top, bottom = ratio if power >= 0 else ratio[::-1]
-        if abs(power) > 8 and max(len(top), len(bottom)) > 4:
-            raise Refused("it is too large to expand")
+        require(abs(power) <= 8 or max(len(top), len(bottom)) <= 4, "it is too large to expand")
         bits = max(each.height_bits() for each in (*top.coeffs(), *bottom.coeffs()))
         require(bits * abs(power) <= MAX_BITS, "a coefficient is too large")
         return self._lowest(top ** abs(power), bottom ** abs(power))

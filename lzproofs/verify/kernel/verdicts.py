@@ -1,6 +1,7 @@
 """What a statement means, and so which theorems each verdict needs.
 
-A point is *admitted* unless some hypothesis is defined and false there.
+A point is *admitted* unless some hypothesis is defined and false there. One that has a series of an
+unknown sequence must be defined and true.
 
     proved     at each admitted point, all is defined and the claim holds; and some point meets
                the hypotheses
@@ -27,7 +28,7 @@ from lzproofs.verify.kernel.terms import (
 )
 from lzproofs.verify.kernel.theorems import Theorem, require
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.conventions import settled
+from lzproofs.verify.language.conventions import has_unknown_series, settled
 from lzproofs.verify.language.statement import Definition, Limit, Sequence, Statement
 from lzproofs.verify.language.tree import Formula, compare, op
 
@@ -55,8 +56,13 @@ class Meaning:
     def definitions(self) -> tuple[Lambda, ...]:
         return tuple(Lambda(each.name, each.parameters, each.body) for each in self.recursions)
 
+    def admission(self, hypothesis: Formula) -> Formula:
+        if has_unknown_series(hypothesis, [each.name for each in self.sequences]):
+            return t.And((defined(hypothesis), hypothesis))
+        return implies([defined(hypothesis)], hypothesis)
+
     def obligation(self, name: str) -> Formula:
-        admitted = t.all_of(implies([defined(each)], each) for each in self.hypotheses)
+        admitted = t.all_of(map(self.admission, self.hypotheses))
         sound = t.all_of([*map(defined, self.hypotheses), self.posed])
         met = t.all_of([*map(defined, self.hypotheses), *self.hypotheses, self.reached])
         body = {
@@ -104,15 +110,9 @@ def is_sequence(sequence: Sequence) -> Formula:
 def meaning(statement: Statement) -> Meaning:
     statement = settled(statement)
     claim, limit = statement.claim, statement.limit
-    meant = Meaning(
-        statement.variables,
-        statement.hypotheses,
-        t.TRUE if limit else defined(claim),
-        claim,
-        t.TRUE,
-        statement.definitions,
-        statement.sequences,
-    )
+    posed = t.TRUE if limit else defined(claim)
+    functions = statement.definitions, statement.sequences
+    meant = Meaning(statement.variables, statement.hypotheses, posed, claim, t.TRUE, *functions)
     return _in_the_limit(meant, limit) if limit else meant
 
 

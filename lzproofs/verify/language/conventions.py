@@ -1,5 +1,6 @@
 """What a statement leaves unsaid, made explicit: what a definition depends on, and what moves."""
 
+from collections.abc import Container
 from dataclasses import replace
 from itertools import permutations
 from typing import Any, cast
@@ -69,6 +70,13 @@ def _settled(statement: Statement, arities: dict[str, int]) -> Statement:
     known = {each.name for each in variables if each.integer}
     claim, *rest = (_with_gamma(each, name, known) for each in (claim, *hypotheses))
     return replace(statement, claim=claim, hypotheses=(*rest,), variables=variables)
+
+
+def has_unknown_series(node: t.Node, sequences: Container[str]) -> bool:
+    """Whether it sums an unknown sequence to infinity. Such a hypothesis implies convergence."""
+    series = (each for each in t.walk(node) if isinstance(each, t.Big) and each.high == t.INFINITY)
+    parts = (part for each in series for part in t.walk(each.body))
+    return any(isinstance(each, t.Call) and each.name in sequences for each in parts)
 
 
 def _is_count(claim: Formula, limit: Limit, arities: dict[str, int]) -> bool:

@@ -253,6 +253,10 @@ class Simplifier:
         if not isinstance(exponent, Num):
             if self.facts.sign(base) > 0:
                 return by("exp-log", op("exp", exponent * op("log", base)), x=base, y=exponent)
+            if t.is_integer(exponent, self.facts.integers) and (
+                signed := self._signed(base, exponent)
+            ):
+                return signed
             if base == ZERO and self.facts.sign(exponent):
                 return by("power-of-zero", ZERO, y=exponent)
             if self._has_lower_neighbour("power", exponent) and self._at_least(exponent, 1):
@@ -273,6 +277,17 @@ class Simplifier:
         if coefficient == 1 and found and all(k % 2 == 0 for _, k in found):
             (x, k), y = found[0], al.assemble(1, found[1:])
             return by("power-even", op("abs", x) ** (k * p) * _raised(y, p), x=x, k=k, y=y, p=p)
+        return None
+
+    def _signed(self, base: Expr, n: Expr) -> Rewrite | None:
+        """A whole power of a negative number."""
+        if number(base) != -1:
+            negative = self.facts.evident(compare(base, "<", 0))
+            value = t.expression(-1) ** n * (-base) ** n
+            return by("negative-power", value, x=base, n=n) if negative else None
+        for odd in (0, 1):
+            if t.is_integer(half := al.total(al.terms((n - odd) / 2)), self.facts.integers):
+                return by("parity", t.expression(1 - 2 * odd), n=half)
         return None
 
     def _at_least(self, node: Expr, bound: Expr | int) -> bool:

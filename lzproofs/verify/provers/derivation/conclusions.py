@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
 from lzproofs.verify.kernel import logic, numerics
-from lzproofs.verify.kernel.terms import Lambda, defined, has_value, implies
-from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.terms import Lambda, defined, has_value
+from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.kernel.verdicts import Meaning, is_sequence
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import has_unknown_series
 from lzproofs.verify.language.statement import Definition
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.library import lemma
@@ -47,7 +48,7 @@ class Witness:
 
 def holds(meant: Meaning, session: Session, prove: Callable[[Scope], Iterable[Theorem]]) -> Theorem:
     """The obligation `holds`. Given the hypotheses, `prove` shows what remains of it."""
-    admitted = [implies([defined(each)], each) for each in meant.hypotheses]
+    admitted = list(map(meant.admission, meant.hypotheses))
     scope = Scope.empty(session).over(*meant.variables)
     scope.assumed |= set(admitted)
     sorts, facts = scope.theorems, list[Theorem]()
@@ -56,7 +57,8 @@ def holds(meant: Meaning, session: Session, prove: Callable[[Scope], Iterable[Th
         if effort == SEARCH:
             learn_domains(session, [*sorts, *facts], t.And((meant.claim, *meant.hypotheses)))
         for hypothesis, admission in list(pending.items()):
-            for posed in scope.attempt(defined(hypothesis), effort):
+            given = [logic.assume(admission)] * isinstance(admission, t.And)  # It is defined.
+            for posed in scope.knowing(*given).attempt(defined(hypothesis), effort):
                 facts.append(infer.tautology(hypothesis, posed, logic.assume(admission)))
                 scope = scope.knowing(posed).knowing(facts[-1], tell=True)
                 del pending[hypothesis]
@@ -189,6 +191,8 @@ def _status(
     """
     session = scope.session
     with suppress(Refused), infer.spending(seconds=session.seconds_left() / 2):
+        endless = has_unknown_series(formula, session.definitions)
+        require(doubtful or not endless, "computation encloses no tail that has a call")
         used = tuple((name, values[name]) for name in sorted(t.free_variables(formula)))
         step = numerics.evaluate(formula, used, session.functions)
         return [step, *(scope.show(defined(value)) for _, value in used)]

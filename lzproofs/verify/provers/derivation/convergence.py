@@ -19,6 +19,7 @@ from lzproofs.verify.kernel.intervals import enclose
 from lzproofs.verify.kernel.terms import has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import has_unknown_series
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, Formula, Op, compare, op
 from lzproofs.verify.library import Function, lemma, term_of
@@ -38,6 +39,7 @@ from lzproofs.verify.provers.leading_terms import limit
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.bisection import exactly
+from lzproofs.verify.provers.symbolic.domain import strict_parts
 
 DEPTH = 3  # of the iterated logarithm that parts the convergent series from the divergent
 FAR = 16  # an index past the first few, where shifted factorials and the like behave
@@ -149,27 +151,50 @@ class _Series:
 
     def convergence(self) -> Iterator[Method]:
         shape = standard(replace(self.big, low=al.ZERO))
-        for known in self.scope.known:
-            for other in t.children(known) if isinstance(known, t.Compare) else ():
-                if isinstance(other, t.Big) and standard(replace(other, low=al.ZERO)) == shape:
-                    yield partial(self._from_tail, other.low)
+        for other in self._convergent:
+            if standard(replace(other, low=al.ZERO)) == shape:
+                yield partial(self._from_tail, other)
         if self.effort >= SOLVER:
+            names = self.scope.session.sequences
+            unknown = (each for each in self._convergent if has_unknown_series(each, names))
+            yield from (partial(self._by_comparison, each) for each in unknown)
             yield partial(self._by_kummer, al.ONE, al.ONE, self.term, self._by_expansion)
             yield self._by_factors
             yield self._by_parts
             yield partial(self._by_orders, "series-kummer", F=(self.name, 1 / self._slowest))
 
-    def _from_tail(self, start: Expr) -> Theorem:
-        other = replace(self.big, low=start)
-        terms = self.scope.apply("series-terms", f=term_of(other), a=start)
+    @cached_property
+    def _convergent(self) -> dict[t.Big, Theorem]:
+        """The series that have values since something is known of them, with that theorem."""
+        stated = (pair for pair in self.scope.known.items() if isinstance(pair[0], t.Compare))
+        parts = ((part, theorem) for each, theorem in stated for part in strict_parts(each))
+        return {p: theorem for p, theorem in parts if isinstance(p, t.Big) and p.high == t.INFINITY}
+
+    def _terms_of(self, other: t.Big) -> tuple[Theorem, Theorem]:
+        """That such a series has a value, and that its terms do."""
+        value = infer.linear(has_value(other), self._convergent[other])
+        return value, self.scope.apply("series-terms", value, f=term_of(other), a=other.low)
+
+    def _from_tail(self, other: t.Big) -> Theorem:
         return apply_termwise(
             self.scope,
             "series-start",
             lambda inner, body, _: inner.show(body, effort=self.effort),
-            terms,
+            *self._terms_of(other),
             **self.values,
-            m=start,
+            m=other.low,
         )
+
+    def _by_comparison(self, other: t.Big) -> Theorem:
+        """With a series that is known to converge, times a bounded factor."""
+        term = t.substitute(other.body, {other.index: self.n})
+        bound = self._bound(al.cancel(self.term / term)) or al.ONE
+        g, start = (self.name, bound * term), op("max", other.low, self.big.low)
+        scope = self._posed.knowing(*self._terms_of(other))
+        terms = {"f": g, "g": term_of(other), "h": term_of(other)}
+        larger = scope.apply("series-linear", a=other.low, c=bound, d=0, **terms)
+        larger = scope.knowing(larger).apply("series-start", f=g, a=start, m=other.low)
+        return scope.knowing(larger).apply("series-comparison", **self.values, g=g, m=start)
 
     def _by_parts(self) -> Theorem:
         if not isinstance(body := self.big.body, Op) or body.name not in ("+", "-"):
@@ -236,7 +261,7 @@ class _Series:
         def at_large(inner: Scope, body: Formula, _: Expr) -> Theorem:
             size = compare(op("abs", self.term), "==", op("abs", wild * core))
             if core != self.term:
-                same = inner.simplified(self.term)
+                same = inner.use(self._far.given(has_value(self.term)).simplified(self.term))
                 inner = inner.knowing(same, inner.equal(size.left, same))
             inner = inner.knowing(inner.show(size))
             fact = """abs(w) == abs(x*y) and abs(x) <= c and abs(y) <= u - v and u >= 0

@@ -33,6 +33,13 @@ def stirling_robbins(scope: Scope, claim: Formula) -> Theorem:
 
 
 @script
+def factorial_product(by: Lines) -> None:
+    facts = [by.cite(name, n="m + n", k="m") for name in ("binomial", "binomial-size")]
+    facts += (by.cite("factorial-size", n=each) for each in "mn")
+    by.show("m!*n! <= (m + n)!", *facts)
+
+
+@script
 def binomial_lower(by: Lines) -> None:
     def base(by: Lines) -> None:
         for row in "nk":

@@ -110,9 +110,11 @@ def _part(source: str, side: int, scope: Scope, claim: Formula) -> Theorem:
         plus, minus = (cast(t.Big, infer.sides(each)[0]) for each in both)
         half = ONE / 2
         mean = plus.index, half * plus.body + side * half * minus.body
-        terms = {"f": mean, "g": term_of(plus), "h": term_of(minus), "a": plus.low}
+        terms = {"f": mean, "g": term_of(plus), "h": term_of(minus)}
         scope = scope.knowing(*both)
-        scope = scope.knowing(scope.apply("series-linear", c=half, d=side * half, **terms))
+        scope = scope.knowing(
+            scope.apply("series-linear", a=plus.low, c=half, d=side * half, **terms)
+        )
         part = term_of(cast(t.Big, cast(t.Compare, goal).left))
 
         def pair(inner: Scope, place: t.Var, body: Formula) -> Theorem:

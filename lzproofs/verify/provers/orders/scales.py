@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lzproofs.verify.kernel.growth import Expansion, Series, TooShort, logarithm
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Op, compare, op
 from lzproofs.verify.provers.derivation import inference as infer
@@ -156,7 +157,7 @@ class _Splitter:
                 slope = op("cos", a) if term.name == "sin" else -op("sin", a)
                 change = slow * (op("cos", d) - 1) + slope * op("sin", d)
                 return slow, change, [apply("angle-sum", x=a, y=d)]
-            case "^" if e == al.ZERO and (k := t.constant_value(b)) and k.denominator == 1:
+            case "^" if e == al.ZERO and (k := constant_value(b)) and k.denominator == 1:
                 return slow, slow * ((1 + d / a) ** b - 1), []
             case "^" | "sqrt" if term.name == "sqrt" or e == al.ZERO:
                 p = b if term.name == "^" else al.ONE / 2

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from math import gcd, lcm
+from typing import cast
 
 from lzproofs.verify import language as t
 from lzproofs.verify.kernel.theorems import Theorem
@@ -66,7 +67,7 @@ def _expanded(wave: Op, units: dict[Expr, Fraction]) -> Rewrite | None:
 
 
 def _proof(steps: list[tuple[Op, Rewrite]], link: Link) -> Theorem:
-    scope = link.scope.knowing(*map(link.scope.normal, t.children(link.claim)))
+    scope = link.scope.knowing(link.scope.normal(al.gap(cast(t.Compare, link.claim))[0]))
     equations = []
     for wave, rewrite in steps:
         ((name, values),) = rewrite.lemmas

@@ -1,6 +1,7 @@
-"""A series whose terms round the index, as in floor(t/H), summed in blocks of H terms."""
+"""A series summed in blocks: of H terms if it rounds t/H, and of two if its signs alternate."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from lzproofs.verify import language as t
@@ -12,33 +13,40 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.summation import by_value, term_at
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, parts_of, sums
+from lzproofs.verify.provers.rules.series import below_series
 from lzproofs.verify.provers.symbolic import algebra as al
 
 
 def blocks(goal: Goal, context: Context) -> Iterator[Reduction]:
     for big in sums(goal) if context.depth else ():
-        for length in dict.fromkeys(_periods(goal, big)) if big.high == t.INFINITY else ():
-            j = goal.facts.fresh("j", goal.claim, big.body)
-            k = goal.facts.fresh("k", goal.claim, big.body, t.Var(j))
-            term = term_at(big, big.low + length * t.Var(j) + t.Var(k))
-            block = t.Big("sum", term, k, al.ZERO, length - 1)
-            grouped = t.Big("sum", block, j, al.ZERO, t.INFINITY)
-            needed = goal.each_of([compare(length, ">=", 1)])
-            subgoals = (*needed, goal.replacing(big, grouped).without("blocks"))
-            proof = partial(_proof, big, grouped, length, needed)
-            equation = compare(big, "==", grouped)
-            yield Reduction("in blocks: {}", (equation,), subgoals, cost=0, proof=proof)
+        lengths = dict.fromkeys(_periods(goal, big))
+        if big.high == t.INFINITY:
+            yield from (_grouped(goal, big, each) for each in lengths)
+        elif lengths and t.free_variables(big.high):
+            yield below_series(goal, big, replace(big, high=t.INFINITY))
 
 
 def _periods(goal: Goal, big: t.Big) -> Iterator[Expr]:
-    """Each whole step of the index that moves a rounded term by a whole number."""
+    """Each step of the index that moves a rounded term by a whole number, or restores a sign."""
     for part in parts_of(big.body, Op):
-        if part.name in ("floor", "ceil") and (line := al.polynomial(part.args[0], big.index)):
-            if max(line) == 1:
-                number, rest = al.content(line[1])
-                period = al.cancel(number.denominator / rest)
-                if period != al.ONE and t.is_integer(period, goal.facts.integers):
-                    yield period
+        rounded = part.name in ("floor", "ceil")
+        if rounded or (part.name == "^" and al.number(part.args[0]) == -1):
+            line = al.polynomial(part.args[-1], big.index) or {0: al.ZERO}
+            number, rest = al.content(line[max(line)] if rounded else line[max(line)] / 2)
+            period = al.cancel(number.denominator / rest)
+            if max(line) == 1 and period != al.ONE and t.is_integer(period, goal.facts.integers):
+                yield period
+
+
+def _grouped(goal: Goal, big: t.Big, length: Expr) -> Reduction:
+    j = goal.facts.fresh("j", goal.claim, big.body)
+    k = goal.facts.fresh("k", goal.claim, big.body, t.Var(j))
+    term = term_at(big, big.low + length * t.Var(j) + t.Var(k))
+    grouped = t.Big("sum", t.Big("sum", term, k, al.ZERO, length - 1), j, al.ZERO, t.INFINITY)
+    needed = goal.each_of([compare(length, ">=", 1)])
+    subgoals = (*needed, goal.replacing(big, grouped).without("blocks"))
+    proof, equation = partial(_proof, big, grouped, length, needed), compare(big, "==", grouped)
+    return Reduction("in blocks: {}", (equation,), subgoals, cost=0, proof=proof)
 
 
 def _proof(

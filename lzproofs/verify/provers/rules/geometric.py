@@ -1,6 +1,9 @@
-"""A sum whose terms shrink at least as fast as its first two is at most a geometric series."""
+"""A sum whose terms shrink at least as fast as its first two, or as in the limit, is at most a
+geometric series.
+"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from lzproofs.verify import language as t
@@ -19,29 +22,33 @@ from lzproofs.verify.provers.derivation.summation import (
     with_terms,
 )
 from lzproofs.verify.provers.goal import Context, Goal, Reduction, bounded, defined, sums
+from lzproofs.verify.provers.leading_terms import limit
+from lzproofs.verify.provers.symbolic import Unsupported
 from lzproofs.verify.provers.symbolic.surroundings import in_range
 
 
 def geometric(goal: Goal, context: Context) -> Iterator[Reduction]:
     for big in sums(goal) if context.depth else ():
         k = goal.fresh(big.index)
-        places = (big.low, big.low + 1, t.Var(k), t.Var(k) + 1)
-        first, second, term, following = (t.substitute(big.body, {big.index: p}) for p in places)
-        ratio = second / first
-        bound = first / (1 - ratio)
         inside = goal.over(k, *in_range(k, big.low, big.high), integer=True)
-        signs = [compare(first, ">", 0), compare(ratio, ">=", 0), compare(ratio, "<", 1)]
-        falls = inside.showing(compare(following, "<=", ratio * term))
-        subgoals = (
-            *goal.each_of(signs),
-            *bounded(goal, big, bound, -1),
-            falls,
-            *defined(goal, bound),
-        )
-        needed = (*defined(goal, ratio), *goal.each_of(signs))
-        proof = partial(_by_ratio, big, ratio, needed, falls, k)
-        estimate = compare(big, "<=", bound)
-        yield Reduction("by a geometric series: {}", (estimate,), subgoals, proof=proof)
+        yield _with_ratio(goal, inside, big, k, term_at(big, big.low + 1) / term_at(big, big.low))
+        with suppress(Unsupported):
+            ratio = inside.simplify(term_at(big, t.Var(k) + 1) / term_at(big, t.Var(k)))
+            last = limit(ratio, k, t.INFINITY, -1, goal.facts)
+            if last not in (ratio, t.INFINITY) and inside.facts.evident(compare(ratio, "<=", last)):
+                yield _with_ratio(goal, inside, big, k, last)
+
+
+def _with_ratio(goal: Goal, inside: Goal, big: t.Big, k: str, ratio: Expr) -> Reduction:
+    first, term, following = (term_at(big, p) for p in (big.low, t.Var(k), t.Var(k) + 1))
+    bound = first / (1 - ratio)
+    signs = [compare(first, ">", 0), compare(ratio, ">=", 0), compare(ratio, "<", 1)]
+    falls = inside.showing(compare(following, "<=", ratio * term))
+    subgoals = (*goal.each_of(signs), *bounded(goal, big, bound, -1), falls, *defined(goal, bound))
+    needed = (*defined(goal, ratio), *goal.each_of(signs))
+    proof = partial(_by_ratio, big, ratio, needed, falls, k)
+    estimate = compare(big, "<=", bound)
+    return Reduction("by a geometric series: {}", (estimate,), subgoals, proof=proof)
 
 
 def _by_ratio(

@@ -16,6 +16,7 @@ from lzproofs.verify.language import Expr, Formula, Op, compare, op
 from lzproofs.verify.library import statement, term_of
 from lzproofs.verify.provers.derivation import estimates
 from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.derivation.atom_swaps import HOLE
 from lzproofs.verify.provers.derivation.links import Link
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.derivation.summation import (
@@ -35,7 +36,7 @@ SERIES = ("exponential-series", "log-series", "atanh-series", "sinh-series", "co
 
 @dataclass(frozen=True)
 class _Known:
-    """`series` is `scale` times the lemma's at x. The last of `needed` compares their k-th terms."""
+    """`series` is `scale` times the lemma's at x. The last of `needed` compares their terms."""
 
     lemma: str
     x: Expr
@@ -49,11 +50,14 @@ class _Known:
         """That the series has its value."""
         scope = estimates.about(link, big, self.needed[:-1])
         model = scope.apply(self.lemma, x=self.x)
-        terms = {"f": term_of(self.series), "g": term_of(cast(t.Big, infer.sides(model)[0]))}
+        f, g = term_of(self.series), term_of(cast(t.Big, infer.sides(model)[0]))
         alike = partial(_by_subgoal, link, self.needed[-1], self.k)
-        values = {"a": self.series.low, "c": self.scale, "d": al.ZERO, "h": terms["g"], **terms}
-        same = estimates.termwise(scope.knowing(model), "series-linear", alike, **values)
-        same = infer.rewritten(same, model) if infer.sides(model)[0] != self.series else model
+        values = {"a": self.series.low, "c": self.scale, "d": al.ZERO}
+        same = estimates.termwise(
+            scope.knowing(model), "series-linear", alike, f=f, g=g, h=g, **values
+        )
+        template = compare(self.series, "==", self.scale * HOLE + al.ZERO * HOLE)
+        same = infer.substituted(same, template, {HOLE.name: model})
         found = infer.linear(compare(self.series, "==", self.value), same)
         return with_range(scope.knowing(found), self.series), found
 
@@ -116,20 +120,22 @@ def _argument(inside: Goal, term: Expr, k: str, exponent: Expr) -> Expr:
 def _by_function(goal: Goal, big: t.Big, known: _Known) -> Reduction:
     """The sum is the whole series, less its head and its tail."""
     series, finite = known.series, big.high != t.INFINITY
-    value = known.value - replace(series, high=big.low - 1)
+    parts = HOLE - replace(series, high=big.low - 1)
     ends = [compare(big.low, ">=", series.low)]
     if finite:
-        value -= replace(series, low=big.high + 1)
+        parts -= replace(series, low=big.high + 1)
         ends.append(compare(big.high + 1, ">=", big.low))
-    placed = goal.each_of(ends)
+    placed, value = goal.each_of(ends), t.substitute(parts, {HOLE.name: known.value})
 
     def proof(link: Link) -> Theorem:
         scope, whole = known.shown(link, big)
         scope, f = with_subgoals(scope, link, placed), term_of(big)
-        using = [whole, scope.apply("series-split", f=f, a=series.low, m=big.low - 1)]
+        using = [scope.apply("series-split", f=f, a=series.low, m=big.low - 1)]
         if finite:
             using.append(scope.apply("series-split", *using, f=f, a=big.low, m=big.high))
-        return by_value(link, infer.linear(compare(big, "==", value), *using))
+        template = compare(big, "==", parts)
+        split = infer.linear(t.substitute(template, {HOLE.name: series}), *using)
+        return by_value(link, infer.substituted(split, template, {HOLE.name: whole}))
 
     rest = goal.replacing(big, value).without("tails", "induction")
     equation, subgoals = compare(big, "==", value), (*known.needed, *placed, rest)
@@ -159,7 +165,7 @@ def _tail_bounds(goal: Goal, big: t.Big, known: _Known) -> Iterator[Reduction]:
             values = {"a": series.low, "b": start, "s": shift, "w": ratio}
             found = estimates.termwise(scope, "series-tail-bound", *each, f=term_of(big), **values)
             found = infer.linear(compare(big, "<=", ratio * series), found)
-            found = infer.substituted(found, compare(big, "<=", ratio * t.Var("□")), {"□": whole})
+            found = infer.substituted(found, compare(big, "<=", ratio * HOLE), {HOLE.name: whole})
             return by_estimate(link, scope, goal, found)
 
         subgoals = (*bounded(goal, big, bound, -1), *known.needed, *placed, *terms)

@@ -24,6 +24,7 @@ from lzproofs.verify.provers.derivation.sequence_limits import apply_termwise
 from lzproofs.verify.provers.derivation.summation import (
     by_estimate,
     by_value,
+    term_at,
     with_range,
     with_subgoals,
     with_terms,
@@ -121,27 +122,31 @@ def _by_euler(big: t.Big, s: int, shift: int, tail: Expr, value: Expr, link: Lin
 def whole_series(goal: Goal, context: Context) -> Iterator[Reduction]:
     """Partial sums of nonnegative constants are at most the whole series, which is enclosed."""
     for big in sums(goal) if context.depth else ():
-        whole, k = replace(big, high=t.INFINITY), goal.fresh(big.index)
+        whole = replace(big, high=t.INFINITY)
         if is_constant(whole, goal) and goal.facts.sign(weight(goal, big)[0], strict=False) < 0:
             evaluator = _evaluator(goal)
             with suppress(Undefined, Unsettled):
                 value = evaluator.at({}, evaluator.function(whole), (128,), WORK)
                 if (high := Interval.around(arb(value)).high).is_finite():
                     bound = t.Num(Fraction(ceil(exactly(high) * 10**12), 10**12))
-                    inside = goal.over(k, *in_range(k, big.low, t.INFINITY), integer=True)
-                    term = t.substitute(big.body, {big.index: t.Var(k)})
-                    subgoals = (
-                        inside.showing(compare(term, ">=", 0)),
-                        *bounded(goal, big, bound, -1),
-                    )
-                    proof = partial(_by_whole, big, bound, k)
-                    estimate = compare(whole, "<=", bound)
-                    yield Reduction("since {}", (estimate,), subgoals, proof=proof)
+                    yield below_series(goal, big, bound)
+
+
+def below_series(goal: Goal, big: t.Big, bound: Expr) -> Reduction:
+    """For a sum of nonnegative terms. The bound is the whole series, or a number above it."""
+    k = goal.fresh(big.index)
+    inside = goal.over(k, *in_range(k, big.low, t.INFINITY), integer=True)
+    sign = inside.showing(compare(term_at(big, t.Var(k)), ">=", 0))
+    estimate = compare(
+        replace(big, high=t.INFINITY) if isinstance(bound, t.Num) else big, "<=", bound
+    )
+    subgoals = (sign, *bounded(goal, big, bound, -1))
+    return Reduction("since {}", (estimate,), subgoals, proof=partial(_by_whole, big, bound, k))
 
 
 def _by_whole(big: t.Big, bound: Expr, k: str, link: Link) -> Theorem:
     whole = replace(big, high=t.INFINITY)
-    using = [by_evaluation(link.scope, compare(whole, "<=", bound))]
+    using = [] if bound == whole else [by_evaluation(link.scope, compare(whole, "<=", bound))]
     scope = with_range(link.scope.knowing(*using), big, whole)
 
     def nonnegative(inner: Scope, body: Formula, i: Expr) -> Theorem:
