@@ -125,6 +125,18 @@ CASES = [
     ("generalisation", "log(1 + floor(x)) <= sqrt(floor(x)); x: real >= 0", "<=", "<"),
     ("sides", "exp(x) != 1 + x + x^2/2; x: real > 0", "> 0", ">= 0"),
     ("factoring", "x*(x + atan(x)) > 0; x: real; x != 0", "x != 0", "x != 1"),
+    ("angles", "2*cos(x)*cos(y) <= 1 + cos(x + y); x, y: real", "<=", "<"),
+    ("separation", "exp(x) + exp(y) >= 2 + x + y + (x^3 + y^3)/6; x, y: real", ">=", ">"),
+    ("large_powers", "(u + v)^33 < (u + v + w)^55; u, v: real > 0; w: real >= 1", ">= 1", ">= 0"),
+    (
+        "blocks",
+        "sum(g^floor(t/H), t, 0, oo) == H/(1 - g); g: real in (0, 1); H: int >= 1",
+        "t, 0",
+        "t, H",
+    ),
+    ("power_series", "sum(x^k/k, k, 1, oo) == -log(1 - x); x: real in (-1, 1)", "k, 1", "k, 2"),
+    ("within_series", "p(1) <= 1; p(i): real >= 0; sum(p(i), i, 1, oo) == 1", "i, 1", "i, 2"),
+    ("factorial_products", "m!*n! <= (m + n)!; m, n: int >= 0", "<=", "<"),
     ("boxes", "sin(x + y) + cos(x*y) > 0.9; x, y: real in [0, 1]", "0.9", "1"),
     ("harder_arithmetic", "log(x) >= 2*(x - 1)/(x + 1); x: real >= 1", ">= 1", ">= 0.999"),
 ]
@@ -151,6 +163,7 @@ COMPANIONS = {
     "generalisation": ("taylor", "equations", "evaluation"),
     "sides": ("taylor",),
     "factoring": ("signs",),
+    "separation": ("taylor", "equations", "evaluation"),
     "boxes": (),
     "harder_arithmetic": (),
 }

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import cast
 
+from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
@@ -13,6 +14,7 @@ from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.derivation.sequence_limits import every, for_large, past, tends
 from lzproofs.verify.provers.lemmas.elementary import by, so
+from lzproofs.verify.provers.lemmas.limit_tactics import OO, SERIES, a, b, i, m, n, s
 from lzproofs.verify.provers.lemmas.tactics import (
     assuming,
     call,
@@ -25,9 +27,7 @@ from lzproofs.verify.provers.lemmas.tactics import (
     over,
 )
 
-a, b, i, j, k, m, n, s, w, x = map(t.Var, "abijkmnswx")
-OO, ZERO, ONE = t.INFINITY, t.expression(0), t.expression(1)
-SERIES = over("sum", a, OO)
+j, k, w, x = map(t.Var, "jkwx")
 
 
 def _block(length: Expr, place: Expr) -> t.Big:
