@@ -1,5 +1,5 @@
 """Importing this module registers every step of this package with the kernel."""
 
-from lzproofs.verify.theories import calculus, citing, computing, expansion, quadrature
+from lzproofs.verify.theories import calculus, citing, computing, expansion, laws, quadrature
 
-HOMES = (calculus, citing, computing, expansion, quadrature)
+HOMES = (calculus, citing, computing, expansion, laws, quadrature)
