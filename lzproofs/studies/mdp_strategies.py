@@ -10,6 +10,7 @@ from itertools import combinations, permutations, product
 from hypothesis import strategies as st
 
 from lzproofs.mdp import MDP, Kind, structure
+from lzproofs.verify.strategies import distributions
 
 # For each action of a state: the weight of each next state, and the reward.
 Choices = Sequence[tuple[Sequence[int], Fraction | int]]
@@ -49,6 +50,19 @@ def mdps(
     return _assembled(table)
 
 
+def policies(mdp: MDP, deterministic: bool = False) -> st.SearchStrategy[list[list[Fraction]]]:
+    """For each state, a probability for each of the MDP's actions. One it lacks there gets 0."""
+    count = int(mdp.action.max()) + 1
+
+    def rows(actions: list[int]) -> st.SearchStrategy[list[Fraction]]:
+        sure = st.sampled_from(actions).map(lambda action: {action: Fraction(1)})
+        mixed = distributions(len(actions)).map(lambda p: dict(zip(actions, p, strict=True)))
+        chosen = sure if deterministic else sure | mixed
+        return chosen.map(lambda p: [p.get(action, Fraction(0)) for action in range(count)])
+
+    return st.tuples(*map(rows, _actions(mdp))).map(list)
+
+
 def every_mdp(
     states: int,
     actions: int,
@@ -76,8 +90,12 @@ def every_mdp(
 
 def every_policy(mdp: MDP) -> Iterator[tuple[int, ...]]:
     """Every deterministic policy, as an action's index for each state."""
+    return product(*_actions(mdp))
+
+
+def _actions(mdp: MDP) -> list[list[int]]:
     ends = zip(mdp.first_pair[:-1], mdp.first_pair[1:], strict=True)
-    return product(*(mdp.action[first:last].tolist() for first, last in ends))
+    return [mdp.action[first:last].tolist() for first, last in ends]
 
 
 def _renumbered(table: Sequence[Choices], order: Sequence[int]) -> tuple[Choices, ...]:

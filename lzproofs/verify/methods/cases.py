@@ -67,35 +67,46 @@ class Property(_OnCases):
     label: str = "generated cases"
 
     def run(self, budget: Budget) -> Result:
-        import hypothesis
-        from hypothesis import strategies
-        from hypothesis.internal.conjecture import providers
+        from hypothesis.errors import UnsatisfiedAssumption
 
-        # Hypothesis mixes in numbers from the source of all local modules loaded, and has no
-        # setting against it. The cases would then depend on which claims a worker had run before.
-        vars(providers)["is_local_module_file"] = lambda path: False
-
-        drawn = ", ".join(f"{name} from {source}" for name, source in self.strategies.items())
-        tally = _Tally(self, self.range or drawn, budget, hypothesis.errors.UnsatisfiedAssumption)
-
-        @hypothesis.seed(0)
-        @hypothesis.settings(
-            max_examples=self.examples * (THOROUGH_FACTOR if budget.thorough else 1),
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            database=None,
-            deadline=None,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            verbosity=hypothesis.Verbosity.quiet,
-        )
-        @hypothesis.given(strategies.fixed_dictionaries(dict(self.strategies)))
-        def search(case: Case) -> None:
-            if tally.fails_at(case):
-                raise _Failed
-
-        with suppress(_Failed, hypothesis.errors.Unsatisfiable):
-            search()
+        extent = self.range or described(self.strategies)
+        tally = _Tally(self, extent, budget, UnsatisfiedAssumption)
+        count = self.examples * (THOROUGH_FACTOR if budget.thorough else 1)
+        generate(self.strategies, count, tally.fails_at)
         return tally.result()
+
+
+def described(strategies: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} from {source}" for name, source in strategies.items())
+
+
+def generate(strategies: Mapping[str, Any], count: int, fails_at: Callable[[Case], object]) -> None:
+    """Put generated cases to a test, the same ones in every run. One that fails is shrunk."""
+    import hypothesis
+    from hypothesis.internal.conjecture import providers
+    from hypothesis.strategies import fixed_dictionaries
+
+    # Hypothesis mixes in numbers from the source of all local modules loaded, and has no
+    # setting against it. The cases would then depend on which claims a worker had run before.
+    vars(providers)["is_local_module_file"] = lambda path: False
+
+    @hypothesis.seed(0)
+    @hypothesis.settings(
+        max_examples=count,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        database=None,
+        deadline=None,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(fixed_dictionaries(dict(strategies)))
+    def search(case: Case) -> None:
+        if fails_at(case):
+            raise _Failed
+
+    with suppress(_Failed, hypothesis.errors.Unsatisfiable):
+        search()
 
 
 def grid(**axes: Iterable[Any]) -> Iterator[Case]:

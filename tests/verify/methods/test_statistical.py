@@ -5,8 +5,9 @@ import pytest
 
 from lzproofs.errors import InputError
 from lzproofs.machine import cpu_time
-from lzproofs.verify import Budget, Statistical
+from lzproofs.verify import Budget, Statistical, grid
 from lzproofs.verify.methods.statistics import p_value
+from lzproofs.verify.strategies import probabilities
 
 
 def run(sample, **options):
@@ -63,3 +64,47 @@ def test_a_true_claim_is_rejected_no_more_often_than_stated(events, chance, rate
 def test_bad_settings_are_refused(options):
     with pytest.raises(InputError):
         Statistical(coin, **options)
+
+
+def biased(rng, count, p):
+    return rng.random(count) < p
+
+
+def test_a_search_finds_the_one_bad_case():
+    bound = lambda p: 0.4 if p == 0.55 else p  # noqa: E731
+    result = run(biased, at_most=bound, over=grid(p=[k / 100 for k in range(100)]))
+    assert (result.verdict, result.counterexample) == ("contradicted", {"p": "0.55"})
+    assert result.details["cases"] == 100
+
+
+def test_cases_come_from_strategies_too():
+    over = {"p": probabilities()}
+    assert run(biased, at_most=lambda p: p, over=over).verdict == "supported"
+    assert run(biased, at_most=lambda p: p * p, over=over).verdict == "contradicted"
+
+
+def test_a_search_keeps_the_error_rate():
+    """Every case is on its bound. To test them all at this rate would reject nearly always."""
+
+    def rejects(seed):
+        own = np.random.default_rng(seed)
+        options = {"over": grid(k=range(40)), "samples": 100, "error_rate": 0.2}
+        result = run(lambda _, count, k: own.random(count) < 0.5, at_most=0.5, **options)
+        return result.verdict == "contradicted"
+
+    assert 0 < sum(map(rejects, range(100))) <= 25
+
+
+def test_the_range_may_depend_on_the_case():
+    def sample(rng, count, top):
+        return rng.uniform(0, top, count)
+
+    options = {"at_most": lambda top: top / 2, "over": [{"top": 1}, {"top": 5}]}
+    assert run(sample, within=(0, lambda top: top), **options).verdict == "supported"
+    assert run(sample, **options).details["error"] == "a sample lies outside [0, 1] at top = 5"
+
+
+@pytest.mark.parametrize("over", [[], {"p": [0.5]}])
+def test_bad_cases_are_refused(over):
+    with pytest.raises(InputError, match="over"):
+        run(biased, at_most=1, over=over)
