@@ -76,7 +76,9 @@ class Diagrams:
                 return x
             case t.Op("min" | "max" as name, (a, b)):
                 below = self.fold(compare(a, "<=", b))
-                return (a, b)[(below is TRUE) == (name == "max")] if below in (TRUE, FALSE) else node
+                return (
+                    (a, b)[(below is TRUE) == (name == "max")] if below in (TRUE, FALSE) else node
+                )
             case t.Not(part) if part in (TRUE, FALSE):
                 return t.negate(part)
             case t.And(parts) | t.Or(parts):
@@ -89,6 +91,8 @@ class Diagrams:
                 return TRUE
             case t.ForAll((variable,), body) if variable.name not in t.free_variables(body):
                 return body
+            case t.Compare(relation, t.Num(x), t.Num(y)):
+                return TRUE if numbers.RELATIONS[relation](x, y) else FALSE
             case t.Compare():
                 return TRUE if node in self.facts else self._decided(node)
             case t.Apply() if not t.free_variables(node):

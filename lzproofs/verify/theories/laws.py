@@ -8,7 +8,7 @@ give any finite joint law, independent sequence or adapted process.
     draw(law, j, k, w)       the law's quantile at the cell (j, k)
     past(t, w)               `draws`, with the columns up to t as they are in w
     others(j, k, w)          `draws`, with every cell but (j, k) as it is in w
-    mixed(K, w)              for K of those two kinds, the outcome with K's fixed cells and w's others
+    mixed(K, w)              for such a K, the outcome that has K's fixed cells, and is otherwise w
     given Y(w), at y         a binder that always has a value: `draws`, conditioned on Y = y
 """
 
@@ -29,6 +29,7 @@ from lzproofs.verify.kernel.theorems import Refused, Sequent, require, step
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Definition
 from lzproofs.verify.language.tree import FALSE, TRUE, Apply, Expr, Num, Var, compare, op
+from lzproofs.verify.theories import quadrature  # noqa: F401 (it teaches the computer integrals)
 from lzproofs.verify.theories.computing import TypedComputer
 from lzproofs.verify.theories.diagrams import Diagrams, Fork, forked, weights
 
@@ -136,18 +137,27 @@ class Space(Diagrams):
             return replace(node, args=ends)
         match (ONE, *ends) if node.kind == "vec" else ends:
             case Num(a), Num(b) if sign and a % 1 == b % 1 == 0 <= b - a < MAX_TERMS:
-                terms = [t.substitute(node.body, {node.index: i}) for i in range(int(a), int(b) + 1)]
+                terms = [
+                    t.substitute(node.body, {node.index: i}) for i in range(int(a), int(b) + 1)
+                ]
                 if node.kind != "vec" and condition is TRUE:
                     join = partial(self.rebuilt, op(sign, 0, 0))
                     return reduce(join, map(self.reduce, terms))
-                node = replace(node, body=by_cases(Var(node.index), terms)) if node.kind == "vec" else node
+                node = (
+                    replace(node, body=by_cases(Var(node.index), terms))
+                    if node.kind == "vec"
+                    else node
+                )
         node = t.with_index(node, self.fresh().name)
         condition = self.reduce(getattr(node, "condition", TRUE))
         return self.rebuilt(node, self.reduce(node.body), *ends, condition)
 
     def _for_all(self, variables: tuple[t.Variable, ...], body: t.Formula) -> t.Node:
         (first, *rest), x = variables, self.fresh()
-        integers, count = {each.name for each in variables if each.integer}, op("floor", op("abs", x))
+        integers, count = (
+            {each.name for each in variables if each.integer},
+            op("floor", op("abs", x)),
+        )
         match body:
             case t.Implies(t.Compare("==", Apply("outcome", (law, Var(w))), Num(1)), formula) if (
                 variables == (t.Variable(w),) and w not in t.free_variables(law)
@@ -165,7 +175,9 @@ class Space(Diagrams):
             case _:
                 window = [-2 - count, *range(-1, self.horizon + 1), self.horizon + 1 + count]
                 inner = for_all(rest, body)
-                parts = [t.substitute(inner, {first.name: i}) for i in (window if first.integer else [x])]
+                parts = [
+                    t.substitute(inner, {first.name: i}) for i in (window if first.integer else [x])
+                ]
         blank = t.ForAll((t.Variable(x.name),), TRUE)
         found = [self.rebuilt(blank, self.reduce(each)) for each in parts]
         return self.rebuilt(t.And(tuple(parts)), *found)
@@ -258,7 +270,7 @@ class Space(Diagrams):
         return reduce(lambda a, b: self.fold(a + b), terms)
 
     def _integral(self, w: Var, leaf: Expr) -> Expr:
-        """Over the draws from named laws. By Tonelli's theorem, the mean of |leaf| must be finite."""
+        """Over the draws from named laws, by Fubini's theorem if the mean of |leaf| is finite."""
         draws = [each for each in dict.fromkeys(t.walk(leaf)) if each in self.cells[w.name]]
         laws = [cast(Any, each).args[0] for each in draws]
         if not draws:
