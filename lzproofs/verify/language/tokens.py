@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language.limits import MAX_LENGTH, MAX_NESTING
@@ -95,7 +96,8 @@ def error_at(line: str, position: int, cause: str) -> InputError:
     return InputError(f'{cause}, at column {position + 1} of "{opening}{excerpt}{closing}"')
 
 
-def tokenize(line: str) -> list[Token]:
+@lru_cache(maxsize=1024)
+def tokenize(line: str) -> tuple[Token, ...]:
     if len(line) > MAX_LENGTH:
         raise error_at(line, MAX_LENGTH, f"a line may have at most {MAX_LENGTH} characters")
     for pattern, advice in TWO_READINGS.items():
@@ -121,7 +123,7 @@ def tokenize(line: str) -> list[Token]:
                 tokens.append(Token(_kind(plain, match), plain, *match.span()))
     if len(tokens) > 1 and tokens[-1].text in (".", ","):  # The sentence's own punctuation.
         tokens.pop()
-    return [*tokens, Token("end", "", len(line), len(line))]
+    return *tokens, Token("end", "", len(line), len(line))
 
 
 def _subscript(lowered: re.Match[str]) -> str:
@@ -144,6 +146,7 @@ def _kind(plain: str, match: re.Match[str]) -> str:
     return "name" if plain[0].isalpha() or plain[0] == "_" else "symbol"
 
 
+@lru_cache(maxsize=4096)
 def spelled_out(name: str) -> str:
     """One spelling for `ε`, `ϵ`, `eps` and `epsilon`, or `x_1` and `x1`. But `𝔼` is never `E`."""
     if "DOUBLE-STRUCK" not in unicodedata.name(name[0], ""):
@@ -159,7 +162,7 @@ class Cursor:
     """A place in one line's tokens, and the brackets that are open there."""
 
     def __init__(self, line: str) -> None:
-        self.line, self.tokens, self.position = line, tokenize(line), 0
+        self.line, self.tokens, self.position = line, list(tokenize(line)), 0
         self.open: list[str] = []
 
     @property

@@ -32,7 +32,7 @@ def builder_for(lines: list[str]) -> "type[TypedBuilder] | None":
     marks = [*(f"{each} (" for each in heads if each.isidentifier()), *GROWTH]
     marks += ["for some", ": function", "use :"]
     typed = re.search(rf"(?<!\S)({'|'.join(map(re.escape, marks))})(?!\S)", text)
-    return TypedBuilder if typed else None
+    return TypedBuilder if typed or re.search(r"(==|:=) \[", text) else None
 
 
 class TypedBuilder(Builder):

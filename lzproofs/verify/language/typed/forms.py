@@ -3,10 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.language.typed.subjects import rows
+
+if TYPE_CHECKING:
+    from lzproofs.verify.language.typed.notation import Notation
 
 Shape = tuple[Expr, ...]
 RANKS = {"vector": 1, "matrix": 2, "array": 3}
@@ -38,17 +42,23 @@ def form(name: str) -> Form | None:
 
 
 @cache
-def read(name: str) -> Form:
-    from lzproofs.verify.language.typed.notation import Notation
+def _notation(*where: str) -> "Notation":
+    from lzproofs.verify.language.typed.notation import Notation  # Its grammar uses the forms.
 
+    return Notation(where)
+
+
+@cache
+def read(name: str) -> Form:
     row = rows("forms")[name]
-    notation, result = Notation(row["where"]), Shape()
+    notation, result = _notation(*row["where"]), Shape()
     shapes = {each: sort.shape for each, sort in notation.sorts}
     declared = [each.name for each in notation.variables]
     parameters = tuple(dict.fromkeys([*(x for x in written(name)[1] if x in declared), *declared]))
+    value = None
     if "value" in row:
         value, result = notation.read(row["value"])
-    elif (value := None) or row["shape"] not in ("real", "formula"):
+    elif row["shape"] not in ("real", "formula"):
         result = dict(notation.extended([f"_: {row['shape']}"]).sorts)["_"].shape
     needs = notation.formula(row["needs"]) if "needs" in row else t.TRUE
     sized = tuple(shapes.get(each, ()) for each in parameters)
