@@ -207,7 +207,7 @@ def _log_rate(rate: str, lengths: np.ndarray) -> np.ndarray:
     if not isinstance(rate, str):
         raise InputError(f"a rate is a formula in T, such as 'T/log(T)', not {rate!r:.60}")
     # As a definition's body it must be one expression, and its errors quote little else.
-    statement = parse("rate > 0", ["T: real", "t := T", f"rate := {rate}"])
+    statement = parse("rate > 0", ["T: real", "t := T", f"rate := {rate}"], typed=False)
     expression, logs = cast(Compare, statement.claim).left, []
     for length in lengths.tolist():
         try:

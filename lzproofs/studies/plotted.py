@@ -26,7 +26,8 @@ class Plotted:
         try:
             # As a definition's body it must be one expression, and its errors quote little else.
             lines = [*declared.values(), "f(l): real", f"figure := {text}"]
-            self._formula = _with_levels(cast(t.Compare, t.parse("figure > 0", lines).claim).left)
+            claim = t.parse("figure > 0", lines, typed=False).claim
+            self._formula = _with_levels(cast(t.Compare, claim).left)
         except InputError as error:
             for token in tokens:
                 if f"undeclared variable {token.text!r}" in str(error):

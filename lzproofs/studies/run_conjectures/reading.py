@@ -45,7 +45,7 @@ def read(claim: str, where: str | Iterable[str] = ()) -> Conjecture:
     meanings = MEANINGS | {spelled_out(name): name for name in own}
     claim, *lines = map(_respelled, [claim, *lines])
     try:
-        typed = t.parse(claim, _declarations(claim, lines, meanings) + lines)
+        typed = t.parse(claim, _declarations(claim, lines, meanings) + lines, typed=False)
     except InputError as error:
         advice = f"(a run has {', '.join(dict.fromkeys([*NAMES, *own]))})"
         raise InputError(re.sub(r"\(declare it, as in .*?\)", advice, str(error))) from None
@@ -184,7 +184,7 @@ def _declarations(claim: str, lines: list[str], meanings: dict[str, str]) -> lis
     ]
 
 
-def _introduced(tokens: list[Token]) -> set[str]:
+def _introduced(tokens: Iterable[Token]) -> set[str]:
     """The names that a line declares with `:` or defines with `:=`."""
     texts = [token.text for token in tokens]
     end = next((place for place, text in enumerate(texts) if text in (":", ":=")), 0)

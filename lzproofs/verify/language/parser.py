@@ -23,8 +23,11 @@ from lzproofs.verify.language.statement import Definition, Hint, Limit, Statemen
 from lzproofs.verify.language.tree import Expr, Formula, N
 
 
-def parse(claim: str, where: Iterable[str] = ()) -> Statement:
-    """Read a claim. Anything wrong with the text raises an `InputError` that names its place."""
+def parse(claim: str, where: Iterable[str] = (), typed: bool = True) -> Statement:
+    """Read a claim. Anything wrong with the text raises an `InputError` that names its place.
+
+    A caller that can evaluate only numbers and sequences refuses the rest with `typed=False`.
+    """
     texts = [where] if isinstance(where, str) else list(where)
     if not all(isinstance(text, str) for text in (claim, *texts)):
         raise InputError("a claim and each of its where lines must be text")
@@ -35,7 +38,7 @@ def parse(claim: str, where: Iterable[str] = ()) -> Statement:
     except InputError:  # A claim about numbers alone keeps its meaning, and loads no more.
         from lzproofs.verify.language.typed.builder import builder_for
 
-        if not (builder := builder_for([claim, *lines])):
+        if not typed or not (builder := builder_for([claim, *lines])):
             raise
     return builder(claim, lines).statement(claim)
 

@@ -18,7 +18,7 @@ def agrees(
     range: str,
 ) -> Exhaustive:
     """Check that a rational `expression` is exactly `function(**case)` in every case."""
-    statement = parse(f"({expression}) == 0", where)
+    statement = parse(f"({expression}) == 0", where, typed=False)
     assert isinstance(statement.claim, Compare)
     tree = statement.claim.left
 

@@ -175,6 +175,11 @@ def test_a_name_of_ones_own_hides_a_form():
     assert lowered("E[1, 1] > 0", "E: matrix(n, n)") == "E[1][1] > 0"
 
 
+def test_a_caller_may_refuse_the_typed_language():
+    with pytest.raises(InputError, match="unknown function"):
+        parse("maximum(i, i, 1, 2) > 0", typed=False)
+
+
 def test_hints_are_typed_too():
     where = [WHERE, "lemma: psd(A); induction: T"]
     assert [to_text(x.content) for x in parse("c > 0", where).hints] == ["psd(A, n) == 1", "T"]
