@@ -9,6 +9,7 @@ from lzproofs.machine import cpu_time
 from lzproofs.verify.formula.certifying import certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.confirming import confirmed
+from lzproofs.verify.formula.hidden import has_hidden_terms
 from lzproofs.verify.formula.pointwise import Outcome, Report, decide_pointwise
 from lzproofs.verify.formula.repairs import as_repair, repairs
 from lzproofs.verify.formula.reusing import reused
@@ -47,6 +48,11 @@ def decide(
         if not (found := certified(statement, result, clock.share(INTERIM))).uncertified:
             report(found)
 
+    if has_hidden_terms(statement):
+        from lzproofs.verify.formula.hidden.deciding import decide_hidden
+
+        if decided := decide_hidden(statement, clock, report, repair, stored):
+            return replace(decided, seconds=cpu_time() - start)
     outcome = _outcome(statement, clock, interim, stored)
     result, finding = outcome.result, outcome.finding
     result = confirmed(statement, result, clock)

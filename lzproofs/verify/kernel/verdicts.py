@@ -13,6 +13,7 @@ unknown sequence must be defined and true.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import cast
 
 from lzproofs.verify.kernel.functions import whole
@@ -82,7 +83,7 @@ def confirm(
 ) -> None:
     """Raises `Refused` unless the theorems give the statement this verdict."""
     require(set(theorems) in NEEDS.get(verdict, []), "the theorems are not those of this verdict")
-    meant, witnesses = meaning(statement), list(witnesses)
+    meant = meaning(statement, witnesses := list(witnesses))
     # Any definitions of distinct names can be met, by their least fixed point.
     names = [each.name for each in (*meant.definitions, *witnesses)]
     require(len(set(names)) == len(names), "a function is defined twice")
@@ -107,12 +108,15 @@ def is_sequence(sequence: Sequence) -> Formula:
     return for_all((t.Variable(each.name) for each in indices), both)
 
 
-def meaning(statement: Statement) -> Meaning:
+def meaning(statement: Statement, witnesses: Iterable[Lambda] = ()) -> Meaning:
     statement = settled(statement)
     claim, limit = statement.claim, statement.limit
     posed = t.TRUE if limit else defined(claim)
     functions = statement.definitions, statement.sequences
     meant = Meaning(statement.variables, statement.hypotheses, posed, claim, t.TRUE, *functions)
+    if any(getattr(each, "kind", "") in ("lesssim", "softly") for each in t.walk(claim)):
+        orders = import_module("lzproofs.verify.theories.orders")
+        return orders.uniform(meant, statement, witnesses)
     return _in_the_limit(meant, limit) if limit else meant
 
 

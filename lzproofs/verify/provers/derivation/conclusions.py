@@ -46,7 +46,12 @@ class Witness:
     root: Root | None = None
 
 
-def holds(meant: Meaning, session: Session, prove: Callable[[Scope], Iterable[Theorem]]) -> Theorem:
+def holds(
+    meant: Meaning,
+    session: Session,
+    prove: Callable[[Scope], Iterable[Theorem]],
+    attempt: Callable[[Scope, Formula, int], list[Theorem]] = Scope.attempt,
+) -> Theorem:
     """The obligation `holds`. Given the hypotheses, `prove` shows what remains of it."""
     admitted = list(map(meant.admission, meant.hypotheses))
     scope = Scope.empty(session).over(*meant.variables)
@@ -58,7 +63,7 @@ def holds(meant: Meaning, session: Session, prove: Callable[[Scope], Iterable[Th
             learn_domains(session, [*sorts, *facts], t.And((meant.claim, *meant.hypotheses)))
         for hypothesis, admission in list(pending.items()):
             given = [logic.assume(admission)] * isinstance(admission, t.And)  # It is defined.
-            for posed in scope.knowing(*given).attempt(defined(hypothesis), effort):
+            for posed in attempt(scope.knowing(*given), defined(hypothesis), effort):
                 facts.append(infer.tautology(hypothesis, posed, logic.assume(admission)))
                 scope = scope.knowing(posed).knowing(facts[-1], tell=True)
                 del pending[hypothesis]
@@ -140,7 +145,7 @@ def at_witness(
     )
     session.definitions |= {each.name: each for each in meant.recursions}
     scope, goal = Scope.empty(session), meant.obligation(name)
-    sorts = [_sort_of(scope, is_sequence(each), each.name) for each in meant.sequences]
+    sorts = [sort_of(scope, is_sequence(each), each.name) for each in meant.sequences]
     goal = t.conjuncts(goal)[-1] if meant.variables else t.all_of(t.conjuncts(goal)[len(sorts) :])
 
     def at(inner: Scope, values: Mapping[str, Expr]) -> Theorem:
@@ -168,7 +173,7 @@ def at_witness(
     return infer.tautology(meant.obligation(name), *sorts, found)
 
 
-def _sort_of(scope: Scope, formula: Formula, name: str) -> Theorem:
+def sort_of(scope: Scope, formula: Formula, name: str) -> Theorem:
     """That a witness is a sequence. Its value, if it doesn't recur, is kept for the solver."""
     session, function = scope.session, scope.session.function(name)
     equation = logic.assume(function.equation())
