@@ -125,11 +125,10 @@ def _solutions(equation: Expr, name: str) -> Iterator[Expr]:
     for each in roots(equation, name):
         if name not in t.free_variables(each):
             yield each
-    match al.polynomial(equation, name):
-        case {2: a, **lower} if max(lower, default=0) < 2:
-            b, c = lower.get(1, al.ZERO), lower.get(0, al.ZERO)
-            root = op("sqrt", cancel(b**2 - 4 * a * c))
-            yield from (cancel((each - b) / (2 * a)) for each in (root, -root))
+    if max(parts := al.polynomial(equation, name) or {}, default=0) == 2:
+        c, b, a = (parts.get(degree, al.ZERO) for degree in range(3))
+        root = op("sqrt", cancel(b**2 - 4 * a * c))
+        yield from (cancel((each - b) / (2 * a)) for each in (root, -root))
 
 
 def _where_equal(term: Expr, name: str, value: t.Operand) -> Expr | None:

@@ -140,7 +140,7 @@ class Magnitudes:
                 top, first, second = (t.op("factorial", each) for each in (n, k, n - k))
                 return self.of(top / (first * second))
             case t.Op(name, args):
-                return OPERATIONS[name](*map(self.of, args))  # type: ignore[no-any-return]
+                return OPERATIONS[name](*map(self.of, args))
             case t.If(condition, then, otherwise):
                 return choose(self.holds(condition), self.of(then), self.of(otherwise))
             case t.Big("sum") if not any(isinstance(x, t.Big) for x in t.walk(term.body)):

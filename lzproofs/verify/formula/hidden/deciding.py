@@ -28,6 +28,8 @@ from lzproofs.verify.provers.sizes.network import COARSE, WIDE, Grain
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.result import Repair, Result, Verdict
 
+Stage = Callable[[], Result | None]
+
 UNDECIDED = "no constant was proved to serve, and no path to make the ratio unbounded"
 GUESSES = (2, 10, 100, 10_000)  # for a constant that could not be estimated
 LAST_ROUNDS = 8  # of the search for a path
@@ -88,14 +90,17 @@ class _Problem:
                 self.reason = f"{UNDECIDED}; a method stopped with {error!r}"
         return Result(Verdict.UNKNOWN, self.reason)
 
-    def _stages(self) -> list[Callable[[], Result | None]]:
+    def _stages(self) -> list[Stage]:
         """Each with its share of the time. Sums make a failing proof slow, so paths come first."""
         if not self.plain:
             return [self._explicitly]
         sums = any(isinstance(each, t.Big) for each in t.walk(self.meant.claim))
         calls = bool(self.meant.sequences or self.meant.recursions)
-        first = [partial(self._proved, COARSE, 0.2 if calls else 0.5), partial(self._refuted, 0.4)]
-        later = [partial(self._proved, WIDE, 0.4), partial(self._refuted, 0.15)]
+        first: list[Stage] = [
+            partial(self._proved, COARSE, 0.2 if calls else 0.5),
+            partial(self._refuted, 0.4),
+        ]
+        later: list[Stage] = [partial(self._proved, WIDE, 0.4), partial(self._refuted, 0.15)]
         return [
             self._ill_posed,
             *(first[::-1] if sums and not calls else first),

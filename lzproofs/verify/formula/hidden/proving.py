@@ -25,7 +25,8 @@ from lzproofs.verify.provers.solver.session import OutOfTime, Session
 from lzproofs.verify.provers.witnesses import Existence, existence, guesses
 from lzproofs.verify.refuters import Finding, PointSearch
 
-POWERS = (0, 1, 2, 3, 4, 8, 32)  # of the logarithm that Õ hides
+POWERS = (1, 2, 3, 4, 8, 32)  # of the logarithm that Õ hides
+FIRST_GUESSES = 6  # at a term beside an order, before a refutation is tried
 TESTING_SECONDS = 0.03  # for the search to find a guessed term wrong
 
 
@@ -162,7 +163,7 @@ class Prover:
 
         if not order.power:
             return with_power(1)
-        for power in POWERS[1 : None if grain.thorough else 4]:
+        for power in POWERS[: None if grain.thorough else 3]:
             with suppress(Refused):
                 self.constants[order.power] = t.expression(power)
                 return with_power(power)
@@ -172,7 +173,8 @@ class Prover:
         if equation := _equation(claim):
             with sharing(self.session, 0.5):
                 return self._between(scope, formula, claim, equation)
-        for terms in terms_for(claim):
+        hasty = constants_in(formula) and not grain.thorough
+        for terms in islice(terms_for(claim), FIRST_GUESSES if hasty else None):
             self.session.seconds_left()
             there = claim.at(terms)
             if self._seems_wrong(scope, there):

@@ -95,8 +95,8 @@ class Refuter:
 
     def theorem(self) -> Theorem:
         body = cast(t.Implies, self.goal.body)
-        scope = Scope.empty(self.session).over(*self.goal.variables).given(body.premise)
-        scope = with_sequences(scope, self.meant)
+        scope = with_sequences(Scope.empty(self.session), self.meant)
+        scope = scope.over(*self.goal.variables).given(body.premise)
         for method, share in ((self._by_sizes, 0.8), (self._by_expansion, 1)):
             with sharing(self.session, share):
                 found = infer.given(method(scope, body.conclusion), t.conjuncts(body.premise))

@@ -193,7 +193,7 @@ class Network:
     def _sum(self, term: Expr) -> None:
         self._combination(term, terms := terms_of(term))
         for part, weight in terms.items():
-            ratios = (len(terms), *self.grain.shares * (len(terms) > 1))
+            ratios = (Fraction(len(terms)), *self.grain.shares * (len(terms) > 1))
             self.below(term, part, *(abs(weight) * each for each in ratios))
             self.pair(term, part, abs(weight))
         if any(getattr(each, "name", "") == "log" for each in terms) and len(terms) > 1:
@@ -308,8 +308,7 @@ class Network:
         for x, y in permutations(additive, 2):
             self.below(x, y, *self.grain.ratios)
         for x, y in permutations([ONE, *self.differences], 2):
-            names = t.free_variables(x), t.free_variables(y)
-            if ONE in (x, y) or names[0] == names[1]:
+            if ONE in (x, y) or t.free_variables(x) == t.free_variables(y):
                 self.below(x, y, *self.grain.ratios[:: 1 if self.grain.thorough else 2])
         for x, y in product(self.differences, additive[1:] * self.grain.thorough):
             self.pair(x, y, 1)
