@@ -40,6 +40,7 @@ class Run:
     unexpandable: set[Formula] = field(default_factory=set)
     stack: list[Formula] = field(default_factory=list)  # the goals under way
     trace: bool = False
+    is_false: Callable[["Knowledge", Formula], bool] = lambda *_: False  # at a sampled point
 
     def seconds_left(self) -> float:
         if (left := self.deadline - cpu_time()) <= 0:
@@ -143,6 +144,9 @@ class Knowledge:
         if self.failed.get(formula, -1) >= depth or len(run.stack) > MAX_NESTING:
             raise Unshown(formula)
         run.seconds_left()
+        if depth and run.is_false(self, formula):
+            self.failed[formula] = UTMOST
+            raise Unshown(formula)
         before, self.failed[formula] = self.failed.get(formula, -1), UTMOST  # against circles
         run.stack.append(formula)
         try:

@@ -14,6 +14,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.normal_forms import as_term, head, heads, monomials
+from lzproofs.verify.provers.structured.normal_forms import gap_of
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import ranges
 
@@ -48,7 +49,7 @@ def below_each(question: Question) -> Theorem | None:
         return None
     if goal.relation == "==":
         return _by_two_bounds(question, goal)
-    gap = goal.right - goal.left if goal.relation[0] == "<" else goal.left - goal.right
+    gap = gap_of(goal)
     relation, terms = ">" + goal.relation[1:], list(monomials(question.normal(gap)))
     for c, factors in terms:
         for k, x in enumerate(factors):

@@ -39,6 +39,11 @@ def as_term(coefficient: Fraction, factors: list[Expr]) -> Expr:
     return product([t.Num(coefficient), *factors]) if factors or coefficient != 1 else ONE
 
 
+def gap_of(formula: t.Compare) -> Expr:
+    """The greater side less the other."""
+    return formula.right - formula.left if formula.relation[0] == "<" else formula.left - formula.right
+
+
 def is_opaque(node: Node) -> bool:
     """Whether the solver is to know nothing of the term but what it is told."""
     return isinstance(node, Opaque) or (isinstance(node, t.If) and not _is_plain_case(node))

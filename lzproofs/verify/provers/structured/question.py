@@ -236,8 +236,9 @@ class Question:
             self.retries -= 1
         return None
 
-    def concluded_from(self, facts: Iterable[Theorem]) -> Theorem | None:
+    def concluded_from(self, facts: Iterable[Theorem], alone: bool = False) -> Theorem | None:
         """The goal, with the help of some theorems that rest on nothing foreign."""
+        self.leads = {} if alone else self.leads
         self.leads |= {lead: lead for lead in map(Lead.of, facts)}
         self.retries += 2
         return self.settle(LINEAR) or self.settle(POLYNOMIAL)

@@ -33,10 +33,12 @@ OPENERS = (
 CLOSERS = (
     ("connectives.predicate", 0),
     ("maxima.below_each", 1),
+    ("bounding.by_a_shorter_goal", 1),
     ("sums.termwise", 0),
     ("scalars.by_scalar_provers", 1),
     ("connectives.chosen", 1),
     ("connectives.cases", 2),
+    ("bounding.by_a_bound", 2),
     ("inducting.induction", 2),
 )
 

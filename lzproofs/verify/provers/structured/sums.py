@@ -17,8 +17,10 @@ from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
 from lzproofs.verify.provers.structured.matching import matches, split
 from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal, root
+from lzproofs.verify.provers.structured.normal_forms import gap_of, subterms
 from lzproofs.verify.provers.structured.question import Question, triggers
 from lzproofs.verify.provers.structured.solving import LINEAR, POLYNOMIAL
+from lzproofs.verify.theories import ranges
 from lzproofs.verify.theories.polynomials import Span, nest, operands, summed
 from lzproofs.verify.theories.unfolding import row_of
 
@@ -114,11 +116,7 @@ def _weighted(question: Question, term: Expr, clause: HornClause) -> Iterator[Le
         for pattern in (each for each in patterns if head(each) == head(factor)):
             for binding in matches(pattern, factor, clause.names, {})[:1]:
                 instance = cast(t.Compare, t.substitute(fact, split(binding)[0]))
-                gap = (
-                    instance.right - instance.left
-                    if fact.relation[0] == "<"
-                    else instance.left - instance.right
-                )
+                gap = gap_of(instance)
                 linear = any(
                     factors == [normal(factor)] or normal(factor) in factors
                     for _, factors in monomials(question.normal(gap))
@@ -183,7 +181,7 @@ def termwise(question: Question) -> Theorem | None:
     level = sum(isinstance(each, tuple) and each[0] == "termwise" for each in known.tried)
     if not isinstance(goal, t.Compare) or goal.relation == "!=" or level >= MAX_LEVELS[depth]:
         return None
-    gap = goal.right - goal.left if goal.relation[0] == "<" else goal.left - goal.right
+    gap = gap_of(goal)
     if not depth and not _is_definite(question, gap):
         return None
     index = t.Var(known.fresh("i", goal))
@@ -192,7 +190,8 @@ def termwise(question: Question) -> Theorem | None:
     variants: dict[Expr, tuple[Ends, Expr]] = {}
     for ends, body in _variants(question, gap, index):
         variants.setdefault(question.normal(body), (ends, body))
-    for (low, high), body in list(variants.values())[: MAX_VARIANTS if depth else 1]:
+    likely = (x for x in variants.values() if not _is_false(known, index, x, relation))
+    for (low, high), body in islice(likely, MAX_VARIANTS if depth else 1):
         spans = [(index.name, low, high)]
 
         def prove(_: Knowledge, __: int, spans: list = spans, body: Expr = body) -> Theorem:
@@ -205,6 +204,11 @@ def termwise(question: Question) -> Theorem | None:
             if lead in question.proved:
                 break
     return None
+
+
+def _is_false(known: Knowledge, i: t.Var, variant: "tuple[Ends, Expr]", relation: str) -> bool:
+    inner = known.over(t.Variable(i.name, True)).given(*ranges.between(i, *variant[0]))
+    return known.run.is_false(inner, compare(variant[1], relation, 0))
 
 
 def _is_definite(question: Question, gap: Expr) -> bool:
@@ -284,11 +288,14 @@ def _opened(factors: list[Expr], ends: Ends, i: t.Var, end: int) -> Expr | None:
 def _spread(
     question: Question, ends: Ends, i: t.Var, body: Expr, rest: Expr
 ) -> Iterator[tuple[Ends, Expr]]:
+    present = set(subterms(question.normal(body)))
     if question.normal(rest) != ZERO and question.depth:
         for lead in question.usable():
             match lead.formula:
                 case t.Compare("==", t.Big("sum", weight, index, a, b), t.Num(1)) if (a, b) == ends:
-                    yield ends, body + rest * t.substitute(weight, {index: i})
+                    # The weights should be those of the sums at hand.
+                    if set(subterms(question.normal(weight := t.substitute(weight, {index: i})))) <= present:
+                        yield ends, body + rest * weight
     yield ends, body
     if question.normal(rest) != ZERO and question.depth:
         yield ends, body + rest / (ends[1] - ends[0] + 1)
