@@ -7,7 +7,6 @@ place. What it needs beyond that, such as an index being in range, becomes a pre
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import count
 
 from lzproofs.verify.kernel.functions import ONE, ZERO, whole
 from lzproofs.verify.kernel.terms import defined, has_value, implies, memoized
@@ -19,7 +18,8 @@ from lzproofs.verify.theories.polynomials import UNIT, Monomial, Polynomial, ato
 from lzproofs.verify.theories.ranges import Place, between, extent_of, sufficient
 from lzproofs.verify.theories.unfolding import equivalent, row_of
 
-MAX_POWER, MAX_WRITTEN_OUT, MAX_VISITS = 6, 4, 50_000
+MAX_POWER, MAX_WRITTEN_OUT = 6, 4
+MARK = "·"  # in the names of the indices that the expansion binds
 CONSTANT: Polynomial = {UNIT: Fraction(1)}
 
 
@@ -36,15 +36,23 @@ def expand(node: Node, opened: tuple[str, ...]) -> Sequent:
 
 @memoized
 def expansion(node: Node, opened: tuple[str, ...]) -> tuple[Node, tuple[Formula, ...]]:
-    expander = Expander(node, opened)
+    require(all(MARK not in name for name in t.free_variables(node)), "a name is marked")
+    expander = Expander(opened)
     result = expander.tree(node, Place()) if isinstance(node, Expr) else expander.formula(node)
     return result, tuple(expander.premises)
 
 
+@memoized
+def _part(
+    node: Expr, place: Place, indices: tuple[Expr, ...], opened: tuple[str, ...]
+) -> tuple[Polynomial, dict[Formula, None]]:
+    expander = Expander(opened)
+    return expander.entry(node, place, indices), expander.premises
+
+
 class Expander:
-    def __init__(self, root: Node, opened: tuple[str, ...]) -> None:
-        self.opened, self.premises, self.visits = opened, dict[Formula, None](), count()
-        self.taken = t.free_variables(root)
+    def __init__(self, opened: tuple[str, ...]) -> None:
+        self.opened, self.premises = opened, dict[Formula, None]()
 
     def formula(self, node: Node) -> Node:
         if isinstance(node, t.Compare):
@@ -55,14 +63,20 @@ class Expander:
         self.premises.update(dict.fromkeys(formulas))
 
     def index(self, place: Place) -> t.Var:
-        return t.Var(t.fresh_name(f"i{len(place.variables)}", self.taken))
+        return t.Var(f"{MARK}{len(place.variables)}")
 
     def tree(self, node: Expr, place: Place, indices: tuple[Expr, ...] = ()) -> Expr:
         return node if node == t.INFINITY else p.written(self.of(node, place, indices))
 
     def of(self, node: Expr, place: Place, indices: tuple[Expr, ...] = ()) -> Polynomial:
         """The node, or its entry at the indices, which are expanded already."""
-        require(next(self.visits) < MAX_VISITS, "it is too large to expand")
+        if not any(MARK in name for each in (node, *indices) for name in t.free_variables(each)):
+            place = Place()  # Its premises are then no weaker, and its expansion is shared.
+        polynomial, premises = _part(node, place, indices, self.opened)
+        self.premises |= premises
+        return polynomial
+
+    def entry(self, node: Expr, place: Place, indices: tuple[Expr, ...]) -> Polynomial:
         match node:
             case t.Apply("entry", (array, index)):
                 return self.of(array, place, (self.tree(index, place), *indices))
@@ -228,7 +242,7 @@ class Expander:
                     t.substitute(p.written({moving: Fraction(1)}), {i.name: point}), place
                 )
             elif moving:
-                spans, term = self.flattened(moving, place, i.name)
+                spans, term = _flattened(moving, i.name)
                 total = atom(p.summed([(i.name, low, high), *spans], term))
             else:
                 self.need([place.sort(compare(low, "<=", high + 1))])
@@ -246,24 +260,6 @@ class Expander:
             self.need([place.closed(t.Or((filled, posed)))])
         return fixed, moving
 
-    def flattened(self, monomial: Monomial, place: Place, index: str) -> tuple[list[p.Span], Expr]:
-        """A product of sums as one multiple sum, whose ends do not depend on the index."""
-        spans: list[p.Span] = []
-        factors: list[Polynomial] = []
-        taken = self.taken | {each.name for each in place.variables} | {index}
-        for x, k in sorted(monomial, key=lambda each: p.text(each[0])):
-            if k < 0 or not p.nest(x, frozenset({index}))[0]:
-                factors.append(atom(x, k))
-                continue
-            for more, term in [p.nest(x, frozenset({index}))] * k:
-                names = {
-                    old: t.Var(t.fresh_name(f"k{len(spans) + j}", taken))
-                    for j, (old, _, _) in enumerate(more)
-                }
-                spans += [(names[old].name, low, high) for old, low, high in more]
-                factors += map(_factor, p.operands(t.substitute(term, names), "*"))
-        return spans, p.written(times(*factors))
-
     def integral(self, node: t.Binder, place: Place) -> Polynomial:
         """Each piece must be integrable. The node is, and so is a piece that is all of it."""
         x, args = self.index(place), tuple(self.tree(each, place) for each in node.args)
@@ -273,7 +269,7 @@ class Expander:
         body, parts = self.of(t.substitute(node.body, {node.index: x}), inner), []
         for monomial, c in body.items():
             fixed, moving = self.split(monomial, x.name, t.TRUE if mean else t.FALSE, place)
-            spans, term = self.flattened(moving, place, x.name)
+            spans, term = _flattened(moving, x.name)
             piece = t.Binder(node.kind, term, x.name, args, t.TRUE)
             total = CONSTANT if mean and not moving else atom(piece)
             if spans:
@@ -286,6 +282,21 @@ class Expander:
                 self.need([place.closed(has_value(p.ordered(piece)))])
             parts.append((c, times(fixed, total)))
         return combined(parts)
+
+
+def _flattened(monomial: Monomial, index: str) -> tuple[list[p.Span], Expr]:
+    """A product of sums as one multiple sum, whose ends do not depend on the index."""
+    spans: list[p.Span] = []
+    factors: list[Polynomial] = []
+    for x, k in sorted(monomial, key=lambda each: p.text(each[0])):
+        if k < 0 or not p.nest(x, frozenset({index}))[0]:
+            factors.append(atom(x, k))
+            continue
+        for more, term in [p.nest(x, frozenset({index}))] * k:
+            names = {old: t.Var(f"{MARK}k{len(spans) + j}") for j, (old, _, _) in enumerate(more)}
+            spans += [(names[old].name, low, high) for old, low, high in more]
+            factors += map(_factor, p.operands(t.substitute(term, names), "*"))
+    return spans, p.written(times(*factors))
 
 
 def _inside(x: Expr, a: Expr, b: Expr) -> Formula:

@@ -1,6 +1,5 @@
 """Laurent polynomials in opaque atoms, and one way to write each of them as a tree."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
@@ -28,17 +27,19 @@ text = memoized(to_text)
 
 def combined(parts: Iterable[tuple[Fraction | int, Polynomial]]) -> Polynomial:
     """The linear combination."""
-    found: Counter = Counter()
+    found: Polynomial = {}
     for scale, part in parts:
-        found.update({monomial: scale * c for monomial, c in part.items()})
+        for monomial, c in part.items():
+            c = c if scale == 1 else scale * c
+            found[monomial] = found[monomial] + c if monomial in found else c
     require(len(found) <= MAX_TERMS, "it is too large to expand")
     return {monomial: c for monomial, c in found.items() if c}
 
 
 def times(*factors: Polynomial) -> Polynomial:
     def merged(first: Monomial, second: Monomial) -> Monomial:
-        powers = Counter(dict(first))
-        powers.update(dict(second))
+        powers = dict(first)
+        powers |= {x: powers.get(x, 0) + k for x, k in second}
         return frozenset(
             (x, min(k, 1) if is_indicator(x) and k > 0 else k) for x, k in powers.items() if k
         )
@@ -46,7 +47,7 @@ def times(*factors: Polynomial) -> Polynomial:
     def product(p: Polynomial, q: Polynomial) -> Polynomial:
         return combined((c, {merged(m, n): d}) for m, c in p.items() for n, d in q.items())
 
-    return reduce(product, factors, {UNIT: Fraction(1)})
+    return reduce(product, factors or [{UNIT: Fraction(1)}])
 
 
 def is_indicator(atom: Expr) -> bool:

@@ -9,7 +9,14 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import as_term, gap_of, head, heads, is_opaque, monomials
+from lzproofs.verify.provers.structured.normal_forms import (
+    as_term,
+    gap_of,
+    head,
+    heads,
+    is_opaque,
+    monomials,
+)
 from lzproofs.verify.provers.structured.question import Question
 
 CHOICES = (0, 2, 4, 8)
@@ -76,7 +83,9 @@ def _replacements(question: Question) -> Iterator[Replacement]:
             if fact.relation == "==" or c * a > 0:
                 weight = as_term(c / a, [each for each in factors if each != x])
                 bound = total(as_term(*each) for each in own)
-                gap = question.normal(total(as_term(*each) for each in terms) - product([weight, bound]))
+                gap = question.normal(
+                    total(as_term(*each) for each in terms) - product([weight, bound])
+                )
                 after = list(monomials(gap))
                 sums = sum(any(head(y) == "sum" for y in factors) for _, factors in after)
                 if gap not in seen and (sums or "max" in heads(gap)):

@@ -6,7 +6,8 @@ least depth at which the row is tried.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import islice, product
@@ -29,7 +30,7 @@ from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import citing
 from lzproofs.verify.theories.unfolding import row_of, unguarded
 
-MAX_INSTANCES = 6  # of one trigger, in one generation
+MAX_INSTANCES = 10  # of one trigger, in one generation
 HEADS = {"maximum": "max", "minimum": "max", "inf": "sup", "best": "choice"}
 HEADS |= dict.fromkeys(["E", "Pr", "Var", "Cov"], "mean")
 HEADS |= {each: each for each in ("sum", "prod", "integral", "sup", "lim", "diff")}
@@ -144,41 +145,46 @@ def _triggered(depth: int) -> list[tuple[Citable, int, list[frozenset[str]]]]:
 
 
 def lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
+    """No lemma is triggered by a term that it brought itself."""
     present = question.heads()
-    for each, position, needs in _triggered(question.depth):
-        if all(present & need for need in needs) and each.is_available(question.known.run.barred):
-            found = (
-                b
-                for patterns in each.patterns(position)
-                for b in _bindings(question, each, patterns)
-            )
-            new = (
-                b for b in found if b.keys() >= each.unknowns and question.is_new(each, *b.items())
-            )
+    for row, position, needs in _triggered(question.depth):
+        if all(present & need for need in needs) and row.is_available(question.known.run.barred):
+            own = question.brought.setdefault(row, set())
+            found = (b for each in row.patterns(position) for b in _bindings(question, row, each))
+            complete = (b for b in found if b.keys() >= row.unknowns)
+            new = (b for b in complete if question.is_new(row, *_key(question, b)))
             for binding in list(islice(new, MAX_INSTANCES)):
-                try:
-                    yield each.at(binding)
-                except Refused:
-                    continue
+                before = len(question.terms)
+                with suppress(Refused):
+                    if question.is_apt(lead := row.at(binding)) or not row.row.get("effort", NEAR):
+                        yield lead
+                own.update(list(question.terms)[before:])
 
 
-def _bindings(
-    question: Question, row: Citable, patterns: tuple[Node, ...], found: Binding | None = None
-) -> Iterator[Binding]:
-    first, *rest = patterns
-    if isinstance(first, Formula):
-        formulas = [question.goal, *question.known.stated]
-        alike = (x for x in formulas if type(x) is type(first))
-        more = (
-            b
-            for x in alike
-            for form in dict.fromkeys([x, normal(x)])
-            for b in matches(first, form, row.unknowns, found or {})
+def _key(question: Question, binding: Binding) -> Iterator[tuple]:
+    """The same for two bindings that differ only in how their arrays are written."""
+    for name, value in binding.items():
+        yield (
+            name,
+            question.normal(
+                t.Apply("entry", (value, t.Var("□")))
+                if isinstance(value, Expr)
+                else value(*(t.Var(f"□{k}") for k, _ in enumerate(value.parameters)))
+            ),
         )
-    else:
-        more = (b for b in question.matching([first], row.unknowns, found))
-    for binding in more:
-        yield from _bindings(question, row, tuple(rest), binding) if rest else [binding]
+
+
+def _bindings(question: Question, row: Citable, patterns: tuple[Node, ...]) -> Iterator[Binding]:
+    found: Iterable[Binding] = [{}]
+    if terms := [each for each in patterns if isinstance(each, Expr)]:
+        found = question.matching(terms, row.unknowns, None, question.brought[row])
+    for pattern in (each for each in patterns if isinstance(each, Formula)):
+        alike = (x for x in (question.goal, *question.known.stated) if type(x) is type(pattern))
+        forms = dict.fromkeys(form for x in alike for form in (x, normal(x)))
+        found = [
+            more for b in found for x in forms for more in matches(pattern, x, row.unknowns, b)
+        ]
+    return iter(found)
 
 
 def used(known: Knowledge, name: str, binding: Binding, depth: int) -> Theorem:

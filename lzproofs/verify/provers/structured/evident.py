@@ -15,6 +15,7 @@ from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Uns
 from lzproofs.verify.provers.structured.leads import is_quantified
 from lzproofs.verify.provers.structured.matching import matches, split
 from lzproofs.verify.provers.structured.normal_forms import head, heads, outermost
+from lzproofs.verify.provers.structured.sufficing import needed
 from lzproofs.verify.provers.structured.sums import compared
 
 AFFINE = frozenset({"+", "-", "neg", "floor", "Compare", "Not", "And", "Or"})
@@ -36,7 +37,7 @@ def by_plain_facts(known: Knowledge, formula: Formula, depth: int) -> Theorem | 
         and not is_quantified(each.conclusion)
     ]
     views = [each.conclusion for each in plain]
-    if (core := solving.needed(views, formula, solving.LINEAR, 0)) is not None:
+    if (core := needed(views, formula)) is not None:
         with suppress(Refused):
             used = [plain[k].at({}).prove(known, EVIDENT) for k in core]
             posed = [known.show(defined(formula))] if defined(formula) != t.TRUE else []

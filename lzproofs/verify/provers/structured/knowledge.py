@@ -22,6 +22,7 @@ from lzproofs.verify.theories.unfolding import unguard, unguarded
 
 EVIDENT, NEAR, FAR, UTMOST = range(4)
 """The depths of search. The premises of what is used at one depth are shown at the one below."""
+SHARES = (0.6, 0.6, 0.7)  # of the time that is left, for a depth that is not the last
 MAX_NESTING = 24
 
 Prove = Callable[["Knowledge", Formula], Theorem]
@@ -168,8 +169,8 @@ class Knowledge:
     def search(self, formula: Formula, most: int = UTMOST) -> Theorem:
         """Show it, a little deeper each time."""
         for depth in range(most):
-            if theorem := self.attempt(formula, depth):
-                return theorem
+            with suppress(Refused), self.run.within(SHARES[depth] * self.run.seconds_left()):
+                return self.show(formula, depth)
         return self.show(formula, most)
 
     def use(self, theorem: Theorem, depth: int = EVIDENT) -> Theorem:

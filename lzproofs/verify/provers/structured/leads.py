@@ -57,6 +57,24 @@ class HornClause:
     def names(self) -> frozenset[str]:
         return frozenset(each.name for each in self.variables)
 
+    @cached_property
+    def spans(self) -> list[tuple[str, Expr, Expr]]:
+        """The variables with their ends, if they are all integers that have two."""
+        ends: dict[tuple[Expr, str], Expr] = {}
+        for each in self.premises:
+            if isinstance(each, t.Compare) and each.relation[0] in "<>":
+                strict = len(each.relation) == 1
+                low, high = (each.left, each.right)[:: 1 if each.relation[0] == "<" else -1]
+                ends.setdefault((high, "low"), low + 1 if strict else low)
+                ends.setdefault((low, "high"), high - 1 if strict else high)
+        keys = [
+            (x.name, (t.Var(x.name), "low"), (t.Var(x.name), "high"))
+            for x in self.variables
+            if x.integer
+        ]
+        found = [(name, ends[a], ends[b]) for name, a, b in keys if a in ends and b in ends]
+        return found if len(found) == len(self.variables) else []
+
     def at(self, values: Mapping[str, Expr]) -> Lead:
         """The conclusion at these values of the variables."""
         terms = [values[each.name] for each in self.variables]

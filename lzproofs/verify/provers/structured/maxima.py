@@ -13,8 +13,7 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import as_term, head, heads, monomials
-from lzproofs.verify.provers.structured.normal_forms import gap_of
+from lzproofs.verify.provers.structured.normal_forms import as_term, gap_of, head, heads, monomials
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import ranges
 
@@ -35,7 +34,7 @@ def maxima(question: Question, terms: list[Expr]) -> Iterator[Lead]:
             parts = sorts
         elif term != question.normal(term):  # Its normal form is among the terms too.
             continue
-        elif question.depth and _nesting(term) < MAX_NESTED:
+        elif question.depth > 1 and _nesting(term) < MAX_NESTED:
             parts = [bound, attained]
         else:
             parts = [bound]

@@ -41,7 +41,9 @@ def as_term(coefficient: Fraction, factors: list[Expr]) -> Expr:
 
 def gap_of(formula: t.Compare) -> Expr:
     """The greater side less the other."""
-    return formula.right - formula.left if formula.relation[0] == "<" else formula.left - formula.right
+    return (
+        formula.right - formula.left if formula.relation[0] == "<" else formula.left - formula.right
+    )
 
 
 def is_opaque(node: Node) -> bool:

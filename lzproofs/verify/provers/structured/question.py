@@ -4,7 +4,8 @@ The terms are taken in generations: the goal's own, then those of the leads that
 so on. After each, the solver is asked whether the leads would suffice.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
 from functools import partial
 from itertools import islice, product
 
@@ -20,12 +21,14 @@ from lzproofs.verify.provers.structured.leads import HornClause, Lead, is_quanti
 from lzproofs.verify.provers.structured.matching import Binding, matches, split
 from lzproofs.verify.provers.structured.normal_forms import head, heads, normal, outermost, subterms
 from lzproofs.verify.provers.structured.solving import LINEAR, POLYNOMIAL, TRANSCENDENTAL
+from lzproofs.verify.provers.structured.sufficing import needed
 from lzproofs.verify.provers.structured.tracing import trace
 from lzproofs.verify.theories.unfolding import unguarded
 
 GENERATIONS = (2, 2, 3, 4)
 UNFOLDINGS = (1, 2, 3, 3)
 MAX_LEADS = (50, 140, 260, 420)
+MAX_NOVELTY = (1, 1, 3, 8)
 MAX_RETRIES = (5, 12, 24, 40)
 RESOURCES = (8_000, 40_000, 200_000, 800_000)
 MAX_INSTANCES = 24  # of one clause, in one generation
@@ -42,10 +45,11 @@ class Question:
         self.clauses: list[HornClause] = []
         self.proved: dict[Lead, Theorem | None] = {}
         self.seen: set[object] = set()  # for sources, so that each offers a thing once
+        self.brought: dict[object, set[Expr]] = {}  # the terms that each lemma added
         self.generation, self.retries = 0, MAX_RETRIES[depth]
         self.waiting = [each for each in known.clauses if _is_useful(each)]
         self._unfolded = 0  # of the terms
-        self._asked: set[object] = set()
+        self.certain: list[Lead] = []  # those from which a closer has said that the goal follows
         for each in (goal, *(known.considered if depth else ())):
             self.consider(each)
 
@@ -144,18 +148,23 @@ class Question:
                 yield dict(zip((each.name for each in clause.variables), values, strict=True))
 
     def matching(
-        self, patterns: Iterable[t.Node], unknowns: frozenset[str], found: Binding | None = None
+        self,
+        patterns: Iterable[t.Node],
+        unknowns: frozenset[str],
+        found: Binding | None = None,
+        but: Set[Expr] = frozenset(),
     ) -> Iterator[Binding]:
-        """The ways to match every pattern with some term of an earlier generation."""
+        """The ways to match every pattern with its own term of an earlier generation."""
         first, *rest = patterns
         for term in list(self.by_head.get(head(first), ())):
-            if self.terms[term] < self.generation:
+            if self.terms[term] < self.generation and self.normal(term) not in but:
+                others = {*but, self.normal(term)}
                 for more in (
-                    _matches(first, term, unknowns)
-                    if not found
-                    else matches(first, term, unknowns, found)
+                    matches(first, term, unknowns, found)
+                    if found
+                    else _matches(first, term, unknowns)
                 ):
-                    yield from self.matching(rest, unknowns, more) if rest else [more]
+                    yield from self.matching(rest, unknowns, more, others) if rest else [more]
 
     def indices(self, end: Expr | None) -> list[Expr]:
         """The arbitrary integers, and the maximisers, whose range has this upper end."""
@@ -168,19 +177,27 @@ class Question:
     def answer(self) -> Theorem:
         self._admit()
         for _ in range(GENERATIONS[self.depth]):
-            if theorem := self.settle(LINEAR):
+            if theorem := self.settle(LINEAR) or (self.generation and self.settle(POLYNOMIAL, 0)):
                 return theorem
             self.grow()
-            if (
-                self.generation == 1
-                and self.depth
-                and (theorem := self.settle(LINEAR) or self.settle(POLYNOMIAL))
-            ):
-                return theorem
-        for level in (LINEAR, POLYNOMIAL, TRANSCENDENTAL):
-            if theorem := self.settle(level):
+        for level, reach in (
+            (LINEAR, None),
+            (POLYNOMIAL, 0),
+            (POLYNOMIAL, self.depth + 1),
+            (TRANSCENDENTAL, self.depth),
+        ):
+            if theorem := self.settle(level, reach):
                 return theorem
         raise Unshown(self.goal)
+
+    def novelty(self, formula: Formula) -> int:
+        """How many opaque terms it would add."""
+        return sum(x not in self.terms for x in outermost(solving.expanded(self.known, formula)))
+
+    def is_apt(self, lead: Lead) -> bool:
+        """A shallow search takes only what says little of terms that are not yet present."""
+        ground = (x.conclusion for x in lead.clauses if not x.variables)
+        return min(map(self.novelty, ground), default=0) <= MAX_NOVELTY[self.depth]
 
     def usable(self) -> list[Lead]:
         return [each for each in self.leads.values() if not self._is_hopeless(each)]
@@ -197,28 +214,38 @@ class Question:
                 trace(self.known, "cannot use", lead.formula, cause)
         return self.proved[lead]
 
-    def settle(self, level: int) -> Theorem | None:
+    def holes(self, formula: Formula) -> frozenset[Expr]:
+        return frozenset(outermost(solving.expanded(self.known, formula)))
+
+    def near(self, reach: int) -> list[Lead]:
+        """The leads on the goal's opaque terms, and on those that so many links lead to."""
+        holes = {each: self.holes(each.formula) for each in self.usable()}
+        own = self.holes(self.goal).union(*(holes.get(each, ()) for each in self.certain))
+        while True:  # A term that only one lead mentions can seldom be of use.
+            counts = Counter(x for each in holes.values() for x in each)
+            idle = [x for x in holes if any(counts[y] == 1 and y not in own for y in holes[x])]
+            if not (idle := [x for x in idle if x not in self.known.leads]):
+                break
+            holes = {x: each for x, each in holes.items() if x not in idle}
+        for _ in range(reach):
+            own = own.union(*(each for each in holes.values() if each & own))
+        return [x for x, each in holes.items() if each <= own]
+
+    def settle(self, level: int, reach: int | None = None) -> Theorem | None:
         """The goal, if the leads that can be proved give it at this level of arithmetic."""
         while self.retries:
             self.known.run.seconds_left()
-            leads, goal = self.usable(), self.view(self.goal, level)
-            views = [self.view(each.formula, level) for each in leads]
+            leads = self.usable() if reach is None else self.near(reach)
+            goal, *views = (self.view(x, level) for x in (self.goal, *(x.formula for x in leads)))
             lemmas = (
                 solving.function_lemmas(views, goal, self.depth > 1)
                 if level == TRANSCENDENTAL
                 else []
             )
             views += (each.conclusion for each in lemmas)
-            if (key := (level == LINEAR, goal, *views)) in self._asked:
+            if not self.is_new("asked", (level == LINEAR, goal, *views)):
                 return None
-            self._asked.add(key)
-            if (
-                level != LINEAR
-                and views == [self.view(each.formula, LINEAR) for each in leads]
-                and goal == self.view(self.goal, LINEAR)
-            ):
-                return None
-            if (core := solving.needed(views, goal, level, RESOURCES[self.depth])) is None:
+            if (core := needed(views, goal, RESOURCES[self.depth] * (level != LINEAR))) is None:
                 return None
             used = [leads[k] for k in core if k < len(leads)]
             if all(self.prove(each) for each in sorted(used, key=lambda x: -len(x.premises))):
@@ -238,17 +265,17 @@ class Question:
 
     def concluded_from(self, facts: Iterable[Theorem], alone: bool = False) -> Theorem | None:
         """The goal, with the help of some theorems that rest on nothing foreign."""
-        self.leads = {} if alone else self.leads
-        self.leads |= {lead: lead for lead in map(Lead.of, facts)}
-        self.retries += 2
-        return self.settle(LINEAR) or self.settle(POLYNOMIAL)
+        self.certain = list(map(Lead.of, facts))
+        self.leads = ({} if alone else self.leads) | {lead: lead for lead in self.certain}
+        self.retries += 3
+        return self.settle(LINEAR) or self.settle(POLYNOMIAL, 0) or self.settle(POLYNOMIAL, 1)
 
     def settle_with(self, lead: Lead, level: int = LINEAR) -> Theorem | None:
         """The goal, with the help of one more lead."""
         self.leads[lead] = lead
         self.retries += 1
         try:
-            return self.settle(level)
+            return self.settle(level, None if level == LINEAR else 1)
         finally:
             if not self.proved.get(lead):
                 del self.leads[lead]

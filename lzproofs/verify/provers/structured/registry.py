@@ -19,6 +19,7 @@ SOURCES = (
     ("sums.signs", 0),
     ("citations.lemmas", 0),
     ("rewriting.equations", 1),
+    ("sums.totals", 1),
     ("sums.weighted", 1),
 )
 OPENERS = (
@@ -34,7 +35,7 @@ CLOSERS = (
     ("connectives.predicate", 0),
     ("maxima.below_each", 1),
     ("bounding.by_a_shorter_goal", 1),
-    ("sums.termwise", 0),
+    ("termwise.termwise", 0),
     ("scalars.by_scalar_provers", 1),
     ("connectives.chosen", 1),
     ("connectives.cases", 2),

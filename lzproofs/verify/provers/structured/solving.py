@@ -4,16 +4,14 @@ The solver sees the goal and the leads with their opaque terms as variables, and
 it needs. Only those are proved. The scalar fact that remains is proved once, for any values.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
 from itertools import combinations
-from typing import Any, cast
+from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import whole
-from lzproofs.verify.kernel.smt import check_within
-from lzproofs.verify.kernel.solver import Problem, deduce
+from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import defined, implies, memoized, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -62,58 +60,6 @@ def abstracted(node: N, level: int) -> N:
 
 def expanded(known: Knowledge, formula: Formula) -> Formula:
     return formula if formula in known.run.unexpandable else normal(formula, known.opened)
-
-
-def needed(views: Sequence[Formula], goal: Formula, level: int, resources: int) -> list[int] | None:
-    """The positions of some views from which the goal follows, if the solver finds that it does."""
-    problem = Problem(tuple(views), "linear" if level == LINEAR else "real")
-    problem.state(problem.formula(t.And((defined(goal), t.Not(goal)))))
-    named = [f"(assert (! {problem.formula(x)} :named p{k}))" for k, x in enumerate(views)]
-    script = "\n".join([*problem.lines, *named])
-    core = _linear_core(script) if level == LINEAR else _core(script, resources)
-    if core is None:
-        return None
-    # The script is written knowing which terms are integers, so no core shows that need.
-    names = t.free_variables(t.And((goal, *(views[k] for k in core))))
-    sorts = {whole(t.Var(name)) for name in names}
-    return [k for k, each in enumerate(views) if k in core or each in sorts]
-
-
-@cache
-def _context() -> Any:
-    import z3
-
-    context = z3.Context()
-    options = "(set-option :produce-unsat-cores true)(set-option :smt.core.minimize true)"
-    z3.Z3_eval_smtlib2_string(context.ref(), options)
-    return context
-
-
-def _linear_core(script: str) -> set[int] | None:
-    import z3
-
-    def ask(commands: str) -> str:
-        return z3.Z3_eval_smtlib2_string(_context().ref(), commands).strip()
-
-    try:
-        if ask(f"(push)(set-option :rlimit 400000){script}(check-sat)") != "unsat":
-            return None
-        return {int(name[1:]) for name in ask("(get-unsat-core)").strip("()").split()}
-    except z3.Z3Exception:  # as when the resources run out early
-        return None
-    finally:
-        ask("(set-option :rlimit 0)(pop)")
-
-
-def _core(script: str, resources: int) -> set[int] | None:
-    import z3
-
-    solver = z3.SimpleSolver()
-    solver.set(rlimit=resources, unsat_core=True)
-    solver.from_string("(set-option :produce-unsat-cores true)\n" + script)
-    if check_within(solver, 0.05 + resources / 1e6) != z3.unsat:
-        return None
-    return {int(each.decl().name()[1:]) for each in solver.unsat_core()}
 
 
 def function_lemmas(views: Iterable[Formula], goal: Formula, level: int) -> list[Theorem]:

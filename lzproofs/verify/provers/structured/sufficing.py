@@ -1,0 +1,110 @@
+"""Asking z3 which of many formulas a goal needs. Its answer only steers the search."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from lzproofs.verify.kernel.functions import whole
+from lzproofs.verify.kernel.smt import check_within
+from lzproofs.verify.kernel.solver import Problem
+from lzproofs.verify.kernel.terms import defined, memoized, standard
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Formula, Node
+
+SYMBOLS = {"==": "=", "!=": "distinct", "neg": "-", t.And: "and true", t.Or: "or false"}
+SYMBOLS |= {t.Not: "not", t.Implies: "=>", t.If: "ite"}
+PIECES = {
+    "abs": "(let ((x {})) (ite (< x 0) (- x) x))",
+    "min": "(let ((x {}) (y {})) (ite (< x y) x y))",
+    "max": "(let ((x {}) (y {})) (ite (< x y) y x))",
+    "floor": "(to_real (to_int {}))",
+    "ceil": "(- (to_real (to_int (- {}))))",
+}
+
+_unknowns: dict[Node, str] = {}
+
+
+def needed(views: Sequence[Formula], goal: Formula, resources: int = 0) -> list[int] | None:
+    """The positions of some views that give the goal. With no resources, by linear arithmetic."""
+    if resources:
+        problem = Problem(tuple(views), "real")
+        problem.state(problem.formula(t.And((defined(goal), t.Not(goal)))))
+        texts, lines = list(map(problem.formula, views)), list(problem.lines)
+    else:
+        (denial, *texts), unknowns = zip(*map(_linear, (t.Not(goal), *views)), strict=True)
+        lines = [*sorted(frozenset().union(*unknowns)), f"(assert {denial})"]
+    lines += (f"(assert (! {text} :named p{k}))" for k, text in enumerate(texts))
+    core = _core("\n".join(lines), resources) if resources else _linear_core("\n".join(lines))
+    if core is None:
+        return None
+    # The script is written knowing which terms are integers, so no core shows that need.
+    names = t.free_variables(t.And((goal, *(views[k] for k in core))))
+    sorts = {whole(t.Var(name)) for name in names}
+    return [k for k, each in enumerate(views) if k in core or each in sorts]
+
+
+@memoized
+def _linear(node: Node) -> tuple[str, frozenset[str]]:
+    """Its text, and its declarations. What is not piecewise linear is an unknown."""
+    match node:
+        case t.Num(value):
+            size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+            return size if value >= 0 else f"(- {size})", frozenset()
+        case t.Op(name) if name in PIECES:
+            form = PIECES[name]
+        case (
+            t.Op("*", (t.Num(), _) | (_, t.Num()))
+            | t.Op("/", (_, t.Num()))
+            | t.Op("+" | "-" | "neg")
+            | t.Compare()
+            | t.And()
+            | t.Or()
+            | t.Not()
+            | t.Implies()
+            | t.If()
+        ):
+            key: Any = getattr(node, "name", None) or getattr(node, "relation", type(node))
+            form = f"({SYMBOLS.get(key, key)}{' {}' * len(list(t.children(node)))})"
+        case _:
+            name = _unknowns.setdefault(standard(node), f"v{len(_unknowns)}")
+            sort = "Bool" if isinstance(node, Formula) else "Real"
+            return name, frozenset({f"(declare-const {name} {sort})"})
+    parts = list(map(_linear, t.children(node)))
+    return form.format(*(text for text, _ in parts)), frozenset().union(*(x for _, x in parts))
+
+
+@cache
+def _context() -> Any:
+    import z3
+
+    context = z3.Context()
+    options = "(set-option :produce-unsat-cores true)(set-option :smt.core.minimize true)"
+    z3.Z3_eval_smtlib2_string(context.ref(), options)
+    return context
+
+
+def _linear_core(script: str) -> set[int] | None:
+    import z3
+
+    def ask(commands: str) -> str:
+        return z3.Z3_eval_smtlib2_string(_context().ref(), commands).strip()
+
+    try:
+        if ask(f"(push)(set-option :rlimit 400000){script}(check-sat)") != "unsat":
+            return None
+        return {int(name[1:]) for name in ask("(get-unsat-core)").strip("()").split()}
+    except z3.Z3Exception:  # as when the resources run out early
+        return None
+    finally:
+        ask("(set-option :rlimit 0)(pop)")
+
+
+def _core(script: str, resources: int) -> set[int] | None:
+    import z3
+
+    solver = z3.SimpleSolver()
+    solver.set(rlimit=resources, unsat_core=True)
+    solver.from_string("(set-option :produce-unsat-cores true)\n" + script)
+    if check_within(solver, 0.05 + resources / 1e6) != z3.unsat:
+        return None
+    return {int(each.decl().name()[1:]) for each in solver.unsat_core()}
