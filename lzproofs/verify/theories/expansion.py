@@ -125,7 +125,9 @@ class Expander:
         match node:
             case t.Op("*" | "/" as sign, (left, right)):
                 other = self.power(right, k if sign == "*" else -k, place)
-                return times(self.power(left, k, place), other)
+                found = times(self.power(left, k, place), other)
+                squares = any(_is_halved(*each) for monomial in found for each in monomial)
+                return self.squared_out(found, 1, place) if squares else found
             case t.Op("^", (base, exponent)):
                 value = self.tree(exponent, place)
                 if isinstance(value, t.Num) and value.value.denominator == 1 and value.value:
@@ -134,18 +136,22 @@ class Expander:
         found = self.of(node, place)
         require(abs(k) <= 1000, "it is too large to expand")
         if len(found) == 1:
-            ((monomial, c),) = found.items()
-            parts = [{UNIT: c**k}]
-            for x, j in monomial:
-                if j * k % 2 or not (isinstance(x, t.Op) and x.name in ("sqrt", "abs")):
-                    parts.append(atom(x, j * k))
-                else:
-                    parts.append(self.power(x.args[0], j * k // (1 + (x.name == "sqrt")), place))
-            return times(*parts)
+            return self.squared_out(found, k, place)
         if 0 < k <= MAX_POWER:
             return times(*[found] * k)
         scale = found.get(UNIT) or min(map(abs, found.values()), default=Fraction(1))
         return combined([(scale**k, atom(p.written(combined([(1 / scale, found)])), k))])
+
+    def squared_out(self, polynomial: Polynomial, k: int, place: Place) -> Polynomial:
+        """Each term to the k-th power, with no even power of a root or an absolute value."""
+
+        def factor(x: Expr, j: int) -> Polynomial:
+            if isinstance(x, t.Op) and _is_halved(x, j):
+                return self.power(x.args[0], j // 2 if x.name == "sqrt" else j, place)
+            return atom(x, j)
+
+        terms = polynomial.items()
+        return combined((c**k, times(*(factor(x, j * k) for x, j in each))) for each, c in terms)
 
     def truncated(self, array: Expr, shape: list[Expr], place: Place, *indices: Expr) -> Expr:
         """An array with the same entries within the shape, for a form that reads no others."""
@@ -229,6 +235,9 @@ class Expander:
         if length.keys() <= {UNIT} and (terms := length.get(UNIT, 0)) <= MAX_WRITTEN_OUT:
             each = (t.substitute(big.body, {i.name: low + k}) for k in range(int(terms)))
             return combined((1, self.of(term, place)) for term in each)
+        if low == ZERO:  # A sum from 0 is written as a sum from 1.
+            shifted = t.substitute(big.body, {i.name: i - 1})
+            return self.of(t.Big("sum", shifted, i.name, ONE, high + 1), place)
         if isinstance(low, t.Num) and 1 <= self.of(high, place).get(UNIT, 0) <= 2:  # The last term
             self.need([place.sort(compare(low, "<=", high))])
             last = t.substitute(big.body, {i.name: high})
@@ -297,6 +306,10 @@ def _flattened(monomial: Monomial, index: str) -> tuple[list[p.Span], Expr]:
             spans += [(names[old].name, low, high) for old, low, high in more]
             factors += map(_factor, p.operands(t.substitute(term, names), "*"))
     return spans, p.written(times(*factors))
+
+
+def _is_halved(x: Expr, k: int) -> bool:
+    return k % 2 == 0 and isinstance(x, t.Op) and x.name in ("sqrt", "abs")
 
 
 def _inside(x: Expr, a: Expr, b: Expr) -> Formula:

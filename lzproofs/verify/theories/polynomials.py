@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import permutations
+from math import prod
 from operator import add, mul
 from typing import cast
 
@@ -101,6 +102,9 @@ def ordered(node: N) -> N:
             result = reduce(lambda right, left: t.op(sign, left, right), reversed(parts))
         case t.Compare("==", left, right):
             result = t.Compare("==", *sorted((ordered(left), ordered(right)), key=text))
+        case t.Op("abs", (inner,)):
+            negated = reduce(add, map(_negated, operands(inner, "+")))
+            result = t.op("abs", max(ordered(inner), ordered(negated), key=text))
         case t.Big() if len((found := nest(node, frozenset()))[0]) > 1:
             result = min(map(_in_this_order, _orders(*found)), key=text)
         case t.Big(high=high) if high != t.INFINITY:
@@ -112,6 +116,13 @@ def ordered(node: N) -> N:
         case _:
             result = t.rebuild(node, ordered)
     return cast(N, result)
+
+
+def _negated(term: Expr) -> Expr:
+    parts = list(operands(term, "*"))
+    c = -prod(each.value for each in parts if isinstance(each, t.Num))
+    rest = [each for each in parts if not isinstance(each, t.Num)]
+    return reduce(mul, rest + [t.expression(c)] * (c != 1 or not rest))
 
 
 def _rank(node: Expr) -> tuple[bool, str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import cast
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.terms import Lambda, defined, implies
+from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, is_sequence
 from lzproofs.verify.language import Hint, Statement
@@ -35,7 +35,7 @@ def holds(statement: Statement, meant: Meaning, deadline: float, run: Run | None
     run.functions = {each.name: each for each in meant.definitions}
     sorts = list(map(is_sequence, meant.sequences))
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
-    admitted = [implies([defined(each)], each) for each in meant.hypotheses]
+    admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
     for hint in closed(statement).hints:
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
@@ -54,8 +54,10 @@ def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[
     pending, found = list(meant.hypotheses), []
     for depth in (EVIDENT, EVIDENT, NEAR, FAR, UTMOST):
         for each in list(pending):
+            if defined(each) != t.TRUE and defined(each) in t.conjuncts(meant.admission(each)):
+                known = known.given(meant.admission(each))
             if posed := known.attempt(defined(each), depth):
-                fact = infer.tautology(each, posed, logic.assume(implies([defined(each)], each)))
+                fact = infer.tautology(each, posed, logic.assume(meant.admission(each)))
                 known = known.knowing(fact)
                 known.run.remember(posed)
                 found.append(posed)

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from lzproofs.verify.language import to_text
 from lzproofs.verify.language.tree import Node
+from lzproofs.verify.language.typed.raising import as_written
+from lzproofs.verify.language.typed.showing import typed_text
 
 if TYPE_CHECKING:
     from lzproofs.verify.provers.structured.knowledge import Knowledge
@@ -12,7 +13,7 @@ MAX_WIDTH = 400
 
 
 def shown(node: Node) -> str:
-    text = to_text(node)
+    text = typed_text(as_written(node))
     return text if len(text) <= MAX_WIDTH else text[:MAX_WIDTH] + "..."
 
 
