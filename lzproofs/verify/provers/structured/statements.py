@@ -45,8 +45,12 @@ def holds(statement: Statement, meant: Meaning, deadline: float, run: Run | None
     body = meant.obligation("holds")
     body = cast(t.ForAll, body).body if meant.variables else body
     goal = cast(t.Implies, body).conclusion if admitted else body
+    parts = {*admitted, *t.conjuncts(t.And(tuple(admitted)))}
     theorem = infer.tautology(goal, *posed, claim, unguard(meant.claim))
-    return logic.generalise(infer.tautology(body, infer.given(theorem, admitted)), meant.variables)
+    return logic.generalise(
+        infer.tautology(body, infer.given(theorem, infer.ordered(theorem.assumptions & parts))),
+        meant.variables,
+    )
 
 
 def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[Theorem]]:
