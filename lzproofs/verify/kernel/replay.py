@@ -133,9 +133,6 @@ def _well_formed(tree: t.Node) -> t.Node:
             require(kind in ("sum", "prod"), "there is no such binder")
         case t.Compare(relation):
             require(relation in t.NEGATED, "there is no such relation")
-        case t.If(condition):
-            quantified = any(isinstance(each, t.ForAll) for each in t.walk(condition))
-            require(not quantified, "a condition has a quantifier")
         case t.ForAll(variables):
             names = {each.name for each in variables}
             require(0 < len(names) == len(variables), "a variable is bound twice")

@@ -31,6 +31,10 @@ RULES = {
     "varying size": "a size may not vary with an index or a parameter, as it does in {term}",
     "bound function": "a function cannot range: declare it in a where line",
     "opaque": "{term} has more than two indices, so only the forms that take it can be used",
+    "filtration": "{term} may stand only alone after a bar, as in E[X | F(t)]",
+    "conditioning": "a term that is conditioned on may vary only with bound integers",
+    "parameter": "{term} must be random, and the parameters of its law must not be",
+    "not random": "{term} is not random",
     "signature": "a recursion takes the same shapes in every call, but {term} has {shapes}",
 }
 MISTAKES: dict[tuple, str] = {

@@ -28,6 +28,10 @@ from lzproofs.verify.language.typed.shapes import ShapeError, Typed, check
 def builder_for(lines: list[str]) -> "type[TypedBuilder] | None":
     """The builder of these lines, unless none of them uses the typed language."""
     text = "\n".join(" ".join(token.text for token in tokenize(line)) for line in lines)
+    if re.search(r"(: random|: filtration|(?<!\S)~|(?<!\S)Pr \[)(?!\S)", text):
+        from lzproofs.verify.language.typed.randomness import ChanceBuilder
+
+        return ChanceBuilder
     heads = {*WORDS, *SOFT_O, *forms.RANKS, *forms.types(), *forms.heads()} - {*t.FUNCTIONS}
     marks = [*(f"{each} (" for each in heads if each.isidentifier()), *GROWTH]
     marks += ["for some", ": function", "use :"]

@@ -12,13 +12,13 @@ from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.parser import split_lines
 from lzproofs.verify.language.tree import Expr, Formula
-from lzproofs.verify.language.typed.builder import TypedBuilder
+from lzproofs.verify.language.typed.chance import OMEGA, almost_surely
 from lzproofs.verify.language.typed.context import whole
 from lzproofs.verify.language.typed.forms import Shape, holds
-from lzproofs.verify.language.typed.reader import TypedReader
+from lzproofs.verify.language.typed.randomness import ChanceBuilder, ChanceReader
 
 
-class RowReader(TypedReader):
+class RowReader(ChanceReader):
     in_rows = True
 
 
@@ -33,8 +33,7 @@ class Notation:
         premises = self._names.premises(self.where)[len(self.where) - len(new) :]
         found = (*(old.hypotheses if old else ()), *t.conjuncts(t.And(tuple(premises))))
         self.hypotheses: tuple[Formula, ...] = tuple(dict.fromkeys(found))
-        self.variables = tuple(self._names.variables.values())
-        self.sequences = tuple(self._names.sequences.values())
+        self.variables, self.sequences = self._names.symbols()
         self.sorts = tuple(self._names.sorts.items())
 
     def extended(self, lines: Iterable[str]) -> "Notation":
@@ -61,7 +60,7 @@ class Notation:
         return node, shape
 
 
-class _Row(TypedBuilder):
+class _Row(ChanceBuilder):
     grammar = RowReader
     guards = False
 
@@ -70,12 +69,18 @@ class _Row(TypedBuilder):
         reader = self.grammar(line, self.scope)
         return reader.find(":") < reader.find("in") and super()._declare(line)
 
+    def lowered(self, node: t.Node) -> tuple[t.Node, Shape]:
+        """A random formula holds at every outcome, unless a proof has fixed one."""
+        found, shape = super().lowered(node)
+        closed = isinstance(found, Formula) and OMEGA.name not in self.variables
+        return almost_surely(cast(Formula, found), True) if closed else found, shape
+
     def premises(self, typed: list[str]) -> list[Formula]:
         """What each line says."""
         self._definitions()
         if self.recursive:
             raise InputError("a row has no recursion: declare a sequence, and state its equations")
-        lines = [self._facts(x, ": partial " in y) for x, y in zip(self.texts, typed, strict=True)]
+        lines = [self._facts(x, ": partial " in y) for x, y in zip(self.texts, typed, strict=False)]
         self._declare_sorts([each for types, _ in lines for each in types])
         return [
             t.all_of([*self._positive(types), *map(self._plain, facts)]) for types, facts in lines
@@ -87,7 +92,7 @@ class _Row(TypedBuilder):
         if line not in self.declarations:
             if line not in self.lines["hypothesis"]:
                 return [], []
-            fact = clauses.for_all(*reader.quantified())
+            fact = clauses.for_all(*self._quantified(reader))
             reader.finish()
             return [], [fact]
         heads = self._heads(self.grammar(line, self.scope))
@@ -100,6 +105,8 @@ class _Row(TypedBuilder):
         for name, own in heads:
             member = t.Call(name, tuple(map(t.Var, own))) if own else t.Var(name)
             bound = tuple(t.Variable(x, bool(self.scope.indices[name])) for x in own)
+            if name in self.kinds:
+                continue
             if name + "()" * bool(own) in self.integers:
                 facts.append(t.ForAll(bound, whole(member)) if own else whole(member))
             elif own:

@@ -112,6 +112,8 @@ def _special(node: Node) -> str | None:
             return f"{at(SUM, member)} in {{{text(*choices)}}}"
         case t.Apply("real", (member,)):
             return f"{at(SUM, member)} in real"
+        case t.Apply("event" | "terms", (part,)):
+            return text(event(part))
         case t.Apply("follows", (member, law)):
             return f"{text(member)} ~ {text(law)}"
         case t.Apply("surely", (indicator,)):
