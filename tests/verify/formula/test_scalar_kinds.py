@@ -26,6 +26,8 @@ proved    sin(x)^2 - sin(y)^2 == sin(x + y)*sin(x - y); x, y: real
 proved    (x + y)^40 <= (x + y + z + 1)^41; x, y, z: real > 0
 proved    1/(1 - exp(-x)) + 1/(1 - exp(-y)) <= 1/x + 1/y + 1 + (x + y)/12; x, y: real > 0
 proved    sum((1 - g)*g^(t - 1), t, 1, T) = 1 + o(1); g: real in (0, 1); T -> oo
+proved    sum((-1/2)^k, k, 0, n) = 2/3 + o(1); n -> oo
+proved    sum(1/k!, k, 0, n) = E + o(1); n -> oo
 refuted   sum(g^t, t, 1, T) = 1/(1 - g) + o(1); g: real in (0, 1); T -> oo
 proved    (sqrt(x^2 + 1 + exp(-x)) - sqrt(x^2 + 1))*x*exp(x) = 1/2 + o(1); x -> oo
 proved    (exp(1/log(x) + 1/x) - exp(1/log(x)))*x = 1 + o(1); x -> oo

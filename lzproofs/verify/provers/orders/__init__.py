@@ -9,6 +9,7 @@ forms           roundings, oscillations and factorials, as elementary terms
 scales          terms on several scales, which no finite expansion settles
 sums            sums and products, brought to a form in which only the upper end moves
 partial_sums    the expansions of those
+series_values   a partial sum, as its series plus o(1)
 expansions      reading an expansion
 outline         the expansions, for a reader
 paths           guesses at where a claim fails

@@ -16,7 +16,7 @@ from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import QUICK, SOLVER
-from lzproofs.verify.provers.orders import dominance, paths, values
+from lzproofs.verify.provers.orders import dominance, paths, series_values, values
 from lzproofs.verify.provers.orders.tail import Tail, Undecided
 
 Method = Callable[[], Theorem]
@@ -140,6 +140,8 @@ def _comparison(tail: Tail, formula: t.Compare) -> Iterator[Method]:
     elif not tail.moves(formula):
         yield partial(_of_parameters, tail, formula)
     else:
+        if method := series_values.method(tail, formula):
+            yield method
         indexed = not t.free_variables(formula).isdisjoint(tail.indices)
         if indexed:
             yield partial(pointwise, tail, formula, QUICK)
