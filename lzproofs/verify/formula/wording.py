@@ -131,7 +131,7 @@ def _sides(comparison: t.Compare, point: Point, evaluator: Evaluator) -> tuple[s
             left, right = evaluator.at(point, lambda x: [f(x) for f in functions], (precision,))
         except (Undefined, Unsettled):
             continue
-        digits = _digits(left, right, precision)
+        digits = digits_apart(left, right, precision)
         shown = show(left, digits), show(right, digits)
         if all(type(x) is fmpq or x.rel_accuracy_bits() > 4 * digits for x in (left, right)):
             break
@@ -139,7 +139,7 @@ def _sides(comparison: t.Compare, point: Point, evaluator: Evaluator) -> tuple[s
     return shown
 
 
-def _digits(left: Value, right: Value, precision: int) -> int:
+def digits_apart(left: Value, right: Value, precision: int) -> int:
     with ctx.workprec(precision):
         size, gap = abs(arb(left)).upper(), abs(arb(left - right))
         if not (gap > 0 and size > 0 and size.is_finite()):

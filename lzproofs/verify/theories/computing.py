@@ -182,7 +182,7 @@ class TypedComputer(Computer):
         outer = {name: x for name, x in values.items() if name not in names}
         try:
             posed = base._passes(self.function(defined(t.And(tuple(bounds)))), outer)
-            points = list(self._points(names, bounds, outer))
+            points = list(self.points(names, bounds, outer))
         except Undefined:
             posed = False
         if not (posed and all(each.integer for each in node.variables)):
@@ -190,17 +190,17 @@ class TypedComputer(Computer):
         holds = self.function(node.body)
         return base._connect([partial(lambda v, _: holds(v), each) for each in points], {}, False)
 
-    def _points(self, names: set[str], bounds: list[t.Formula], values: Values) -> Iterator[Values]:
+    def points(self, names: set[str], bounds: list[t.Formula], values: Values) -> Iterator[Values]:
         self.spend(1)
         if not names:
             yield values
             return
         for name in sorted(names):
-            low, high = (next(_ends(name, side, bounds, names), None) for side in "><")
+            low, high = (next(ends_of(name, side, bounds, names), None) for side in "><")
             if low and high:
                 ends = (self.whole(t.op("floor", each), values) for each in (low, high + 1))
                 for i in range(*ends):
-                    yield from self._points(names - {name}, bounds, values | {name: fmpq(i)})
+                    yield from self.points(names - {name}, bounds, values | {name: fmpq(i)})
                 return
         raise Unsettled
 
@@ -213,7 +213,7 @@ def _key(x: Any) -> str | int:
     return str(x) if type(x) is fmpq and x.height_bits() < 100 else id(x)
 
 
-def _ends(name: str, side: str, bounds: list[t.Formula], names: set[str]) -> Iterator[t.Expr]:
+def ends_of(name: str, side: str, bounds: list[t.Formula], names: set[str]) -> Iterator[t.Expr]:
     """The terms free of `names` that bound the variable on one side, also through a chain."""
     for each in (each for each in bounds if isinstance(each, t.Compare)):
         mirrored = t.MIRRORED[each.relation], each.right, each.left
@@ -222,7 +222,7 @@ def _ends(name: str, side: str, bounds: list[t.Formula], names: set[str]) -> Ite
                 if names.isdisjoint(t.free_variables(end)):
                     yield end
                 elif isinstance(end, t.Var):
-                    yield from _ends(end.name, side, [b for b in bounds if b != each], names)
+                    yield from ends_of(end.name, side, [b for b in bounds if b != each], names)
 
 
 def _of_numbers(scalar: Range, values: Values) -> Value:

@@ -27,7 +27,9 @@ def _is_finite(statement: Statement) -> bool:
     return not (statement.limit or any(each.reals for each in statement.sequences))
 
 
-SEARCHES: list[tuple[Callable[[Statement], bool], str]] = []
+SEARCHES: list[tuple[Callable[[Statement], bool], str]] = [
+    (_is_finite, "lzproofs.verify.refuters.structured.search"),
+]
 """In the order in which they are tried. A module is loaded only if it applies."""
 
 
