@@ -94,7 +94,7 @@ def outline(
         if more := len(shown[MAX_BRANCHES:]):
             yield ProofLine(depth + 1, Phrase(REST.format(f"other {more}" if more > 1 else "last")))
 
-    return _capped(list(lines(tree, View(tree.goal, own=True), Phrase(), 0, True)))
+    return capped(list(lines(tree, View(tree.goal, own=True), Phrase(), 0, True)))
 
 
 def descend(
@@ -179,7 +179,7 @@ def _strictly(formula: Formula) -> Formula | None:
     return None
 
 
-def _capped(lines: list[ProofLine]) -> tuple[ProofLine, ...]:
+def capped(lines: list[ProofLine]) -> tuple[ProofLine, ...]:
     """The deepest levels go first."""
     if len(lines) <= MAX_LINES:
         return tuple(lines)

@@ -21,11 +21,13 @@ LONG = "(a long formula)"
 
 
 class Narrator:
+    text = staticmethod(to_text)
+
     def __init__(self, statement: Statement) -> None:
         self.fold = Folder(statement)
         own = (statement.claim, *statement.hypotheses, *(x.content for x in statement.hints))
         self.typed = {part for each in own for part in t.walk(self.fold(each))}
-        self.width = MAX_WIDTH + len(to_text(self.fold(statement.claim)))
+        self.width = MAX_WIDTH + len(self.text(self.notation(statement.claim)))
 
     def notation(self, node: N) -> N:
         """Tidying may bring out a definition, as when it restores a power."""
@@ -77,13 +79,13 @@ class Narrator:
         latex = latex_text(text)
         for node, piece in zip(sentence.mentions, pieces, strict=True):
             fits = self._fits(node)
-            text += (to_text(node) if fits else LONG) + piece
+            text += (self.text(node) if fits else LONG) + piece
             latex += (f"${to_latex(node)}$" if fits else LONG) + latex_text(piece)
         return Step(text, latex, depth=depth)
 
     def _fits(self, node: Node) -> bool:
         return node in self.typed or (
-            extent(node)[0] <= MAX_NODES and len(to_text(node)) <= self.width
+            extent(node)[0] <= MAX_NODES and len(self.text(node)) <= self.width
         )
 
 

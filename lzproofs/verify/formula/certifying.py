@@ -27,6 +27,7 @@ from lzproofs.verify.provers.solver.session import OutOfTime, Session
 from lzproofs.verify.result import Result
 
 if TYPE_CHECKING:
+    from lzproofs.verify.exposition.outline import ProofLine
     from lzproofs.verify.provers.search import Tree
 
 Derived = tuple[dict[str, Theorem], tuple[Lambda, ...]]
@@ -40,10 +41,10 @@ LEAST_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Outlined:
-    """A sketch, with the search's tree or the one sentence from which its proof is printed."""
+    """A sketch, with the search's tree, the lines or the one sentence from which its proof is printed."""
 
     sketch: Sketch
-    source: "Tree | str"
+    source: "Tree | str | tuple[ProofLine, ...]"
 
     def __call__(self, meant: Meaning, deadline: float) -> Derived:
         return self.sketch(meant, deadline)

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from flint import ctx
 
+from lzproofs.verify.exposition.outline import ProofLine
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.certifying import Outlined
 from lzproofs.verify.formula.clock import Clock
@@ -26,7 +27,6 @@ from lzproofs.verify.result import Result, Verdict
 
 QUICK_SECONDS = 0.25
 PROVING = 0.72  # of the time that is left for it and the longer search
-SUMMARY = "By the steps of the certificate."
 
 
 def decide_typed(statement: Statement, clock: Clock, report: Report) -> Result:
@@ -57,6 +57,7 @@ class _Stages:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.meant = statement, meaning(statement)
         self.searches, self.subgoal = searches(statement), ""
+        self.outline: tuple[ProofLine, ...] = ()
 
     def run(self, clock: Clock, report: Report) -> Result:
         if found := self.find("fails", clock.part(0.2, QUICK_SECONDS)):
@@ -68,7 +69,7 @@ class _Stages:
         holds = self.prove(self.statement, self.meant, Clock(PROVING * clock.left))
         if holds and (inside := inside or self.find("inhabited", clock)):
             derived = {"holds": holds, "inhabited": inside.theorem}, inside.witnesses
-            return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, SUMMARY))
+            return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, self.outline))
         if holds:
             reason = "it follows from the hypotheses, but no point that meets them was found"
             return Result(Verdict.UNKNOWN, reason)
@@ -87,7 +88,8 @@ class _Stages:
         try:
             from lzproofs.verify.provers.structured import holds
 
-            return holds(statement, meant, clock.deadline)
+            theorem, self.outline = holds(statement, meant, clock.deadline)
+            return theorem
         except OutOfTime:
             self.subgoal = ""
         except Exception as error:  # A fault in one rule is shown, but must not cost a refutation.
@@ -108,7 +110,7 @@ class _Stages:
         whole = t.conjuncts(sorts) if any(each.integer for each in variables) else ()
         theorem = infer.tautology(goal, theorem, *map(logic.assume, whole))
         derived = {"vacuous": logic.generalise(theorem, variables)}, ()
-        sketch = Outlined(lambda *_: derived, SUMMARY)
+        sketch = Outlined(lambda *_: derived, self.outline)
         return Result(Verdict.ILL_POSED, wording.EMPTY, sketch=sketch)
 
     def tested(self) -> Result:

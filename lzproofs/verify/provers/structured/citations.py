@@ -86,7 +86,8 @@ class Citable:
         general = (citing.cite if self.kind == "lemmas" else citing.postulate)(self.name)
         instance = known.use(logic.instance(general, tuple(values.items()), functions), depth)
         theorem = infer.tautology(lead.formula, instance, *shown)
-        known.run.reasons[theorem] = f"by {self.row.get('title') or self.row['source']}"
+        if self.row.get("effort", NEAR):
+            known.run.reasons[theorem] = f"by {self.row.get('title') or self.row['source']}"
         return theorem
 
 

@@ -61,6 +61,8 @@ def _by_definition(term: Expr, cases: list, value: Expr, known: Knowledge, depth
         theorem = tautology(unguarded(same), theorem, known.posed(theorem), unguard(same))
     for _, case, branch in cases:
         theorem = infer.linear(compare(term, "==", branch), theorem, case)
+    if isinstance(term, t.Call):
+        known.run.reasons[theorem] = "by definition"
     return theorem
 
 

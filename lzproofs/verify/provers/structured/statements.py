@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import cast
 
+from lzproofs.verify.exposition.outline import ProofLine
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
@@ -24,15 +25,17 @@ from lzproofs.verify.provers.structured.knowledge import (
     Unshown,
 )
 from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.provers.structured.narration import narrated
 from lzproofs.verify.theories.unfolding import unguard, unguarded
 
 HINT_SHARE = 0.4  # of the time that is left, for each hint
 
 
-def holds(statement: Statement, meant: Meaning, deadline: float, run: Run | None = None) -> Theorem:
-    """Raises `Refused`, or `OutOfTime`."""
-    run = run or Run(deadline)
-    run.functions = {each.name: each for each in meant.definitions}
+def holds(
+    statement: Statement, meant: Meaning, deadline: float, trace: bool = False
+) -> tuple[Theorem, tuple[ProofLine, ...]]:
+    """The theorem, and the lines of its printed proof. Raises `Refused`, or `OutOfTime`."""
+    run = Run(deadline, {each.name: each for each in meant.definitions}, trace=trace)
     sorts = list(map(is_sequence, meant.sequences))
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))
@@ -51,6 +54,7 @@ def holds(statement: Statement, meant: Meaning, deadline: float, run: Run | None
         infer.tautology(body, infer.given(theorem, infer.ordered(theorem.assumptions & parts))),
         meant.variables,
     )
+    return general, narrated(claim, run.reasons)
 
 
 def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[Theorem]]:

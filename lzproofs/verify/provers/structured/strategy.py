@@ -9,6 +9,15 @@ from lzproofs.verify.provers.structured.knowledge import Knowledge, Unshown
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.tracing import trace
 
+REASONS = {
+    "termwise": "term by term",
+    "below_each": "for each term of the maximum",
+    "by_scalar_provers": "by elementary estimates",
+    "by_a_shorter_goal": "by a bound on one term",
+    "by_a_bound": "by a bound on one term",
+    "cases": "by cases",
+}
+
 
 def by_any_tactic(known: Knowledge, formula: Formula, depth: int) -> Theorem:
     """An opener that raises `Refused` says that nothing else is worth trying."""
@@ -22,6 +31,8 @@ def by_any_tactic(known: Knowledge, formula: Formula, depth: int) -> Theorem:
     for closer in registry.closers(depth):
         with suppress(Refused):
             if theorem := closer(question):
+                if reason := REASONS.get(closer.__name__):
+                    known.run.reasons.setdefault(theorem, reason)
                 return theorem
     trace(known, "failed", formula)
     raise Unshown(formula)

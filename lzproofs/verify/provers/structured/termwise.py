@@ -71,7 +71,6 @@ def termwise(question: Question) -> Theorem | None:
             )
             facts += filter(None, [each.weights and question.prove(each.weights)])
             if theorem := question.concluded_from(facts):
-                known.run.reasons[theorem] = "term by term"
                 return theorem
     return None
 
