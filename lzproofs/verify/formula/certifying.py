@@ -41,7 +41,7 @@ LEAST_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Outlined:
-    """A sketch, with the search's tree, the lines or the one sentence from which its proof is printed."""
+    """A sketch, with the search's tree, lines or one sentence, from which its proof is printed."""
 
     sketch: Sketch
     source: "Tree | str | tuple[ProofLine, ...]"

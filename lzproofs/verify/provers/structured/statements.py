@@ -50,7 +50,7 @@ def holds(
     goal = cast(t.Implies, body).conclusion if admitted else body
     parts = {*admitted, *t.conjuncts(t.And(tuple(admitted)))}
     theorem = infer.tautology(goal, *posed, claim, unguard(meant.claim))
-    return logic.generalise(
+    general = logic.generalise(
         infer.tautology(body, infer.given(theorem, infer.ordered(theorem.assumptions & parts))),
         meant.variables,
     )
