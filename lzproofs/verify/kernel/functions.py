@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lzproofs.verify.kernel.theorems import Refused
+from lzproofs.verify.kernel.theorems import Refused, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare, op
 
@@ -90,8 +90,7 @@ def derivative(term: Expr, name: str) -> Expr:
     slopes, total = rule(term, *term.args), ZERO
     for position, argument in enumerate(term.args):
         if name in t.free_variables(argument):
-            if position >= len(slopes):
-                raise Refused("write a power with a moving exponent as an exponential")
+            require(position < len(slopes), "write a power with a moving exponent by exp")
             part = slopes[position] * derivative(argument, name)
             total = part if total == ZERO else total + part
     return total

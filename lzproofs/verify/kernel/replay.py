@@ -77,10 +77,8 @@ class Replay:
         require(entry[0] in makers, "an entry is of no known kind")
         maker, fields = makers[entry[0]], entry[1:]
         made = self._all(fields, signature(maker))
-        finite = (
-            (*made[:3], *made[4:]) if maker is t.Binder else made[: 4 if maker is t.Big else None]
-        )
-        require(not _holds_infinity(finite), "oo may only end a range")
+        end = {t.Binder: 3, t.Big: 4}.get(maker, len(made))  # the field that may hold oo
+        require(not _holds_infinity(made[:end] + made[end + 1 :]), "oo may only end a range")
         return maker(*made)
 
     def _all(self, values: Any, kinds: list[Any]) -> tuple:
