@@ -85,7 +85,7 @@ def by_signs(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
                     ),
                 )
             case t.Compare("!=", term, zero) if zero == ZERO:
-                return infer.linear(formula, known.show(compare(term, ">", 0)))
+                return infer.linear(formula, known.search(compare(term, ">", 0), depth))
             case t.Compare("==", t.Op("+" | "-" | "*" | "min" | "max" | "neg", args) as term) if (
                 formula == whole(term)
             ):

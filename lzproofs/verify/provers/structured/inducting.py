@@ -15,12 +15,13 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove
+from lzproofs.verify.provers.structured.normal_forms import replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
 
 
 def induction(question: Question) -> Theorem | None:
     known, goal, depth = question.known, question.goal, question.depth
-    if known.tried & {"induction", ("termwise", 0)}:
+    if known.tried & {"induction", ("termwise", 0)} or not question.is_new("induction"):
         return None
 
     def prove(inner: Knowledge, formula: Formula) -> Theorem:
@@ -31,6 +32,45 @@ def induction(question: Question) -> Theorem | None:
     if whole and t.free_variables(goal) - t.free_variables(whole):
         return None
     return by_induction(known, goal, prove)
+
+
+def along_a_sum(question: Question) -> Theorem | None:
+    """Where the terms of a sum depend on all those before them, induction comes first."""
+    for big in (x for x in subterms(question.goal) if isinstance(x, t.Big)):
+        for part in t.walk(big.body):
+            running = isinstance(part, t.Big) and big.index in t.free_variables(part.high)
+            if running or (isinstance(part, t.Call) and part.name in question.known.run.functions):
+                return induction(question)
+    return None
+
+
+def invariant(question: Question) -> Theorem | None:
+    """What is asked of one term of a recursion may hold of all its terms, by induction."""
+    known, goal = question.known, question.goal
+    calls = {x for x in t.walk(goal) if isinstance(x, t.Call) and x.name in known.run.functions}
+    places = {each.args[0] for each in calls if each.args}
+    if len(places) != 1 or "invariant" in known.tried or isinstance(place := places.pop(), t.Num):
+        return None
+    k = t.Var(t.fresh_name("k", t.free_variables(goal)))
+    general = replaced(goal, place, k)
+    if t.free_variables(place) & t.free_variables(general):
+        return None
+    inner = known.but(tried=known.tried | {"invariant", "induction"})
+
+    def prove(there: Knowledge, formula: Formula) -> Theorem:
+        return there.search(formula, question.depth)
+
+    for start in map(t.expression, (0, 1)):
+        every = for_all([t.Variable(k.name, True)], t.Implies(compare(k, ">=", start), general))
+        with suppress(Refused):
+            reached = known.show(compare(place, ">=", start))
+            theorem = known.recall(every) or inner.introducing(
+                every,
+                lambda there, x, a=start: induct(there, x, there.fixed[-1].name, a, prove, prove),  # type: ignore[misc]
+            )
+            known.run.remember(theorem)
+            return tautology(goal, known.detach(infer.at(theorem, place)), reached)
+    return None
 
 
 def on_all_entries(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:

@@ -19,8 +19,9 @@ SOURCES = (
     ("sums.signs", 0),
     ("citations.lemmas", 0),
     ("rewriting.equations", 1),
-    ("sums.totals", 1),
-    ("sums.weighted", 1),
+    ("summands.totals", 1),
+    ("summands.weighted", 1),
+    ("summands.by_lemmas", 2),
 )
 OPENERS = (
     ("existence.has_a_value", 0),
@@ -33,7 +34,10 @@ OPENERS = (
 )
 CLOSERS = (
     ("connectives.predicate", 0),
+    ("inducting.invariant", 1),
     ("maxima.below_each", 1),
+    ("scalars.at_once", 1),
+    ("inducting.along_a_sum", 2),
     ("bounding.by_a_shorter_goal", 1),
     ("termwise.termwise", 0),
     ("scalars.by_scalar_provers", 1),

@@ -21,7 +21,7 @@ from lzproofs.verify.provers.structured.normal_forms import heads, is_opaque
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.tracing import trace
 
-SECONDS = (0, 0.25, 1.0, 4.0)
+SECONDS = (0, 0.3, 1.5, 4.0)
 DEPTHS = ((), (0, 1), (0, 1, 2), (0, 1, 2, 3))
 CHOICES = (0, 1, 4, 8)
 PLAIN = frozenset(
@@ -48,9 +48,22 @@ PLAIN = frozenset(
 POLYNOMIAL = frozenset({"+", "-", "*", "neg", "Compare", "And", "Or", "Not", "abs", "min", "max"})
 
 
+def at_once(question: Question) -> Theorem | None:
+    """Where the goal has a logarithm or the like, and something is known of each of its sums."""
+    goal, known = question.goal, question.known
+    stated = {
+        x for each in known.clauses if not each.variables for x in question.holes(each.conclusion)
+    }
+    sums = {each for each in question.holes(goal) if isinstance(each, t.Big)}
+    elementary = heads(_scalar(solving.expanded(known, goal))) & {"log", "exp", "sqrt"}
+    return by_scalar_provers(question) if elementary and sums <= stated else None
+
+
 def by_scalar_provers(question: Question) -> Theorem | None:
     known, depth = question.known, question.depth
     goal = _scalar(solving.expanded(known, question.goal))
+    if not question.is_new("scalar provers"):
+        return None
     for leads in list(_choices(question, goal))[: CHOICES[depth]]:
         facts = [theorem for each in leads if (theorem := question.prove(each))]
         views = [_scalar(solving.expanded(known, each.conclusion)) for each in facts]

@@ -12,6 +12,7 @@ from lzproofs.verify.provers.structured.tracing import trace
 REASONS = {
     "termwise": "term by term",
     "below_each": "for each term of the maximum",
+    "at_once": "by elementary estimates",
     "by_scalar_provers": "by elementary estimates",
     "by_a_shorter_goal": "by a bound on one term",
     "by_a_bound": "by a bound on one term",

@@ -17,7 +17,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     subterms,
 )
 from lzproofs.verify.provers.structured.question import Question
-from lzproofs.verify.provers.structured.sums import compared, is_finite_sum
+from lzproofs.verify.provers.structured.sums import compared, is_finite_sum, is_hopeless
 from lzproofs.verify.theories import ranges
 from lzproofs.verify.theories.polynomials import nest, summed
 from lzproofs.verify.theories.unfolding import row_of
@@ -52,7 +52,9 @@ def termwise(question: Question) -> Theorem | None:
         weak = relation.replace(">=", ">").replace(">", ">=")
         within = known.over(t.Variable(i.name, True)).given(*ranges.between(i, *each.ends))
         new = question.is_new("termwise", (question.normal(each.term), each.ends))
-        if not (left and new) or known.run.is_false(within, compare(each.term, weak, 0)):
+        if not (left and new) or is_hopeless(known, each.term) or is_hopeless(known, each.rest):
+            continue
+        if known.run.is_false(within, compare(each.term, weak, 0)):
             continue
         with suppress(Refused):
             facts = (
@@ -113,8 +115,7 @@ def _spread(
                 weight = t.substitute(body, {index: i})
                 if present.issuperset(subterms(question.normal(weight))):
                     yield Gathering(ends, term + rest * weight, weights=lead)
-    if any(c > 0 for c, _ in monomials(question.normal(term))) or question.depth > 1:
-        yield Gathering(ends, term, rest)
+    yield Gathering(ends, term, rest)
     yield Gathering(ends, term + rest / (ends[1] - ends[0] + 1))
 
 
