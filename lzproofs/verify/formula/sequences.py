@@ -28,6 +28,7 @@ from lzproofs.verify.refuters import Finding, PointSearch
 from lzproofs.verify.result import Evidence, Result, Verdict
 
 FIRST_LENGTHS, MORE_LENGTHS = 3, 24  # settings of the lengths, before and after the provers
+TYPED = 0.35  # of the time
 
 
 def decide_with_sequences(statement: Statement, clock: Clock, report: Report) -> Result:
@@ -48,6 +49,8 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         failure = trials.of_entries(FIRST_LENGTHS, clock.part(0.12), clock)
     if not failure:
         report(trials.tested())
+        if (typed := _as_typed(statement, clock.part(TYPED))).verdict.is_certifiable:
+            return typed
         if not trials.inhabited:
             attempt = prove(replace(statement, claim=t.FALSE, hints=()), seconds=clock.share(0.2))
             if attempt.proof and not obligation:
@@ -65,6 +68,13 @@ def _decide(trials: "_Trials", clock: Clock, report: Report) -> Result:
         return replace(trials.tested(), subgoal=subgoal)
     report(failure)
     return (failure.verdict == Verdict.REFUTED and _undefined(statement, clock)) or failure
+
+
+def _as_typed(statement: Statement, clock: Clock) -> Result:
+    """A sequence is a long vector, so the search and the prover for those may do better."""
+    from lzproofs.verify.formula.typed.deciding import decide_typed
+
+    return decide_typed(statement, clock, lambda _: None)
 
 
 class _Trials:

@@ -52,6 +52,10 @@ class Climber:
         self.tested += int((scores.meets("inhabited") & (scores.claim > 0)).sum())
         return moved, scores
 
+    def abandon(self) -> None:
+        """The chains that have reached a failure start anew, since it came to nothing."""
+        self.best[self.best < 0] = np.inf
+
     def _restart(self) -> None:
         gained = self.best < self.mark - PROGRESS * np.maximum(np.abs(self.best), 0.05)
         self.mark[gained], self.stalled = self.best[gained], np.where(gained, 0, self.stalled + 1)

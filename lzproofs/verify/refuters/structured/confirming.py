@@ -107,22 +107,16 @@ class Confirmation:
                         yield infer.tautology(self.there(t.Not(full)), found, link)
 
     def _show_sorts(self) -> None:
-        """That each sequence has a value just at the integers."""
-        for each in sorted(
-            self.meant.sequences, key=lambda x: bool(self.witness.tables[x.name].tail)
-        ):
-            table = self.witness.tables[each.name]
-            self.facts.append(array := self.shown(has_value(table.array)))
-            goal = is_sequence(each)
-            self.facts.append(
-                self._proved(goal) if table.tail else lookups.sort(table, goal, array)
-            )
+        """That each sequence has a value just at the integers. A tail may use the plain ones."""
+        tables = self.witness.tables
+        for each in sorted(self.meant.sequences, key=lambda x: bool(tables[x.name].tail)):
+            array = self.shown(has_value(tables[each.name].array))
+            self.facts += lookups.sort(tables[each.name], is_sequence(each), array, self._proved)
 
-    def _proved(self, goal: t.Formula) -> Theorem:
+    def _proved(self, goal: t.Formula, *using: Theorem) -> Theorem:
         from lzproofs.verify.provers.structured import show
 
-        followed = (x.definitions()[0] for x in self.witness.tables.values() if x.tail)
-        return show(goal, self.facts, (*followed, *self.meant.definitions), self.deadline)
+        return show(goal, [*self.facts, *using], self.meant.definitions, self.deadline)
 
     def _always(self, formula: t.Formula) -> Theorem:
         if is_finite(formula):
@@ -174,8 +168,10 @@ class Confirmation:
         template, equations = infer.with_holes(body, holes), {}
         for k, call in enumerate(moving):
             table = self.witness.tables[call.name]
-            known = [self.shown(has_value(table.array)), *given]
-            equations[f"□{k}"] = lookups.same(table, t.substitute(call, nearest), call, known)
+            pair = t.substitute(call, nearest), call
+            equations[f"□{k}"] = lookups.same(
+                table, *pair, self.shown(has_value(table.array)), *given
+            )
         there = infer.substituted(there, t.substitute(template, nearest), equations)
         links = []
         for leaf in (x for x in _leaves(template) if t.free_variables(x) & nearest.keys()):

@@ -76,7 +76,7 @@ class Drawer:
             free = np.where(free == 0, 1 - self.chance(0.3, points), free)
         below, above = low > -LARGEST, high < LARGEST
         low, high = (
-            np.where(np.abs(x - x.round(3)) < 2 * EDGE, x.round(3), x) for x in (low, high)
+            np.where(np.abs(x - x.round(2)) < 1.5 * EDGE, x.round(2), x) for x in (low, high)
         )
         inside = self._pattern(rows.shape, points, 0.25) if rows.size == 1 else unit
         choices = [low + (high - low) * inside, low + unit * powers, high - unit * powers]

@@ -23,7 +23,7 @@ from lzproofs.verify.refuters.structured.constraints import (
 from lzproofs.verify.refuters.structured.floats import Floats
 from lzproofs.verify.refuters.structured.tape import Program, Tape, Tensor
 
-STRICT = 1e-5  # the least slack of a strict inequality
+STRICT = 1e-4  # the least slack of a strict inequality
 NEWTON_STEPS, NEWTON_UNKNOWNS, NEWTON_STEP = 6, 25, 2.0**-12
 
 

@@ -21,7 +21,7 @@ from lzproofs.verify.refuters.structured.moves import Move, Moves
 from lzproofs.verify.refuters.structured.tape import Tensor
 from lzproofs.verify.refuters.structured.tracing import Tracer
 
-LARGEST, EDGE = 1e6, 1e-5  # of an unknown, and its least distance from an open end
+LARGEST, EDGE = 1e6, 1e-4  # of an unknown, and its least distance from an open end
 
 
 @dataclass(frozen=True)

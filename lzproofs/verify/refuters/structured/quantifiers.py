@@ -44,7 +44,5 @@ def is_stationary(formula: t.Formula, sequences: Container[str]) -> bool:
         used = not t.free_variables(node).isdisjoint(names)
         return used and (isinstance(node, t.Var) or any(map(moves, t.children(node))))
 
-    if not (isinstance(formula, t.ForAll) and (names := endless(formula))):
-        return True
-    calls = [x.name for x in set(t.walk(formula)) if isinstance(x, t.Call) and x.name in sequences]
-    return not moves(premises(formula)[1]) and len(set(calls)) == len(calls)
+    names = endless(formula)
+    return not (isinstance(formula, t.ForAll) and moves(premises(formula)[1]))

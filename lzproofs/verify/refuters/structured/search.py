@@ -1,5 +1,6 @@
 """The search over all sizes. Floats find a point, and the kernel confirms it in rationals."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +30,9 @@ from lzproofs.verify.result import Evidence
 HEAD_START = 0.008  # of estimated seconds, by which each size leads the next
 ROUNDING_SECONDS, CONFIRMING_SECONDS = 0.15, 1.5
 FIRST_SIZES = 3  # that are sampled for an undefined point before a claim is called false
+Hit = tuple[Climber, str, Floats]  # an obligation, and points that seem to meet it
+
+JITTERS, CLEAR = 16, 0.01
 DEEPENING = 6  # generations after the first failure, since a clear one rounds to simpler numbers
 
 
@@ -39,57 +43,41 @@ class Search:
         self.statement, self.meant = statement, meaning(statement)
         self.climbers: list[Climber] = []
         self._settings: Iterator[dict[str, int]] = settings(statement)
-        self._exhausted = False
-        self._misses: dict[tuple[Climber, str], int] = {}  # points that the kernel did not confirm
+        self._misses = Counter[tuple[Climber, str]]()  # points that the kernel did not confirm
 
     def run(self, obligations: tuple[str, ...], deadline: float) -> Found | None:
         for climber, obligation, points in self.hits(obligations, deadline):
             if found := self._confirmed(climber.landscape, obligation, points, deadline):
                 return found
-            self._misses[climber, obligation] = self._misses.get((climber, obligation), 0) + 1
-            climber.best[climber.best < 0], climber.spent = np.inf, 1.5 * climber.spent + HEAD_START
+            self._misses[climber, obligation] += 1
+            climber.spent += HEAD_START
+            climber.abandon()
         return None
 
-    def hits(
-        self, obligations: tuple[str, ...], deadline: float
-    ) -> Iterator[tuple[Climber, str, Floats]]:
+    def hits(self, obligations: tuple[str, ...], deadline: float) -> Iterator[Hit]:
         """Points that seem, in floats, to do what one of the obligations asks."""
         while cpu_time() < deadline and (climber := self._next(deadline)):
-            for obligation, points in self._generation(climber, obligations):
-                if obligation == "fails" and "undefined" in obligations:
-                    yield from self._undefined(deadline + ROUNDING_SECONDS)
-                yield climber, obligation, points
+            for hit in self._generation(climber, obligations):
+                while "undefined" in obligations[: obligations.index(hit[1])] and (
+                    len(self.climbers) < FIRST_SIZES and (other := self._opened(deadline))
+                ):
+                    yield from self._generation(other, ("undefined",))
+                yield hit
 
-    def _undefined(self, deadline: float) -> Iterator[tuple[Climber, str, Floats]]:
-        while len(self.climbers) < FIRST_SIZES and (climber := self._opened(deadline)):
-            for obligation, points in self._generation(climber, ("undefined",)):
-                yield climber, obligation, points
-
-    def _generation(
-        self, climber: Climber, obligations: tuple[str, ...]
-    ) -> list[tuple[str, Floats]]:
-        found = []
+    def _generation(self, climber: Climber, obligations: tuple[str, ...]) -> Iterator[Hit]:
         with np.errstate(all="ignore"):
             points, scores = climber.step()
-            for obligation in obligations:
-                hits = points[:, scores.meets(obligation)]
-                if (
-                    hits.size
-                    and climber.generation % 2 ** self._misses.get((climber, obligation), 0) == 0
-                ):
-                    if (
-                        obligation == "fails"
-                        and np.nanmin(scores.claim[scores.meets("fails")]) > -0.01
-                    ):
-                        for points, scores in (climber.step() for _ in range(DEEPENING)):
-                            hits = (
-                                points[:, scores.meets("fails")]
-                                if scores.meets("fails").any()
-                                else hits
-                            )
-                    if (hits := _genuine(climber.landscape, obligation, hits)).size:
-                        found.append((obligation, hits))
-        return found
+        for obligation in obligations:
+            due = climber.generation % 2 ** self._misses[climber, obligation] == 0
+            if due and (met := scores.meets(obligation)).any():
+                with np.errstate(all="ignore"):
+                    hits = _genuine(climber.landscape, obligation, points[:, met])
+                    if hits.size and obligation == "fails" and scores.claim[met].min() > -CLEAR:
+                        hits = _deepened(climber, hits)
+                if hits.size:
+                    yield climber, obligation, hits
+                elif obligation == "fails":
+                    climber.abandon()
 
     def _next(self, deadline: float) -> Climber | None:
         """Earlier sizes get larger shares of the time."""
@@ -135,6 +123,17 @@ class Search:
         return None
 
 
+def _deepened(climber: Climber, hits: Floats) -> Floats:
+    for _ in range(DEEPENING):
+        points, scores = climber.step()
+    deeper = points[:, scores.meets("fails")]
+    return (
+        deeper
+        if deeper.size and (deeper := _genuine(climber.landscape, "fails", deeper)).size
+        else hits
+    )
+
+
 def _genuine(landscape: Landscape, obligation: str, points: Floats) -> Floats:
     """The simplest few, less those that may be the work of rounding error or of overflow."""
     points = points[:, np.argsort(bits(points[: landscape.project.values]), kind="stable")[:8]]
@@ -145,10 +144,12 @@ def _genuine(landscape: Landscape, obligation: str, points: Floats) -> Floats:
                 return points[:, [column]]
         return points[:, :0]
     if obligation == "fails":
-        jitter = 1 + 1e-14 * np.random.default_rng(0).standard_normal(points.shape)
+        copies = points.repeat(JITTERS, 1)
+        jitter = 1 + 1e-14 * np.random.default_rng(0).standard_normal(copies.shape)
         jitter[landscape.project.whole] = 1
-        before, after = landscape(points).claim, landscape(points * jitter).claim
-        return points[:, ~(np.abs(after - before) > np.abs(before) / 100)]
+        before = landscape(points).claim[:, None]
+        after = landscape(copies * jitter).claim.reshape(-1, JITTERS)
+        return points[:, ~(np.abs(after - before) > np.abs(before) / 100).any(1)]
     return points
 
 

@@ -12,6 +12,7 @@ from lzproofs.verify.language.statement import Statement
 from lzproofs.verify.language.typed.forms import form
 from lzproofs.verify.refuters.structured.quantifiers import premises
 
+Plan = tuple[tuple[int, int], ...]
 PLAN = (
     *((1, 1), (2, 2), (3, 3), (1, 8), (2, 1), (16, 2), (2, 8), (5, 2), (2, 64), (1, 0), (4, 5)),
     *((1, 128), (2, 20), (8, 8), (28, 3), (3, 20), (64, 1), (12, 32), (2, 256)),
@@ -42,7 +43,7 @@ def counts(statement: Statement) -> tuple[list[str], list[str]]:
     return dimensions, [x for x in others if x not in dimensions]
 
 
-def settings(statement: Statement) -> Iterator[dict[str, int]]:
+def settings(statement: Statement, plan: Plan = PLAN) -> Iterator[dict[str, int]]:
     """Values that meet the hypotheses about them alone, with the most promising first."""
     dimensions, horizons = counts(statement)
     names, random, seen = [*dimensions, *horizons], Random(0), []
@@ -60,7 +61,7 @@ def settings(statement: Statement) -> Iterator[dict[str, int]]:
             return [each for each in plain if not evaluator.holds(each, values)]
         return []
 
-    for size, length in PLAN:
+    for size, length in plan:
         for first, second in product(
             _spreads(size, len(dimensions)), _spreads(length, len(horizons))
         ):

@@ -26,12 +26,17 @@ def variants(meant: Meaning, sorts: Mapping[str, Sort], chosen: Witness) -> Iter
     shapes = {name: sort.shape for name, sort in sorts.items()}
     parts = [part for each in meant.hypotheses for part in t.conjuncts(each)]
     tails: dict[str, list[Table]] = {}
-    for each in (x for x in parts if not is_stationary(x, chosen.tables)):
-        calls = (x for x in t.walk(each) if isinstance(x, t.Call) and x.name in chosen.tables)
-        shifted = {x: k for x in calls if (k := _shift(x, endless(each))) is not None}
-        if shifted and (call := max(shifted, key=shifted.__getitem__)).name not in tails:
+    for each in filter(endless, parts):
+        calls = [x for x in set(t.walk(each)) if isinstance(x, t.Call) and x.name in chosen.tables]
+        stationary = is_stationary(each, chosen.tables)
+        if stationary and len({x.name for x in calls}) == len(calls):
+            continue
+        shifted = [(k, x) for x in calls if (k := _shift(x, endless(each))) is not None]
+        if shifted:
+            shift, call = max(shifted, key=lambda pair: (pair[0], pair[1].name))
             table, shape = chosen.tables[call.name], shapes.get(call.name, ())
-            tails[call.name] = list(_tails(each, call, shifted[call], table, shape, chosen))
+            options = [table] * stationary + [*_tails(each, call, shift, table, shape, chosen)]
+            tails.setdefault(call.name, list({(x.tail, x.box): x for x in options}.values()))
     solved = _solved(parts, shapes, chosen)
     for start in [chosen, solved][: 1 + (solved != chosen)]:
         for tables in islice(product(*tails.values()), MAX_TAILS):
@@ -53,7 +58,7 @@ def _solved(parts: list[t.Formula], shapes: Mapping[str, Shape], chosen: Witness
 
 def _shift(call: t.Call, names: list[str]) -> int | None:
     """The c of x(k + c), where k is the one variable that has no bound."""
-    if len(names) == 1 and call.args and all(isinstance(x, t.Var) for x in call.args[1:]):
+    if len(names) == len(call.args) == 1:
         gap = cancel(call.args[0] - t.Var(names[0]))
         return int(gap.value) if isinstance(gap, t.Num) and gap.value.denominator == 1 else None
     return None
@@ -62,15 +67,15 @@ def _shift(call: t.Call, names: list[str]) -> int | None:
 def _tails(
     hypothesis: t.Formula, call: t.Call, shift: int, table: Table, shape: Shape, chosen: Witness
 ) -> Iterator[Table]:
-    first, *rest = map(t.Var, table.parameters)
-    indices = {cast(t.Var, x).name: y for x, y in zip(call.args[1:], rest, strict=True)}
-    indices[endless(hypothesis)[0]] = first - shift if shift else first
+    index = t.Var(table.parameters[0])
+    indices = {endless(hypothesis)[0]: index - shift if shift else index}
     zero, (low, high) = t.expression(0), table.box[0]
 
     def following(term: t.Expr, last: int = high) -> Iterator[Table]:
         tail = t.substitute(term, {**chosen.values, **indices})
-        if t.free_variables(tail) <= set(table.parameters):
-            yield replace(table, tail=tail, box=((low, last), *table.box[1:]))
+        if t.free_variables(tail) <= {index.name}:
+            tail = t.op("floor", tail) if table.integer and tail != zero else tail
+            yield replace(table, tail=tail, box=((low, last),))
 
     for relation, term in _bounds(hypothesis, call, shape):
         if relation == ">=":

@@ -27,7 +27,7 @@ class Table:
     box: tuple[tuple[int, int], ...]
     terms: Mapping[tuple[int, ...], Any]
     integer: bool = False
-    tail: t.Expr | None = None  # the terms past the end of the first index
+    tail: t.Expr | None = None  # the terms past the end, if it has one index
 
     @property
     def array(self) -> t.Call:
