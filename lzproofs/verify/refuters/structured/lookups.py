@@ -68,7 +68,7 @@ def sort(table: Table, goal: t.Formula, array: Theorem, prove: Prove) -> list[Th
 
 
 def _tail(table: Table, array: Theorem, prove: Prove) -> Theorem:
-    """Past the table each term equals its formula, by induction, since that may use earlier ones."""
+    """Past the table each term equals its formula. That may use earlier ones: hence induction."""
     assert table.tail
     (index,), end = map(t.Var, table.parameters), table.box[0][1]
     earlier, variable = t.Var(index.name + "'"), t.Variable(index.name, True)

@@ -1,4 +1,4 @@
-"""A quick test in floats of whether a subgoal is worth an attempt at a proof. It decides nothing."""
+"""A quick test in floats of whether a subgoal is worth trying to prove. It decides nothing."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
