@@ -319,6 +319,9 @@ def _averaged(term: Expr, draw: t.Node, law: Apply, x: Var) -> Expr:
         return value if node is draw else t.rebuild(node, partial(at, value))
 
     def total(body: Expr) -> Expr:
+        match weight, body:  # Tails are bounded more easily under one exponential.
+            case t.Op("exp", (a,)), t.Op("exp", (b,)):
+                return t.Binder("integral", op("exp", a + b), x.name, (low, high), TRUE)
         if law.name in DISCRETE:
             return t.Big("sum", weight * body, x.name, low, high)
         return t.Binder("integral", weight * body, x.name, (low, high), TRUE)

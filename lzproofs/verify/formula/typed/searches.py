@@ -28,6 +28,7 @@ def _is_finite(statement: Statement) -> bool:
 
 
 SEARCHES: list[tuple[Callable[[Statement], bool], str]] = [
+    (_is_random, "lzproofs.verify.refuters.laws"),
     (_is_finite, "lzproofs.verify.refuters.structured.search"),
 ]
 """In the order in which they are tried. A module is loaded only if it applies."""

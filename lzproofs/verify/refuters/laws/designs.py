@@ -1,0 +1,315 @@
+"""Designs: ways to build every unknown from free numbers, called genes, and from random draws.
+
+A design is a set of definitions. Beyond the statement's own forms, they use these:
+
+    choose(label, place, low, high, indices...)   a number between the bounds, set by a gene
+    cells(p0, p1, ...)                            the law with these masses on 0, 1, ...
+    room(a, b)                                    a/b, or oo if b is 0
+    the binder `most`                             the largest value at an outcome of a law
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any
+
+from lzproofs.verify.kernel.functions import ONE, ZERO
+from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.language import constant_value
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Apply, Call, Expr, Formula, Var, compare, op
+from lzproofs.verify.refuters.laws.bounds import OMEGA, Fact, rewritten, solved
+from lzproofs.verify.refuters.laws.reading import Problem, Unknown, index_variables, is_probability
+from lzproofs.verify.theories.laws import DRAWS
+
+OO, INNER, MEAN = t.INFINITY, Var("ω′"), t.Const("the mean")
+Bound = tuple[Formula, str, Expr]  # where it applies, its relation and its value
+
+
+@dataclass(frozen=True)
+class Design:
+    """`coupling` says how the terms of a sequence depend on each other.
+
+    joint      all are functions of one draw
+    fresh      each is a function of its own draw
+    tree       each is a function of all the draws so far
+    disjoint   each is unusual on its own event, and no two of those events meet
+    """
+
+    sizes: tuple[int, ...] = ()
+    coupling: str = "joint"
+    cells: int = 2  # the values of a draw
+    steady: bool = True  # whether the terms of a sequence share their genes
+    late: bool = False  # whether the bounds on means are fitted to the laws, or the reverse
+    whole: bool = False  # whether the random values are integers
+    functions: tuple[Expr, ...] = ()  # the unknown functions, as terms in x
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    shared: int  # how many of its first indices the gene ignores
+    strict: tuple[bool, bool]  # whether each end is out of reach
+    integer: bool
+
+
+class Plan:
+    def __init__(self, problem: Problem, design: Design, built: bool = True) -> None:
+        """Unless it is `built`, it defines only the sizes and the functions."""
+        self.problem, self.design, self.labels = problem, design, list[Label]()
+        self.length = max((*design.sizes, 1)) if design.sizes else _longest(problem)
+        self.definitions = {each.name: each for each in problem.definitions}
+        late = problem.moments if design.late else []
+        self.order = sorted(problem.unknowns, key=lambda x: (x in late, x not in problem.sizes))
+        self.bounds: dict[tuple[str, Any], list[Bound]] = defaultdict(list)
+        self.alike: set[str] = set()  # the sequences whose terms all have the first one's table
+        for fact in problem.facts * built:
+            self._assign(fact)
+        for each in problem.unknowns.values() if built else ():
+            self.define(each.name, each.term.args, self._built(each))
+        for name, size in zip(problem.sizes, design.sizes, strict=True):
+            self.define(name, (), t.expression(size))
+        for function, body in zip(problem.functions, design.functions, strict=False):
+            self.define(function.name, (Var("x"),), body)
+        for sequence in problem.meant.sequences:
+            if (kind := problem.kind(sequence.name)) == "filtration":
+                self.define(sequence.name, both := (Var("t"), OMEGA), Apply("past", both))
+            elif kind == "given":
+                given = problem.conditions(sequence.name)
+                body = problem.as_calls(given.body)
+                self.definitions[given.name] = Lambda(
+                    given.name,
+                    given.parameters,
+                    t.Binder("given", body, OMEGA.name, (body,), t.TRUE),
+                )
+
+    def define(self, name: str, parameters: tuple[Any, ...], body: Expr) -> Call:
+        self.definitions[name] = Lambda(name, tuple(each.name for each in parameters), body)
+        return Call(name, parameters)
+
+    def _assign(self, fact: Fact) -> None:
+        """Make it a bound on the last of its unknowns, or on a moment of that one."""
+        calls = self.problem.calls(t.And((fact.comparison, fact.premise)))
+        if not calls:
+            return
+        last = max(calls, key=lambda x: (self.order.index(x.name), _shift(x)))
+        unknown = self.problem.unknowns[last.name]
+        power, target = _target(fact.comparison, last, unknown.random)
+        law = target.args[0] if isinstance(target, t.Binder) else ZERO
+        for relation, value in solved(fact.comparison, target):
+            value = rewritten(value, partial(_with_mean, last, law)) if power == 2 else value
+            own = [
+                x for x in self.problem.calls(t.If(fact.premise, value, law)) if x.name == last.name
+            ]
+            if own and (unknown.identical or max(map(_shift, own)) >= _shift(last)):
+                continue
+            start = [compare(unknown.indices[0], ">=", 0)] if own else []  # A recursion must end.
+            for premise, bound, moved in self._indexed(fact, last, value, law):
+                if not unknown.random and OMEGA.name in t.free_variables(bound):
+                    sign = -1 if "<" in relation else 1
+                    bound = sign * _over("most", sign * bound, DRAWS)
+                key = None if power is None else (power, moved)
+                self.bounds[last.name, key].append((t.all_of([premise, *start]), relation, bound))
+
+    def _indexed(self, fact: Fact, call: Call, *terms: Expr) -> Iterator[tuple[Formula, Any, Any]]:
+        """The premise and the terms, in the indices of the call's unknown."""
+        unknown, values = self.problem.unknowns[call.name], dict[str, Expr]()
+        premises: list[Formula] = [fact.premise]
+        for argument, i in zip(call.args, unknown.indices, strict=False):
+            match sorted(t.free_variables(argument)):
+                case []:
+                    premises.append(compare(i, "==", argument))
+                case [name] if name in fact.indices and name not in values:
+                    values[name] = i if argument is Var(name) else i - _at_zero(argument)
+                case _:
+                    return
+        rest = fact.indices - set(values)
+        for position in sorted({*range(1, min(self.length, 8)), self.length}) if rest else [0]:
+            there = values | dict.fromkeys(rest, t.expression(position))
+            found: Any = [t.substitute(each, there) for each in (t.all_of(premises), *terms)]
+            yield tuple(found)
+
+    def choose(
+        self, name: str, indices: tuple[Expr, ...], bounds: list[Bound], **options: Any
+    ) -> Expr:
+        strict = tuple(any(each[1] == side for each in bounds) for side in "><")
+        shared = options.get("shared", len(indices) if self.design.steady else 0)
+        self.labels.append(
+            Label(name, shared, (strict[0], strict[1]), options.get("integer", False))
+        )
+        label, place = t.expression(len(self.labels) - 1), options.get("place", ZERO)
+        return Apply("choose", (label, place, *ends(bounds), *indices))
+
+    def _built(self, unknown: Unknown) -> Expr:
+        bounds, indices = self.bounds[unknown.name, None], unknown.indices
+        if not unknown.random:
+            shared = (unknown.count - len(unknown.shape)) * self.design.steady
+            return self.choose(
+                unknown.name, indices, bounds, shared=shared, integer=unknown.integer
+            )
+        if unknown.law:
+            return Apply("draw", (unknown.law, *self.cell(unknown), OMEGA))
+        if unknown.stopping and self.design.coupling == "tree":
+            return self._stopped(unknown, op("floor", op("min", ends(bounds)[1], self.length)))
+        keys = (key for name, key in self.bounds if key and name == unknown.name)
+        laws = list(dict.fromkeys(law for power, law in keys if power))
+        place, before = self._places(unknown)
+        integer = self.design.whole or unknown.integer
+        body = self.choose(unknown.name, indices, bounds, place=place, integer=integer)
+        for number, law in enumerate(sorted(laws, key=lambda each: each is not DRAWS)):
+            first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
+            where = t.Or(tuple(each[0] for each in first + second))
+            centred = self._centred(unknown, f"{unknown.name} {number}", law, place, before)
+            body = t.If(where, centred, body)
+        used = [x[2] for key, xs in self.bounds.items() if key[0] == unknown.name for x in xs]
+        plain = all(law is DRAWS for law in laws) and not any(map(t.free_variables, used))
+        steady = self.design.steady and self.coupling(unknown) == "fresh" and plain
+        if unknown.count == 1 and (unknown.identical or steady):
+            self.alike.add(unknown.name)
+            first = self.define(f"{unknown.name} first", unknown.term.args, body)
+            return Apply("alike", (_over("table", Call(first.name, (ONE, OMEGA)), DRAWS), place))
+        return body
+
+    def _stopped(self, unknown: Unknown, last: Expr) -> Expr:
+        """The first time at which a gene of the path so far says to stop, or else the last."""
+        body, (place, _) = last, self._places(replace(unknown, count=1))
+        (i,) = index_variables(1)
+        stops = self.choose(unknown.name, (i,), between(ZERO, ONE), place=place, integer=True)
+        for time in reversed(range(self.length)):
+            now = t.substitute(compare(stops, "==", 1), {i.name: time})
+            body = t.If(now, op("min", time, last), body)
+        return body
+
+    def _centred(self, unknown: Unknown, name: str, law: Expr, place: Expr, before: Expr) -> Expr:
+        """A mean, plus as much of a centred variable as the bounds and the second moment allow."""
+        indices, arguments = unknown.indices, unknown.term.args
+        bounds = self.bounds[unknown.name, None]
+        first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
+        raw, (low, high) = place, ends(bounds)
+        if self.design.cells > 2 or self.coupling(unknown) in ("joint", "tree"):
+            raw = self.choose(f"{name} raw", indices, between(ZERO, ONE), place=place)
+        raw = self.define(f"{name} raw", arguments, raw)
+        fixed = [x for x in bounds if law is not DRAWS or OMEGA.name not in t.free_variables(x[2])]
+        place = ZERO if law is DRAWS else before
+        middle = self.choose(f"{name} mean", indices, fixed + first, place=place)
+        middle = self.define(
+            f"{name} mean", arguments[: unknown.count + (law is not DRAWS)], middle
+        )
+        centre = _over("mean", raw, law)
+        most = op(
+            "min",
+            Apply("room", (high - middle, _over("most", raw, law) - centre)),
+            Apply("room", (middle - low, centre + _over("most", -raw, law))),
+        )
+        if law is DRAWS and fixed != bounds:
+            most = -_over("most", -most, law)
+        scales, spread = between(ZERO, most), _over("mean", raw**2, law) - centre**2
+        for premise, relation, bound in second:
+            known = rewritten(bound, {MEAN: middle}.get)
+            square = Apply("room", (op("max", known - middle**2, 0), spread))
+            scales.append((premise, relation, op("sqrt", square)))
+        return middle + self.choose(f"{name} scale", indices, scales, place=place) * (raw - centre)
+
+    def coupling(self, unknown: Unknown) -> str:
+        own = unknown.independent or (unknown.law and self.design.coupling != "joint")
+        return "fresh" if own else self.design.coupling
+
+    def cell(self, unknown: Unknown) -> tuple[Expr, Expr]:
+        """The row and the column of the draw that is new at this term."""
+        unknowns = list(self.problem.unknowns.values())
+        row = unknowns.index(unknown) + 1 if unknown.independent or unknown.law else 0
+        if unknown.law and not unknown.independent and self.design.coupling == "joint":
+            row = next(
+                k for k, x in enumerate(unknowns, 1) if x.law is unknown.law and not x.independent
+            )
+        own = unknown.count and self.coupling(unknown) in ("fresh", "tree")
+        return t.expression(row), unknown.indices[0] if own else ZERO
+
+    def _places(self, unknown: Unknown) -> tuple[Expr, Expr]:
+        """A number for what the term may depend on, and one for what of that came before it."""
+        coupling, (row, column), k = self.coupling(unknown), self.cell(unknown), Var("k")
+        count = self.length + 1 if coupling == "disjoint" else self.design.cells
+        name = f"cell {constant_value(row)}"
+        if name not in self.definitions:
+            law = self._masses(name, count, k, coupling == "disjoint")
+            self.define(name, (k, OMEGA), Apply("draw", (law, row, k, OMEGA)))
+        new = Call(name, (column, OMEGA))
+        if coupling == "disjoint" and unknown.count:
+            return t.If(compare(new + 1, "==", unknown.indices[0]), ONE, ZERO), ZERO
+        if coupling != "tree":
+            return new, ZERO
+        last = unknown.indices[0] if unknown.count else t.expression(self.length + 1)
+        path = t.Big(
+            "sum", Call(name, (k, OMEGA)) * t.expression(count) ** k, k.name, ONE, last - 1
+        )
+        return (new + path, path) if unknown.count else (path, ZERO)
+
+    def _masses(self, name: str, count: int, column: Var, events: bool) -> Expr:
+        masses: list[Expr] = []
+        rest, (i,) = ONE, index_variables(1)
+        chances = [x for key, xs in self.bounds.items() if key[1] == (0, DRAWS) for x in xs]
+        for place in range(count - 1):
+            bounds: list[Bound] = [(t.TRUE, ">", ZERO), (t.TRUE, "<=" if events else "<", rest)]
+            for premise, relation, bound in chances * events:
+                premise, bound = (t.substitute(x, {i.name: place + 1}) for x in (premise, bound))
+                bounds.append((premise, "<=", 1 - bound if ">" in relation else bound))
+            shared = 2 if events and self.design.steady else int(self.design.steady)
+            chosen = self.choose(name, (column, t.expression(place)), bounds, shared=shared)
+            masses.append(self.define(f"{name} mass {place}", (column,), chosen))
+            rest = self.define(f"{name} rest {place}", (column,), rest - masses[-1])
+        return Apply("cells", (*masses, rest))
+
+
+def between(low: Expr, high: Expr) -> list[Bound]:
+    return [(t.TRUE, ">=", low), (t.TRUE, "<=", high)]
+
+
+def ends(bounds: list[Bound]) -> tuple[Expr, Expr]:
+    def end(side: str, name: str, far: Expr) -> Expr:
+        found = (each for each in bounds if each[1][0] in (side, "="))
+        values = [x if premise is t.TRUE else t.If(premise, x, far) for premise, _, x in found]
+        return reduce(partial(op, name), values) if values else far
+
+    return end(">", "max", -OO), end("<", "min", OO)
+
+
+def _over(kind: str, term: Expr, law: Expr) -> Expr:
+    return t.Binder(kind, t.substitute(term, {OMEGA.name: INNER}), INNER.name, (law,), t.TRUE)
+
+
+def _without_means(node: t.Node) -> Expr | None:
+    return ZERO if isinstance(node, t.Binder) and node.kind == "mean" else None
+
+
+def _with_mean(call: Call, law: Expr, node: t.Node) -> Expr | None:
+    return MEAN if isinstance(node, t.Binder) and (node.body, node.args) == (call, (law,)) else None
+
+
+def _target(comparison: t.Compare, call: Call, random: bool) -> tuple[int | None, Expr]:
+    """What to solve for: the call, or else a moment of it with its order, or a probability."""
+    if not random or call in t.walk(rewritten(comparison, _without_means)):
+        return None, call
+    means = [x for x in t.walk(comparison) if isinstance(x, t.Binder) and call in t.walk(x.body)]
+    powers = {call: 1, call**2: 2, call * call: 2}
+    moments = [(powers[x.body], x) for x in means if x.body in powers]
+    chances = [(0, x) for x in means if is_probability(x) and call.args[1:]]
+    return max([*moments, *chances], key=lambda each: each[0], default=(None, t.UNDEFINED))
+
+
+def _at_zero(index: Expr) -> Expr:
+    return t.substitute(index, dict.fromkeys(t.free_variables(index), 0))
+
+
+def _shift(call: Call) -> tuple[bool, Any]:
+    """Of two terms of a sequence in one hypothesis, the later has the greater shift."""
+    first = call.args[0] if call.args else ZERO
+    return bool(t.free_variables(first)), constant_value(_at_zero(first)) or 0
+
+
+def _longest(problem: Problem) -> int:
+    """How many terms of its sequences a statement without sizes is likely to use."""
+    places = [x.args[0] for x in problem.calls(problem.claim) if x.args]
+    places += [x.high for x in problem.nodes if isinstance(x, t.Big)]
+    places += [x.args[-1] for x in problem.nodes if isinstance(x, t.Binder)]
+    return max((1, *(int(constant_value(each) or 0) for each in places)))

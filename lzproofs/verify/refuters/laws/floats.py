@@ -1,0 +1,280 @@
+"""Formulas about random variables in floats, for many choices of the genes at once.
+
+An array's last axis runs over those choices, and each mean adds an axis for its outcomes. NaN
+stands for no value. A formula's value is a margin, which is positive where it is true.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+
+from lzproofs.verify.kernel.theorems import Refused, require
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Apply
+from lzproofs.verify.language.typed.forms import form
+from lzproofs.verify.refuters.laws.bounds import almost_sure
+from lzproofs.verify.refuters.laws.designs import Plan
+from lzproofs.verify.refuters.laws.genes import Genes, gathered
+from lzproofs.verify.refuters.laws.outcomes import Outcome, Outcomes
+from lzproofs.verify.refuters.laws.reading import is_probability
+from lzproofs.verify.refuters.structured.floats import FUNCTIONS, PRIMITIVES
+
+Values = dict[str, Any]
+MAX_TERMS, TIE, AT_A_TIE = 150, 1e-11, 1e-3
+REALS = np.array([0, 1, -1, 0.1, -0.1, 0.3, -0.3, 0.5, 0.5, 0.8, 2, -2, 3, -3, 7, -7] * 3)
+_OPERATIONS = FUNCTIONS | {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_COMBINED = {"sum": (operator.add, 0.0), "prod": (operator.mul, 1.0), "max": (np.maximum, -inf)}
+
+
+class Floats:
+    def __init__(self, plan: Plan, genes: Genes, outcomes: Outcomes) -> None:
+        self.plan, self.genes, self.outcomes = plan, genes, outcomes
+        self.known: dict[tuple, Any] = {}  # It keeps alive the arrays that its keys name.
+        self.used: set[tuple[str, tuple[int, ...]]] = set()  # the unknowns' terms that were read
+        self.window = list(range(plan.length + 1))  # for a quantifier over the integers
+        outcomes.restart(self._law)
+
+    def of(self, node: t.Node, values: Values) -> Any:
+        kind = type(node)
+        if kind is t.Num:
+            return float(vars(node)["value"])
+        if kind is t.Var:
+            return values[vars(node)["name"]]
+        found = getattr(self, f"_{kind.__name__.lower()}", self.margin)(node, values)
+        return float(found) if getattr(found, "ndim", 1) == 0 else found
+
+    def _once(self, owner: object, inputs: list, task: Callable[[], Any]) -> Any:
+        key = (owner, *[x if type(x) is float else (id(x),) for x in inputs])
+        if key not in self.known:
+            self.known[key] = task(), inputs
+        return self.known[key][0]
+
+    def _const(self, node: t.Const, _: Values) -> float:
+        return {"pi": np.pi, "E": np.e, "oo": inf}.get(node.name, nan)
+
+    def _op(self, node: t.Op, values: Values) -> Any:
+        operands = [self.of(each, values) for each in node.args]
+        if node.name == "^":
+            return (
+                operands[0] * operands[0]
+                if node.args[1] is _TWO
+                else FUNCTIONS["^"](*map(np.float64, operands))
+            )
+        return _OPERATIONS[node.name](*operands)
+
+    def _if(self, node: t.If, values: Values) -> Any:
+        test = self.margin(node.condition, values)
+        if np.ndim(test) == 0:
+            taken = node.then if test > 0 else node.otherwise if test <= 0 else t.UNDEFINED
+            return self.of(taken, values)
+        then = self.of(node.then, values)
+        if callable(then):
+            otherwise = self.of(node.otherwise, values)
+            return partial(_mixed_arrays, test, then, otherwise)
+        return FUNCTIONS["if"](test, then, self.of(node.otherwise, values))
+
+    def _call(self, node: t.Call, values: Values) -> Any:
+        return self.call(node.name, [self.of(each, values) for each in node.args])
+
+    def call(self, name: str, arguments: list) -> Any:
+        definition, unknown = self.plan.definitions[name], self.plan.problem.unknowns.get(name)
+        recursive = definition in self.plan.problem.definitions
+        count = unknown.count if unknown else int(recursive)
+        for place, index in enumerate(arguments[:count]):
+            if isinstance(index, np.ndarray):
+                before, after = arguments[:place], arguments[place + 1 :]
+                return _by_value(index, lambda i, a=before, b=after: self.call(name, [*a, i, *b]))
+            if index % 1:
+                return nan
+        if unknown:
+            self.used.add((name, tuple(map(int, arguments[:count]))))
+        inner = dict(zip(definition.parameters, arguments, strict=True))
+        return self._once(name, arguments, partial(self.of, definition.body, inner))
+
+    def _apply(self, node: Apply, values: Values) -> Any:
+        if node.name == "draw":
+            row, column, outcome = (self.of(each, values) for each in node.args[1:])
+            return self.outcomes.draw((row, column), (node.args[0], values), outcome)
+        arguments = [self.of(each, values) for each in node.args]
+        match node.name:
+            case "draws" | "past":
+                return (node.name, *arguments)
+            case "choose":
+                return self.genes.chosen(self.plan.labels[int(arguments[0])], *arguments[1:])
+            case "room":
+                return np.where(arguments[1] > 1e-9, np.divide(*arguments), inf)
+            case "alike":
+                return gathered(*arguments)
+            case "row":
+                return arguments
+            case "entry":
+                return _by_value(arguments[1], arguments[0]) if callable(arguments[0]) else nan
+        if (row := form(node.name)) is None or (row.value is None and node.name not in PRIMITIVES):
+            raise Refused(f"{node.name} is not computed in floats")
+        if row.value is None:
+            return _primitive(node.name, *arguments)
+        inner = dict(zip(row.parameters, arguments, strict=True))
+        found = self._once(row.name, arguments, partial(self.of, row.value, inner))
+        return 1.0 * (found > 0) if isinstance(row.value, t.Formula) else found
+
+    def _law(self, law: t.Expr, values: Values) -> tuple[str, list]:
+        while isinstance(law, t.If):  # Its guard is tested with the hypotheses.
+            law = law.then
+        return vars(law)["name"], [self.of(each, values) for each in vars(law)["args"]]
+
+    def _big(self, node: t.Big, values: Values) -> Any:
+        high = MAX_TERMS - 1.0 if node.high is t.INFINITY else self.of(node.high, values)
+        return self._range(node, self.of(node.low, values), high, values)
+
+    def _range(self, node: t.Big | t.Binder, low: Any, high: Any, values: Values) -> Any:
+        if isinstance(low, np.ndarray):
+            return _by_value(low, lambda each: self._range(node, each, high, values))
+        if isinstance(high, np.ndarray):
+            return _by_value(high, lambda each: self._range(node, low, each, values))
+        if low % 1 or high % 1 or (high < low and node.kind == "max"):
+            return nan
+        require(high - low < MAX_TERMS, "a range is too long")
+        combine, start = _COMBINED[node.kind]
+        inputs = [low, *(values[x] for x in t.free_variables(node.body) if x != node.index)]
+        totals = self._once((node.kind, node.body, node.index), inputs, lambda: [start])
+        while (done := len(totals) - 1) <= high - low:
+            totals.append(
+                combine(totals[-1], self.of(node.body, values | {node.index: low + done}))
+            )
+        return totals[max(0, int(high - low) + 1)]
+
+    def _binder(self, node: t.Binder, values: Values) -> Any:
+        inputs = [values[name] for name in t.free_variables(node)]
+        return self._once(node, inputs, partial(self._bound, node, values))
+
+    def _bound(self, node: t.Binder, values: Values) -> Any:
+        def body(x: Any) -> Any:
+            return self.of(node.body, values | {node.index: x})
+
+        arguments = [self.of(each, values) for each in node.args]
+        match node.kind:
+            case "vec":
+                return lambda i: self._once(body, [i], partial(body, i))
+            case "max":
+                return self._range(node, arguments[0], arguments[1], values)
+            case "given":
+                return "given", body, arguments[0]
+            case "mean" | "most" | "table":
+                task = partial(self._smoothed, node, values) if node.kind == "mean" else body
+                outcome, found = self.outcomes.over(node, values, arguments[0], task)
+                self.outcomes.doubt = self.outcomes.doubt | outcome.cut_short(found)
+                return getattr(outcome, node.kind)(found)
+        raise Refused(f"{node.kind} is not computed in floats")
+
+    def _smoothed(self, node: t.Binder, values: Values, outcome: Outcome) -> Any:
+        """On a grid, a jump is shared between the two cells that it falls between."""
+        inner = values | {node.index: outcome}
+        if not (outcome.continuous and isinstance(node.body, t.If)):
+            return self.of(node.body, inner)
+        test = self.margin(node.body.condition, inner)
+        if np.ndim(test) <= outcome.axis or len(test) == 1:
+            return self.of(node.body, inner)
+        share = np.clip(0.5 + test / (np.abs(np.gradient(test, axis=0)) + 1e-300), 0, 1)
+        then, otherwise = self.of(node.body.then, inner), self.of(node.body.otherwise, inner)
+        return np.where(share > 0, share * then, 0 * share) + (1 - share) * otherwise
+
+    def margin(self, node: t.Node, values: Values, graded: bool = False) -> Any:
+        """If `graded`, it is relative to the size of the sides, and lies between -1 and 1."""
+        match node:
+            case t.Compare(relation, left, right):
+                a, b = self.of(left, values), self.of(right, values)
+                if callable(a) or isinstance(a, tuple):
+                    return 1.0
+                gap, slack = (b - a if "<" in relation else a - b), TIE * (1 + abs(b))
+                gap = -abs(gap) if relation == "==" else abs(gap) if relation == "!=" else gap
+                closed = relation in ("<=", "==", ">=")
+                if not graded:
+                    return gap + slack if closed else gap - slack
+                # Probabilities and generating functions meet at 1 in trivial cases, as all do at 0.
+                chance = is_probability(left) or is_probability(right)
+                size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b))
+                size += self.outcomes.noise if chance else 1e-5 * (1 + abs(b))
+                at_tie = 1.0 if closed else -AT_A_TIE
+                score = np.divide(gap, size)
+                blurred = (score > 0) & (abs(gap) < 1e4 * slack)
+                return np.where(abs(gap) <= slack, at_tie, np.where(blurred, 1.0, score))
+            case t.And(parts) | t.Or(parts):
+                found = [self.margin(each, values, graded) for each in parts]
+                both = isinstance(node, t.And)
+                return reduce(np.minimum if both else np.maximum, found) if found else both - 0.5
+            case t.Not(part):
+                return -self.margin(part, values, graded)
+            case t.Implies(premise, conclusion):
+                test = self.margin(premise, values, graded)
+                if not np.any(test > 0):
+                    return 1.0 + 0 * test
+                return np.where(test > 0, self.margin(conclusion, values, graded), 1.0 + 0 * test)
+            case t.ForAll():
+                return self._for_all(node, values, graded)
+        raise Refused("it is not computed in floats")
+
+    def _for_all(self, node: t.ForAll, values: Values, graded: bool) -> Any:
+        if found := almost_sure(node):
+            law, name, body = found
+            outcome, margins = self.outcomes.over(
+                node,
+                values,
+                self.of(law, values),
+                lambda w: self.margin(body, values | {name: w}, graded),
+            )
+            return -outcome.most(-margins)
+        first, *rest = node.variables
+        body = t.ForAll(tuple(rest), node.body) if rest else node.body
+        if first.integer:
+            margins = [
+                self.margin(body, values | {first.name: 1.0 * i}, graded) for i in self.window
+            ]
+            return reduce(np.minimum, margins, 1.0)
+        samples = np.random.default_rng(len(rest)).permutation(REALS)
+        if any(isinstance(each, t.Binder) for each in t.walk(body)):
+            margins = [
+                self.margin(body, values | {first.name: float(x)}, graded) for x in set(REALS)
+            ]
+            return reduce(np.fmin, margins)
+        margins = self.margin(body, values | {first.name: samples[:, None]}, graded)
+        return margins if rest and not np.ndim(margins) else _least(margins, values)
+
+
+_TWO = t.expression(2)
+
+
+def _least(margins: Any, values: Values) -> Any:
+    """Over the samples of real variables, which share an axis that the outermost one removes."""
+    nested = any(
+        np.shape(each) == (len(REALS), 1)
+        for each in values.values()
+        if isinstance(each, np.ndarray)
+    )
+    return margins if nested or np.ndim(margins) < 2 else np.min(margins, axis=0)
+
+
+def _mixed_arrays(test: Any, then: Any, otherwise: Any, i: float) -> Any:
+    a, b = (each(i) if callable(each) else each for each in (then, otherwise))
+    return partial(_mixed_arrays, test, a, b) if callable(a) else FUNCTIONS["if"](test, a, b)
+
+
+def _by_value(index: Any, task: Callable[[float], Any]) -> Any:
+    """The task at each of the whole values that an array of indices holds."""
+    if not isinstance(index, np.ndarray):
+        return task(index)
+    found: Any = nan
+    for value in np.unique(index[(index % 1 == 0) & (abs(index) < MAX_TERMS / 2)]):
+        found = np.where(index == value, task(float(value)), found)
+    return found
+
+
+def _primitive(name: str, matrix: Any, *rest: Any) -> Any:
+    places = np.arange(1.0, rest[-1] + 1).tolist()
+    entries = np.broadcast_arrays(np.zeros(1), *(matrix(i)(j) for i in places for j in places))[1:]
+    table = np.reshape(entries, (len(places), len(places), *entries[0].shape))
+    found = PRIMITIVES[name](table, *map(np.asarray, rest[:-1]))
+    return found if found.ndim < table.ndim else lambda i: lambda j: found[int(i) - 1, int(j) - 1]

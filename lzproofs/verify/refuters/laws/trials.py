@@ -1,0 +1,164 @@
+"""One design's genes, evolved until the claim fails, and then rounded to simple numbers."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from lzproofs.machine import cpu_time
+from lzproofs.verify.refuters.laws.designs import Design, Plan
+from lzproofs.verify.refuters.laws.floats import Floats
+from lzproofs.verify.refuters.laws.genes import EDGE, Genes, Key, nearby, simpler
+from lzproofs.verify.refuters.laws.outcomes import Outcomes
+from lzproofs.verify.refuters.laws.reading import Problem
+
+UNMET, CLEAR, SLIGHT = 2.0, -0.03, -1e-6  # scores: a hypothesis fails; the claim does; it just does
+ELITE, CELLS = 10, 12_000  # parents in a generation; numbers in a usual array
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each obligation, a score that is negative where the genes seem to meet it."""
+
+    of: dict[str, Any]
+    floats: Floats
+
+
+class Trial:
+    def __init__(self, problem: Problem, design: Design, rng: np.random.Generator) -> None:
+        self.problem, self.plan, self.rng = problem, Plan(problem, design), rng
+        self.outcomes, self.fine = Outcomes(), Outcomes(fine=True)
+        self.outcomes.alike = self.fine.alike = design.steady and all(
+            each.name in self.plan.alike or each.law
+            for each in problem.unknowns.values()
+            if each.random and each.count
+        )
+        self.count, self.best = 0, np.inf  # the laws that met the hypotheses, and the least margin
+
+    def scored(self, genes: Genes, fine: bool = False, claim: bool = True) -> Scores:
+        floats, zeros = (
+            Floats(self.plan, genes, self.fine if fine else self.outcomes),
+            np.zeros(genes.width),
+        )
+        margin = floats.margin(self.problem.claim, {}, True) + zeros if claim else zeros
+        unknowns = self.problem.unknowns
+        used = [i[0] for name, i in floats.used if len(i) > len(unknowns[name].shape)]
+        floats.window = list(range(min([1, *used]), max([1, *used]) + 1))
+        if self.outcomes.alike and len(floats.window) > 3:
+            floats.window[2:-1] = []
+        margins = np.array(
+            [floats.margin(x, {}, True) + zeros for x in self.problem.hypotheses] + [zeros + 1]
+        )
+        for each in unknowns.values():
+            if not (each.count or each.random):
+                floats.call(each.name, [])
+        shortfall = np.where(margins < 0, -margins, 0).sum(axis=0) + floats.outcomes.doubt
+        broken = np.isnan(margins).any(axis=0) | np.isnan(margin)
+        unmet = UNMET + shortfall + broken
+        met = unmet == UNMET
+        scores = {
+            "fails": np.where(met, margin, unmet),
+            "inhabited": np.where(met, -1, unmet),
+            "undefined": np.where(broken & (shortfall == 0), -1, UNMET),
+        }
+        return Scores(scores, floats)
+
+    def evolved(
+        self, obligation: str, effort: float, rounds: int, deadline: float
+    ) -> dict[str, Genes]:
+        """Genes that seem to meet the obligation, and any at which something seems undefined."""
+        claim, found, record, stalled = obligation != "inhabited", dict[str, Genes](), np.inf, 0
+        if claim and not self.outcomes.read:  # A narrow pass finds out which draws are read.
+            self.scored(Genes(2, self.rng))
+        width = int(np.clip(CELLS / self.outcomes.largest, 50, 900) * effort)
+        genes = Genes(width, self.rng, plain=not claim)
+        for _ in range(rounds):
+            scores = self.scored(genes, claim=claim).of
+            order = np.argsort(score := scores[obligation], kind="stable")
+            self.count += int((score < UNMET).sum())
+            if obligation == "fails" and not found and (scores["undefined"] < 0).any():
+                found["undefined"] = _mildest(genes, scores["undefined"] < 0)
+            best, last = score[order[0]], genes
+            stalled = 0 if best < record - 0.02 * abs(best) else stalled + 1
+            record, clear = min(record, best), CLEAR - 4 * self.outcomes.noise
+            if best < clear or stalled > rounds // 4 or cpu_time() > deadline:
+                break
+            genes = self._bred(genes, order)
+        if best < SLIGHT:
+            found[obligation] = _mildest(last, score <= max(best, clear))
+        elif claim:
+            self.best = min(self.best, best)
+        return found
+
+    def _bred(self, genes: Genes, order: Any) -> Genes:
+        """The best, and children that each change a few of their genes."""
+        if not genes.rows:
+            return genes
+        rng, table = self.rng, np.array(list(genes.rows.values()))
+        count, width = table.shape
+        parents = order[(rng.random(width) ** 2 * ELITE).astype(int)]
+        a, b = (table[:, order[rng.integers(0, 3 * ELITE, width) % width]] for _ in range(2))
+        steps = rng.standard_normal(table.shape) * 10 ** rng.uniform(-1.7, 0.3, width)
+        kinds, fresh = rng.random(width), Genes(width, rng).drawn(table.shape)
+        moved = table[:, parents] + np.where(kinds < 0.25, 0.6 * (a - b), steps)
+        moved = np.where(kinds > 0.75, fresh, np.where(kinds > 0.68, a, moved))
+        rates = np.where(kinds < 0.25, 1, rng.choice([1.5 / count, 3 / count, 1], width))
+        children = np.where(rng.random(table.shape) < rates, moved, table[:, parents])
+        children[:, :2] = table[:, order[:2]]
+        rows = dict(zip(genes.rows, np.clip(children, -EDGE - 5, EDGE + 5), strict=True))
+        return Genes(width, rng, rows)
+
+    def rounded(self, genes: Genes, obligation: str, deadline: float) -> Floats | None:
+        """With each gene, and then each value, as simple as keeps a part of the margin."""
+        claim = obligation != "inhabited"
+
+        def logged(fine: bool) -> Scores:
+            genes.log = []
+            return self.scored(genes, fine, claim)
+
+        def first(trials: Genes) -> int | None:
+            passing = np.flatnonzero(self.scored(trials, False, claim).of[obligation] <= needed)
+            return int(passing[0]) if len(passing) and cpu_time() < deadline else None
+
+        if not logged(True).of[obligation][0] < SLIGHT:
+            return None
+        needed = logged(False).of[obligation][0]
+        needed = needed * 0.8 if self.outcomes.noise > 1e-6 else max(needed / 4, CLEAR / 30)
+        for key, ends in {each[0]: each[2] for each in genes.log or ()}.items():
+            if gene := genes.rows[key][0]:
+                options = simpler(gene, ends)
+                if (k := first(_varied(genes, len(options), rows={key: options}))) is not None:
+                    genes.rows[key] = options[k : k + 1]
+        while (scores := logged(False)) and (awkward := _awkward(genes)):
+            key, options = awkward[0], np.append(nearby(awkward[1]), awkward[1])
+            k = first(_varied(genes, len(options), pins={key: options}))
+            genes.pins[key] = options[-1 if k is None else k][None]
+        return scores.floats
+
+
+def _mildest(genes: Genes, among: Any) -> Genes:
+    """The member whose genes are least extreme."""
+    sizes = sum((abs(row) for row in genes.rows.values()), np.zeros(genes.width))
+    place = np.argmin(np.where(among, sizes, np.inf))
+    rows = {key: row[place : place + 1].copy() for key, row in genes.rows.items()}
+    return Genes(1, genes.rng, rows, plain=True)
+
+
+def _varied(genes: Genes, width: int, **changes: dict[Key, Any]) -> Genes:
+    rows, pins = (
+        {key: np.repeat(x, width) for key, x in getattr(genes, name).items()}
+        | changes.get(name, {})
+        for name in ("rows", "pins")
+    )
+    return replace(genes, width=width, rows=rows, pins=pins, log=None)
+
+
+def _awkward(genes: Genes) -> tuple[Key, float] | None:
+    """The first value that is one number, is no simple fraction, and has not been tried."""
+    for _, key, _, values in genes.log or ():
+        if key not in genes.pins and len(values) and np.isfinite(x := values[0]):
+            simple = abs(Fraction(x).limit_denominator(1000) - x) < 1e-13 * (1 + abs(x))
+            if np.ptp(values) == 0 and not simple:
+                return key, float(x)
+    return None
