@@ -53,6 +53,8 @@ def _is_negated(term: sympy.Expr) -> bool:
 def from_sympy(formula: sympy.Expr) -> t.Expr:
     if formula.is_Rational:
         return t.Num(Fraction(int(formula.p), int(formula.q)))
+    if formula.is_Symbol:
+        return t.Var(formula.name)
     if isinstance(formula, Irrational):
         return from_sympy(formula.value)
     for constant, value in CONSTANTS.items():

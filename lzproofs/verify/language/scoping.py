@@ -88,7 +88,9 @@ def with_whole_ranges(node: N, integers: Set[str]) -> N:
             elif args:
                 endless = kind in ("integral", "lim") and args[-1] == t.INFINITY
                 args = *(end("", x) for x in args[:-1]), args[-1] if endless else end("", args[-1])
-            inner = integers | {index} if kind in t.COUNTING else integers - {index}
+            whole = t.compare(t.Var(index), "==", t.op("floor", t.Var(index)))
+            counting = kind in t.COUNTING or whole in t.conjuncts(condition)
+            inner = integers | {index} if counting else integers - {index}
             body, condition = with_whole_ranges(body, inner), with_whole_ranges(condition, inner)
             return cast(N, t.Binder(kind, body, index, args, condition))
         case t.ForAll(variables):

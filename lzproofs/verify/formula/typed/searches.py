@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lzproofs.verify.language import Statement
+from lzproofs.verify.language import tree as t
 
 
 def _is_random(statement: Statement) -> bool:
@@ -27,7 +28,16 @@ def _is_finite(statement: Statement) -> bool:
     return not (statement.limit or any(each.reals for each in statement.sequences))
 
 
+def _is_analytic(statement: Statement) -> bool:
+    """Whether it has a binder of analysis or an unknown function, and no arrays."""
+    parts = list(t.walk(t.And((statement.claim, *statement.hypotheses))))
+    kinds = {each.kind for each in parts if isinstance(each, t.Binder)} - {"max"}
+    plain = not (statement.limit or any(isinstance(each, t.Apply) for each in parts))
+    return plain and not _is_random(statement) and bool(kinds or not _is_finite(statement))
+
+
 SEARCHES: list[tuple[Callable[[Statement], bool], str]] = [
+    (_is_analytic, "lzproofs.verify.refuters.analysis.search"),
     (_is_random, "lzproofs.verify.refuters.laws"),
     (_is_finite, "lzproofs.verify.refuters.structured.search"),
 ]

@@ -40,6 +40,8 @@ class Run:
     reasons: dict[Theorem, str] = field(default_factory=dict)  # for the printed proof
     unexpandable: set[Formula] = field(default_factory=set)
     stack: list[Formula] = field(default_factory=list)  # the goals under way
+    claims: list[Formula] = field(default_factory=list)  # those that are to come
+    sessions: dict[str, Any] = field(default_factory=dict)  # what a subject keeps between goals
     trace: bool = False
     is_false: Callable[["Knowledge", Formula], bool] = lambda *_: False  # at a sampled point
 

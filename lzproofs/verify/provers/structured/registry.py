@@ -26,6 +26,7 @@ SOURCES = (
 OPENERS = (
     ("existence.has_a_value", 0),
     ("existence.guarded", 0),
+    ("analysis.entry.opener", 0),
     ("inducting.on_all_entries", 2),
     ("connectives.connectives", 0),
     ("evident.by_plain_facts", 0),
@@ -41,6 +42,7 @@ CLOSERS = (
     ("bounding.by_a_shorter_goal", 1),
     ("termwise.termwise", 0),
     ("scalars.by_scalar_provers", 1),
+    ("analysis.entry.closer", 2),
     ("connectives.chosen", 1),
     ("connectives.cases", 2),
     ("bounding.by_a_bound", 2),
@@ -50,7 +52,7 @@ CLOSERS = (
 
 @cache
 def _loaded(entries: tuple[tuple[str, int], ...], depth: int) -> list[Callable]:
-    places = (entry.split(".") for entry, least in entries if least <= depth)
+    places = (entry.rsplit(".", 1) for entry, least in entries if least <= depth)
     return [getattr(import_module(f"{__package__}.{file}"), name) for file, name in places]
 
 
