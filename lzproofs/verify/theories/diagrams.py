@@ -111,7 +111,8 @@ class Diagrams:
         # To say that a sum has a value is to say that it equals itself, which would never end.
         if node not in t.walk(defined(node)) and self.total(node):
             with suppress(Refused):
-                gap = compare(cancel(node.left - node.right), node.relation, 0)
+                same = node.left is node.right
+                gap = compare(0 if same else cancel(node.left - node.right), node.relation, 0)
                 return TRUE if certain(gap, {}) else FALSE if certain(t.negate(gap), {}) else node
         return node
 

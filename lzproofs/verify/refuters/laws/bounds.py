@@ -4,7 +4,7 @@ They only guide: a factor is taken to be positive, and every candidate is tested
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lzproofs.verify.language import tree as t
@@ -26,7 +26,7 @@ def facts(
 ) -> Iterator[Fact]:
     match formula:
         case t.Compare():
-            yield Fact(indices, premise, formula)
+            yield Fact(indices, premise, rewritten(formula, _about_zero))
         case t.And(parts):
             for part in parts:
                 yield from facts(part, indices, premise)
@@ -37,6 +37,33 @@ def facts(
         case _ if found := almost_sure(formula):
             _, outcome, body = found
             yield from facts(t.substitute(body, {outcome: OMEGA}), indices, premise)
+        case t.ForAll(variables, body):
+            reals = {each.name: 1 for each in variables if not each.integer}
+            indices |= {each.name for each in variables if each.integer}
+            for each in facts(t.substitute(body, reals), indices, premise):
+                yield from _subgaussian(each)
+
+
+def _subgaussian(fact: Fact) -> Iterator[Fact]:
+    """A bound on a generating function is met by a centred variable of the right range."""
+    match fact.comparison:
+        case t.Compare("<=", t.Binder("mean", t.Op("exp", (t.Op("*", (_, x)),))) as mean, bound):
+            centred = t.compare(replace(mean, body=x), "==", 0)
+            bounded = t.compare(op("abs", x), "<=", op("sqrt", 2 * op("log", bound)))
+            for each in (centred, bounded):
+                yield replace(fact, comparison=rewritten(each, _about_zero))
+
+
+def _about_zero(node: t.Node) -> Expr | None:
+    """A moment about a constant, in moments about 0."""
+    match node:
+        case t.Binder("mean", t.Op("-", (x, c))) if node.index not in t.free_variables(c):
+            return replace(node, body=x) - c
+        case t.Binder("mean", t.Op("^", (t.Op("-", (x, c)), t.Num(2)))) if (
+            node.index not in t.free_variables(c)
+        ):
+            return replace(node, body=x**2) - 2 * c * replace(node, body=x) + c**2
+    return None
 
 
 def almost_sure(formula: t.Node) -> tuple[Expr, str, Formula] | None:

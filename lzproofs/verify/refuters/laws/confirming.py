@@ -17,7 +17,7 @@ from lzproofs.verify.refuters.laws.witnesses import Witness
 from lzproofs.verify.theories.computing import compute
 from lzproofs.verify.theories.laws import MAX_TERMS, average
 
-SOLVER_EFFORT, SIDE_GOAL_SECONDS = 200_000, 1.5
+SOLVER_EFFORT, SIDE_GOAL_SECONDS = 200_000, {"fails": 1.5, "inhabited": 1.0, "undefined": 0.1}
 
 
 def confirmed(
@@ -56,7 +56,7 @@ class _Attempt:
         cases = (x for each in functions for x in t.walk(each.body) if isinstance(x, t.Compare))
         varies = any(each.relation == "<=" for each in cases)
         self.horizon = last + 1 if varies or _ranges(meant) else 0
-        self.theorems = [there]
+        self.theorems, self.patience = [there], SIDE_GOAL_SECONDS[name]
 
     def _limits(self) -> AbstractContextManager:
         return infer.spending(seconds=self.deadline - cpu_time(), resources=SOLVER_EFFORT)
@@ -72,7 +72,8 @@ class _Attempt:
 
     def completed(self, rest: list[t.Formula]) -> Theorem:
         with self._limits():
-            shown = [_shown(each, self.definitions, self.deadline) for each in rest]
+            deadline = min(self.deadline, cpu_time() + self.patience)
+            shown = [_shown(each, self.definitions, deadline) for each in rest]
         sorts = map(_is_sequence, self.meant.sequences, self.witness[1])
         return infer.tautology(self.goal, *self.theorems, *shown, *sorts)
 
@@ -98,7 +99,7 @@ def _shown(formula: t.Formula, definitions: tuple[Lambda, ...], deadline: float)
             return infer.tautology(formula, compute(formula, (), definitions))
     from lzproofs.verify.provers.structured import show
 
-    return show(formula, (), definitions, min(deadline, cpu_time() + SIDE_GOAL_SECONDS))
+    return show(formula, (), definitions, deadline)
 
 
 def _is_sequence(sequence: Sequence, function: Lambda) -> Theorem:

@@ -33,6 +33,7 @@ class Design:
 
     joint      all are functions of one draw
     fresh      each is a function of its own draw
+    mixed      each is a function of its own draw, and of one draw that is known from the start
     tree       each is a function of all the draws so far
     disjoint   each is unusual on its own event, and no two of those events meet
     """
@@ -156,20 +157,35 @@ class Plan:
         laws = list(dict.fromkeys(law for power, law in keys if power))
         place, before = self._places(unknown)
         integer = self.design.whole or unknown.integer
-        body = self.choose(unknown.name, indices, bounds, place=place, integer=integer)
+        seen = place + self._coins(unknown)
+        body = self.choose(unknown.name, indices, bounds, place=seen, integer=integer)
         for number, law in enumerate(sorted(laws, key=lambda each: each is not DRAWS)):
             first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
             where = t.Or(tuple(each[0] for each in first + second))
             centred = self._centred(unknown, f"{unknown.name} {number}", law, place, before)
             body = t.If(where, centred, body)
         used = [x[2] for key, xs in self.bounds.items() if key[0] == unknown.name for x in xs]
-        plain = all(law is DRAWS for law in laws) and not any(map(t.free_variables, used))
+        plain = not any(self.problem.kind(getattr(law, "name", "")) == "given" for law in laws)
+        plain &= not any(t.free_variables(rewritten(each, self._without_numbers)) for each in used)
         steady = self.design.steady and self.coupling(unknown) == "fresh" and plain
         if unknown.count == 1 and (unknown.identical or steady):
             self.alike.add(unknown.name)
             first = self.define(f"{unknown.name} first", unknown.term.args, body)
             return Apply("alike", (_over("table", Call(first.name, (ONE, OMEGA)), DRAWS), place))
         return body
+
+    def _without_numbers(self, node: t.Node) -> Expr | None:
+        return ZERO if isinstance(node, Call) and not self.problem.is_random(node) else None
+
+    def _coins(self, unknown: Unknown) -> Expr:
+        """A term that need not be independent of a Bernoulli variable may depend on it."""
+        if not unknown.independent and self.design.coupling == "joint":
+            for other in self.problem.unknowns.values():
+                law = getattr(other.law, "then", other.law)
+                if law and law.args[0] is ONE and law.name == "Binomial":
+                    if other.count == unknown.count:
+                        return self.design.cells * other.term
+        return ZERO
 
     def _stopped(self, unknown: Unknown, last: Expr) -> Expr:
         """The first time at which a gene of the path so far says to stop, or else the last."""
@@ -187,7 +203,7 @@ class Plan:
         bounds = self.bounds[unknown.name, None]
         first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
         raw, (low, high) = place, ends(bounds)
-        if self.design.cells > 2 or self.coupling(unknown) in ("joint", "tree"):
+        if self.design.cells > 2 or self.coupling(unknown) in ("joint", "mixed", "tree"):
             raw = self.choose(f"{name} raw", indices, between(ZERO, ONE), place=place)
         raw = self.define(f"{name} raw", arguments, raw)
         fixed = [x for x in bounds if law is not DRAWS or OMEGA.name not in t.free_variables(x[2])]
@@ -223,18 +239,18 @@ class Plan:
             row = next(
                 k for k, x in enumerate(unknowns, 1) if x.law is unknown.law and not x.independent
             )
-        own = unknown.count and self.coupling(unknown) in ("fresh", "tree")
+        own = unknown.count and self.coupling(unknown) in ("fresh", "mixed", "tree")
         return t.expression(row), unknown.indices[0] if own else ZERO
 
     def _places(self, unknown: Unknown) -> tuple[Expr, Expr]:
         """A number for what the term may depend on, and one for what of that came before it."""
         coupling, (row, column), k = self.coupling(unknown), self.cell(unknown), Var("k")
         count = self.length + 1 if coupling == "disjoint" else self.design.cells
-        name = f"cell {constant_value(row)}"
-        if name not in self.definitions:
-            law = self._masses(name, count, k, coupling == "disjoint")
-            self.define(name, (k, OMEGA), Apply("draw", (law, row, k, OMEGA)))
+        name = self._draws(row, count, coupling == "disjoint")
         new = Call(name, (column, OMEGA))
+        if coupling == "mixed":
+            common = count * Call(self._draws(t.expression(-1), count, False), (ZERO, OMEGA))
+            return new + common, common
         if coupling == "disjoint" and unknown.count:
             return t.If(compare(new + 1, "==", unknown.indices[0]), ONE, ZERO), ZERO
         if coupling != "tree":
@@ -245,8 +261,11 @@ class Plan:
         )
         return (new + path, path) if unknown.count else (path, ZERO)
 
-    def _masses(self, name: str, count: int, column: Var, events: bool) -> Expr:
-        masses: list[Expr] = []
+    def _draws(self, row: Expr, count: int, events: bool) -> str:
+        """The name of a row of draws. If they pick `events`, the hypotheses bound their masses."""
+        name, column, masses = f"cell {constant_value(row)}", Var("k"), list[Expr]()
+        if name in self.definitions:
+            return name
         rest, (i,) = ONE, index_variables(1)
         chances = [x for key, xs in self.bounds.items() if key[1] == (0, DRAWS) for x in xs]
         for place in range(count - 1):
@@ -258,7 +277,8 @@ class Plan:
             chosen = self.choose(name, (column, t.expression(place)), bounds, shared=shared)
             masses.append(self.define(f"{name} mass {place}", (column,), chosen))
             rest = self.define(f"{name} rest {place}", (column,), rest - masses[-1])
-        return Apply("cells", (*masses, rest))
+        draw = Apply("draw", (Apply("cells", (*masses, rest)), row, column, OMEGA))
+        return self.define(name, (column, OMEGA), draw).name
 
 
 def between(low: Expr, high: Expr) -> list[Bound]:

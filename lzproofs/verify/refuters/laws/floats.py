@@ -25,7 +25,8 @@ from lzproofs.verify.refuters.structured.floats import FUNCTIONS, PRIMITIVES
 
 Values = dict[str, Any]
 MAX_TERMS, TIE, AT_A_TIE = 150, 1e-11, 1e-3
-REALS = np.array([0, 1, -1, 0.1, -0.1, 0.3, -0.3, 0.5, 0.5, 0.8, 2, -2, 3, -3, 7, -7] * 3)
+CLOSED = ("<=", "==", ">=")
+REALS = np.array([0, 1, -1, 1e-4, -1e-4, 0.2, -0.2, 0.5, 0.5, 0.8, 2, -2, 3, -3, 7, -7] * 3)
 _OPERATIONS = FUNCTIONS | {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _COMBINED = {"sum": (operator.add, 0.0), "prod": (operator.mul, 1.0), "max": (np.maximum, -inf)}
 
@@ -64,6 +65,8 @@ class Floats:
                 if node.args[1] is _TWO
                 else FUNCTIONS["^"](*map(np.float64, operands))
             )
+        if node.name == "exp" and np.max(huge := np.greater(operands[0], 600)):
+            self.outcomes.doubted(huge)
         return _OPERATIONS[node.name](*operands)
 
     def _if(self, node: t.If, values: Values) -> Any:
@@ -166,7 +169,7 @@ class Floats:
             case "mean" | "most" | "table":
                 task = partial(self._smoothed, node, values) if node.kind == "mean" else body
                 outcome, found = self.outcomes.over(node, values, arguments[0], task)
-                self.outcomes.doubt = self.outcomes.doubt | outcome.cut_short(found)
+                self.outcomes.doubted(outcome.cut_short(found))
                 return getattr(outcome, node.kind)(found)
         raise Refused(f"{node.kind} is not computed in floats")
 
@@ -189,19 +192,12 @@ class Floats:
                 a, b = self.of(left, values), self.of(right, values)
                 if callable(a) or isinstance(a, tuple):
                     return 1.0
-                gap, slack = (b - a if "<" in relation else a - b), TIE * (1 + abs(b))
-                gap = -abs(gap) if relation == "==" else abs(gap) if relation == "!=" else gap
-                closed = relation in ("<=", "==", ">=")
                 if not graded:
-                    return gap + slack if closed else gap - slack
-                # Probabilities and generating functions meet at 1 in trivial cases, as all do at 0.
+                    return _gap(relation, a, b) + (TIE if relation in CLOSED else -TIE) * (
+                        1 + abs(b)
+                    )
                 chance = is_probability(left) or is_probability(right)
-                size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b))
-                size += self.outcomes.noise if chance else 1e-5 * (1 + abs(b))
-                at_tie = 1.0 if closed else -AT_A_TIE
-                score = np.divide(gap, size)
-                blurred = (score > 0) & (abs(gap) < 1e4 * slack)
-                return np.where(abs(gap) <= slack, at_tie, np.where(blurred, 1.0, score))
+                return _graded(relation, a, b, self.outcomes.noise if chance else None)
             case t.And(parts) | t.Or(parts):
                 found = [self.margin(each, values, graded) for each in parts]
                 both = isinstance(node, t.And)
@@ -245,6 +241,24 @@ class Floats:
 
 
 _TWO = t.expression(2)
+
+
+def _gap(relation: str, a: Any, b: Any) -> Any:
+    if relation in ("==", "!="):
+        return abs(a - b) if relation == "!=" else -abs(a - b)
+    return b - a if "<" in relation else a - b
+
+
+def _graded(relation: str, a: Any, b: Any, noise: float | None) -> Any:
+    """A tie that holds counts as a wide margin, so that no search is drawn there.
+
+    Probabilities and generating functions meet at 1 in trivial cases, as all terms do at 0. Only
+    a probability, for which the `noise` is given, keeps its digits however small it is.
+    """
+    gap, scale = _gap(relation, a, b), abs(b) + (1 if noise is None else abs(a) + 1e-25)
+    size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b)) + 1e-5 * scale + (noise or 0)
+    score = np.where((gap > 0) & (gap < 1e4 * TIE * scale), 1.0, np.divide(gap, size))
+    return np.where(abs(gap) <= TIE * scale, 1.0 if relation in CLOSED else -AT_A_TIE, score)
 
 
 def _least(margins: Any, values: Values) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lzproofs.verify.refuters.laws.designs import Label
 
-EDGE = 8.0
+EDGE, MILD = 8.0, 2.5
 Key = tuple[str, tuple[int, ...], int]  # a label's name, its indices, and a place
 
 
@@ -22,6 +22,7 @@ class Genes:
     rng: np.random.Generator
     rows: dict[Key, Any] = field(default_factory=dict)
     pins: dict[Key, Any] = field(default_factory=dict)  # values that override their genes
+    sides: dict[Key, tuple[bool, bool]] = field(default_factory=dict)  # where each has no end
     plain: bool = False  # whether new genes are all middles and ends
     log: list[tuple[Key, Key, int, Any]] | None = None  # gene, value's key, its ends, and values
 
@@ -40,6 +41,16 @@ class Genes:
             row[:plain], row[0] = self.rng.choice([-EDGE - 1, 0, 0, EDGE + 1], plain), 0
         return self.rows[key]
 
+    def extremity(self) -> Any:
+        """How far each member goes towards ends that it cannot reach."""
+        far = (
+            np.maximum(sign * self.rows[key] - MILD, 0)
+            for key, sides in self.sides.items()
+            for sign, unreached in zip((-1, 1), sides, strict=True)
+            if unreached
+        )
+        return sum(far, np.zeros(self.width))
+
     def chosen(self, label: Label, place: Any, low: Any, high: Any, *indices: float) -> Any:
         whole = tuple(map(int, indices))
         places = range(int(np.max(place)) + 1) if np.ndim(place) else [int(place)]
@@ -48,6 +59,9 @@ class Genes:
         place = place if np.ndim(place) else 0.0
         gene = gathered(np.array([self.row(each) for each in keys]), place)
         value = _decoded(gene, low, high, label.strict)
+        ends = int(np.isfinite(low).all()) + int(np.isfinite(high).all())
+        unreached = (any(label.strict), True) if ends == 1 else label.strict
+        self.sides |= dict.fromkeys(keys, unreached)
         if label.integer:
             value = np.clip(np.rint(value), np.ceil(low), np.floor(high))
         for number, key in enumerate(exact):
@@ -55,7 +69,6 @@ class Genes:
                 value = np.where(place == number, self.pins[key], value)
             if self.log is not None:
                 here, there = np.broadcast_arrays(place == number, value)
-                ends = int(np.isfinite(low).all()) + int(np.isfinite(high).all())
                 self.log.append((keys[number], key, ends, there[here]))
         return value
 
@@ -90,12 +103,12 @@ def _decoded(gene: Any, low: Any, high: Any, strict: tuple[bool, bool]) -> Any:
     return value
 
 
-def simpler(gene: float, ends: int) -> Any:
+def simpler(gene: float, ends: int, unreached: tuple[bool, bool]) -> Any:
     """Genes near this one that stand for simple numbers, the simplest first."""
     x = (np.sinh(gene / 1.5), np.exp(gene), 1 / (1 + np.exp(-gene)))[ends]
     near = nearby(x, ends == 2)
     found = (1.5 * np.arcsinh(near), np.log(near), np.log(near / (1 - near)))[ends]
-    edges = [-EDGE - 1, EDGE + 1][: 1 if ends == 1 else 2]
+    edges = [x for x, far in zip((-EDGE - 1, EDGE + 1), unreached, strict=True) if not far]
     return np.concatenate([[0], edges, found[abs(found) < EDGE + 6]])
 
 

@@ -62,7 +62,7 @@ class Outcome:
             return False
         terms = abs(self._spread(values * self.weights, 0))
         outer = terms[-1] + terms[0] * self.continuous > 1e-5 * terms.sum(axis=0)
-        return np.reshape(outer & ~self._diverges(terms), (-1, terms.shape[-1])).any(axis=0)
+        return outer & ~self._diverges(terms)
 
     def _diverges(self, terms: Any) -> Any:
         """Where the outermost terms do not fall, and are not about to."""
@@ -90,7 +90,7 @@ class Outcomes:
         self.laws: dict[Cell, tuple] = {}  # each draw's law, with the values of its variables
         self.marginal: Callable[[Cell], Marginal]
         self.doubt: Any = False  # where a support was cut too short
-        self.noise = 1e-10  # what a probability may be off by
+        self.noise = 0.0  # what a probability may be off by
         self.largest = 1  # the most outcomes of any mean
         self.alike = False  # whether the draws of a row have one law
 
@@ -98,6 +98,10 @@ class Outcomes:
         """For a new population, in which this function gives a law's name and parameters."""
         self.marginal = cache(lambda cell: self._marginal(*parameters(*self.laws[cell])))
         self.doubt = False
+
+    def doubted(self, where: Any) -> None:
+        """Note the members of the population for which floats cannot be believed."""
+        self.doubt = self.doubt | np.any(where, axis=tuple(range(np.ndim(where) - 1)))
 
     def draw(self, cell: Cell, law: tuple, outcome: Outcome) -> Any:
         self.laws.setdefault(cell, law)
@@ -182,6 +186,7 @@ class Outcomes:
         elif name != "Uniform":
             self.doubt = self.doubt | (masses[-1] > 1e-12)
             self.doubt = self.doubt | (masses[0] > 1e-5) & (name in ("Gamma", "Beta"))
+            self.doubt = self.doubt | (masses.max(axis=0) > 0.1) & (name in ("Gamma", "Beta"))
         return Marginal(values + 0 * masses[:1], np.where(masses == masses, masses, 1.0), name)
 
 
@@ -244,7 +249,9 @@ def _only_sums(node: t.Node) -> bool:
         match part:
             case t.Call(_, args):
                 return args[0] in indices
-            case t.Binder() if part is not node:
+            case t.Binder("mean", body):
+                return visit(body, indices)
+            case t.Binder() | t.ForAll():
                 return False
             case t.Big(_, body, index, low, high):
                 ranges.add((low, high))

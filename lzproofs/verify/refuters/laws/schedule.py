@@ -14,7 +14,7 @@ from lzproofs.verify.refuters.laws.genes import Genes
 from lzproofs.verify.refuters.laws.outcomes import Outcomes
 from lzproofs.verify.refuters.laws.reading import Problem
 
-LADDER = (1, 2, 0, 4, 3, 8, 16, 6, 32, 12, 5, 64, 24, 100)
+LADDER = (1, 2, 0, 4, 8, 3, 16, 32, 6, 12, 64, 5, 24, 100)
 PER_RUNG = 3  # choices of several sizes
 _X = Var("x")
 FUNCTIONS: tuple[Expr, ...] = (
@@ -98,6 +98,7 @@ def _forms(problem: Problem, length: int) -> Iterator[tuple[float, Design]]:
         )
         if any(not each.law for each in tied):
             forms += [(0.3, Design(coupling="disjoint"))] * (length != 1 and length <= 32)
+            forms += [(1.8, Design(coupling="mixed"))] * (length <= 8 and not single)
             if length <= 4:
                 forms += [(k - 1, Design(cells=k, steady=False)) for k in (2, 3, 5)]
             if length <= 4 and not single:

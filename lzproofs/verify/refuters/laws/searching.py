@@ -2,7 +2,9 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 
@@ -19,11 +21,12 @@ from lzproofs.verify.refuters.laws.designs import Design
 from lzproofs.verify.refuters.laws.genes import Genes
 from lzproofs.verify.refuters.laws.reading import Problem
 from lzproofs.verify.refuters.laws.showing import written_up
-from lzproofs.verify.refuters.laws.trials import UNMET, Trial
+from lzproofs.verify.refuters.laws.trials import UNMET, Effort, Trial
 from lzproofs.verify.refuters.laws.witnesses import Witnesses
 from lzproofs.verify.result import Evidence
 
-EFFORTS = ((1, 5), (1, 14), (2, 30), (2, 30), (4, 60))  # the width of a population, and its rounds
+EFFORTS = (Effort(1, 6, 0.1), Effort(1, 14), Effort(2, 30, 0.1), Effort(2, 30), Effort(4, 60, 0.02))
+LONG = 8  # terms, past which a shorter counterexample is sought before one is confirmed
 GRACE = 2.0  # seconds past the deadline in which to confirm what was found before it
 UNFIT = Refused, OutOfTime, RecursionError, LookupError, ValueError  # A design may not suit a form.
 MAX_MISSES = 4  # of points that seemed undefined and were not shown to be
@@ -58,37 +61,54 @@ class _Search:
     def __init__(self, statement: Statement) -> None:
         self.problem, self.rng = Problem(statement, meaning(statement)), np.random.default_rng(0)
         self.trials: dict[Design, Trial] = {}
-        self.agendas: dict[str, list[tuple[Design, int, int]]] = {}
+        self.agendas: dict[str, list[tuple[Design, Effort]]] = {}
         self.misses = Counter[str]()
 
     def find(self, obligation: str, deadline: float) -> Found | None:
         if obligation == "inhabited":
             for design in schedule.constant(self.problem):
-                if found := self._attempt(obligation, design, 0.1, 2, deadline):
+                if found := self._attempt(obligation, design, Effort(0.1, 2), deadline):
                     return found
         if not self.agendas.get(obligation):
             designs = schedule.designs(self.problem)
-            self.agendas[obligation] = [(x, *effort) for effort in EFFORTS for x in designs][::-1]
+            self.agendas[obligation] = [(x, effort) for effort in EFFORTS for x in designs][::-1]
         while self.agendas[obligation] and cpu_time() < deadline:
             if found := self._attempt(obligation, *self.agendas[obligation].pop(), deadline):
                 return found
         return None
 
+    def _trial(self, design: Design) -> Trial:
+        if design not in self.trials:
+            self.trials[design] = Trial(self.problem, design, self.rng)
+        return self.trials[design]
+
     def _attempt(
-        self, obligation: str, design: Design, effort: float, rounds: int, deadline: float
+        self, obligation: str, design: Design, effort: Effort, deadline: float
     ) -> Found | None:
         candidates = {}
         with suppress(*UNFIT):
-            if design not in self.trials:
-                self.trials[design] = Trial(self.problem, design, self.rng)
-            candidates = self.trials[design].evolved(obligation, effort, rounds, deadline)
+            candidates = self._trial(design).evolved(obligation, effort, deadline)
         for name, genes in candidates.items():
             if name != "undefined" or self.misses[name] < MAX_MISSES:
                 with suppress(*UNFIT):
-                    if found := self._confirmed(self.trials[design], name, genes, deadline + GRACE):
+                    trial = self._trial(design)
+                    if name == "fails":
+                        trial, genes = self._shortened(trial, genes, deadline + GRACE / 4)
+                    if found := self._confirmed(trial, name, genes, deadline + GRACE):
                         return found
                 self.misses[name] += 1
         return None
+
+    def _shortened(self, trial: Trial, genes: Genes, deadline: float) -> tuple[Trial, Genes]:
+        """Genes that the terms of a sequence share are a good start at any length."""
+        design = trial.plan.design
+        for share in (0.5, 0.7) if design.steady and max((0, *design.sizes)) > LONG else ():
+            sizes = tuple(ceil(share * each) for each in design.sizes)
+            shorter = self._trial(replace(design, sizes=sizes))
+            found = shorter.evolved("fails", Effort(1.5, 12, 0.1), deadline, genes).get("fails")
+            if found and shorter.is_sure(found, "fails"):
+                return self._shortened(shorter, found, deadline)
+        return trial, genes
 
     def _confirmed(self, trial: Trial, name: str, genes: Genes, deadline: float) -> Found | None:
         if not (floats := trial.rounded(genes, name, deadline)):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 from math import prod
 from string import ascii_uppercase
 from typing import Any, cast
@@ -25,7 +26,7 @@ from lzproofs.verify.refuters.laws.reading import LAW, is_probability
 from lzproofs.verify.theories.computing import TypedComputer
 from lzproofs.verify.theories.laws import DRAWS, Space
 
-MAX_ROWS, SECONDS = 16, 3.0  # of a joint law that could be shown as independent parts
+MAX_ROWS, SECONDS = 16, 1.5  # of a joint law that could be shown as independent parts
 
 
 def written_up(statement: Statement, found: Found, point: dict[str, Expr]) -> Found:
@@ -75,8 +76,9 @@ class _Writer(Space):
     def write(self) -> None:
         self.values = {x: self._exact(value) for x, value in self.point.items() if x != LAW}
         claim = t.substitute(self.meant.claim, self.point)
-        with suppress(Refused):
+        with suppress(Refused, ArithmeticError):
             self._explain(claim)
+        self.computer.deadline = cpu_time() + SECONDS
         random = []
         for each in self.meant.sequences:
             indices = sorted(i for name, i in self.read if name == each.name)
@@ -85,7 +87,8 @@ class _Writer(Space):
             if self.kind(each.name) == "random":
                 random += calls
             elif not each.reals:
-                self.values |= {_name(call): self._exact(call) for call in calls}
+                runs = groupby(calls, self._exact)
+                self.values |= {_names(list(run)): value for value, run in runs}
             elif self.kind(each.name) in ("", "function"):
                 function = self.definitions[each.name]
                 self.values[f"{each.name}({function.parameters[0]})"] = to_text(function.body)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,14 @@ from lzproofs.verify.refuters.laws.outcomes import Outcomes
 from lzproofs.verify.refuters.laws.reading import Problem
 
 UNMET, CLEAR, SLIGHT = 2.0, -0.03, -1e-6  # scores: a hypothesis fails; the claim does; it just does
+CALMING = 4  # rounds
 ELITE, CELLS = 10, 12_000  # parents in a generation; numbers in a usual array
+
+
+class Effort(NamedTuple):
+    width: float  # of the population, as a multiple of the usual
+    rounds: int
+    caution: float = 0.0  # the penalty on extreme genes
 
 
 @dataclass(frozen=True)
@@ -65,31 +72,46 @@ class Trial:
         return Scores(scores, floats)
 
     def evolved(
-        self, obligation: str, effort: float, rounds: int, deadline: float
+        self, obligation: str, effort: Effort, deadline: float, start: Genes | None = None
     ) -> dict[str, Genes]:
         """Genes that seem to meet the obligation, and any at which something seems undefined."""
         claim, found, record, stalled = obligation != "inhabited", dict[str, Genes](), np.inf, 0
         if claim and not self.outcomes.read:  # A narrow pass finds out which draws are read.
             self.scored(Genes(2, self.rng))
-        width = int(np.clip(CELLS / self.outcomes.largest, 50, 900) * effort)
+        width = int(np.clip(CELLS / self.outcomes.largest, 60, 900) * effort.width)
         genes = Genes(width, self.rng, plain=not claim)
-        for _ in range(rounds):
+        if start:
+            genes = self._bred(_varied(start, width), np.arange(width))
+        for _ in range(effort.rounds):
             scores = self.scored(genes, claim=claim).of
-            order = np.argsort(score := scores[obligation], kind="stable")
-            self.count += int((score < UNMET).sum())
+            self.count += int(((score := scores[obligation]) < UNMET).sum())
             if obligation == "fails" and not found and (scores["undefined"] < 0).any():
                 found["undefined"] = _mildest(genes, scores["undefined"] < 0)
-            best, last = score[order[0]], genes
+            # Most inequalities are tight in some limit, which would draw the whole population.
+            fitness = score + effort.caution * (score > 0) * genes.extremity()
+            order = np.argsort(fitness, kind="stable")
+            best, last = fitness[order[0]], genes
             stalled = 0 if best < record - 0.02 * abs(best) else stalled + 1
             record, clear = min(record, best), CLEAR - 4 * self.outcomes.noise
-            if best < clear or stalled > rounds // 4 or cpu_time() > deadline:
+            if best < clear or stalled > effort.rounds // 4 or cpu_time() > deadline:
                 break
             genes = self._bred(genes, order)
         if best < SLIGHT:
-            found[obligation] = _mildest(last, score <= max(best, clear))
+            found[obligation] = self._calmed(last, score, max(best, clear), obligation)
         elif claim:
             self.best = min(self.best, best)
         return found
+
+    def _calmed(self, genes: Genes, score: Any, needed: float, obligation: str) -> Genes:
+        """A member that scores as needed, bred away from extremes where it can be."""
+        for _ in range(CALMING * (obligation == "fails")):
+            fitness = np.where(score <= needed, genes.extremity(), 1000 + score)
+            if not fitness.min():
+                break
+            genes = self._bred(genes, np.argsort(fitness, kind="stable"))
+            score = self.scored(genes).of[obligation]
+        fitness = np.where(score <= needed, genes.extremity(), np.inf)
+        return _mildest(genes, fitness <= fitness.min())
 
     def _bred(self, genes: Genes, order: Any) -> Genes:
         """The best, and children that each change a few of their genes."""
@@ -109,28 +131,35 @@ class Trial:
         rows = dict(zip(genes.rows, np.clip(children, -EDGE - 5, EDGE + 5), strict=True))
         return Genes(width, rng, rows)
 
+    def is_sure(self, genes: Genes, obligation: str) -> bool:
+        """Whether it stands on a finer grid, or a larger sample."""
+        return obligation == "inhabited" or self.scored(genes, True).of[obligation][0] < SLIGHT
+
     def rounded(self, genes: Genes, obligation: str, deadline: float) -> Floats | None:
         """With each gene, and then each value, as simple as keeps a part of the margin."""
         claim = obligation != "inhabited"
 
-        def logged(fine: bool) -> Scores:
+        def logged() -> Scores:
             genes.log = []
-            return self.scored(genes, fine, claim)
+            return self.scored(genes, False, claim)
 
         def first(trials: Genes) -> int | None:
             passing = np.flatnonzero(self.scored(trials, False, claim).of[obligation] <= needed)
             return int(passing[0]) if len(passing) and cpu_time() < deadline else None
 
-        if not logged(True).of[obligation][0] < SLIGHT:
+        if not self.is_sure(genes, obligation):
             return None
-        needed = logged(False).of[obligation][0]
-        needed = needed * 0.8 if self.outcomes.noise > 1e-6 else max(needed / 4, CLEAR / 30)
-        for key, ends in {each[0]: each[2] for each in genes.log or ()}.items():
-            if gene := genes.rows[key][0]:
-                options = simpler(gene, ends)
+        needed = logged().of[obligation][0]
+        needed = needed * 0.8 if self.outcomes.noise else max(needed / 4, CLEAR / 30)
+        kinds = {each[0]: each[2] for each in genes.log or ()}
+        for key, ends in [*kinds.items()] * (2 if claim and len(kinds) < 8 else 1):
+            if (gene := genes.rows[key][0]) and (
+                claim or abs(gene) < EDGE or any(genes.sides[key])
+            ):
+                options = simpler(gene, ends, genes.sides[key])
                 if (k := first(_varied(genes, len(options), rows={key: options}))) is not None:
                     genes.rows[key] = options[k : k + 1]
-        while (scores := logged(False)) and (awkward := _awkward(genes)):
+        while (scores := logged()) and (awkward := _awkward(genes)):
             key, options = awkward[0], np.append(nearby(awkward[1]), awkward[1])
             k = first(_varied(genes, len(options), pins={key: options}))
             genes.pins[key] = options[-1 if k is None else k][None]

@@ -1,5 +1,6 @@
 """From a design's numbers in floats to exact definitions, for every integer index."""
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, reduce
@@ -51,7 +52,15 @@ class Witnesses:
     def __iter__(self) -> Iterator[Witness]:
         """One for each different way to go on beyond the terms that matter."""
         seen = set[tuple[Lambda, ...]]()
-        for self.tail in TAILS:
+        recursive = any(
+            call.name == name
+            for (name, _), bounds in self.plan.bounds.items()
+            for each in bounds
+            for call in self.problem.calls(each[2])
+        )
+        likely = ("frozen",) if recursive else ()
+        likely += ("least", "greatest") if self.plan.design.coupling == "disjoint" else ()
+        for self.tail in dict.fromkeys(likely + TAILS):
             self.bodies = {}
             if (functions := tuple(map(self._function, self.problem.meant.sequences))) not in seen:
                 seen.add(functions)
@@ -205,7 +214,12 @@ class Witnesses:
                 return exact(table)
             draw, kept = self._draw(unknown, index, cells[0])
             branches = [tree(cells[1:], table[each]) for each in kept]
-            return by_cases(draw, branches) if len(set(branches)) > 1 else branches[0]
+            found = usual = Counter(branches).most_common(1)[0][0]
+            for place, branch in enumerate(branches, 1):
+                found = (
+                    found if branch is usual else t.If(compare(draw, "==", place), branch, found)
+                )
+            return found
 
         return tree(cells, values.reshape(counts)), values, np.ravel(outcome.weights)
 
