@@ -179,11 +179,10 @@ class Plan:
 
     def _coins(self, unknown: Unknown) -> Expr:
         """A term that need not be independent of a Bernoulli variable may depend on it."""
-        if not unknown.independent and self.design.coupling == "joint":
-            for other in self.problem.unknowns.values():
-                law = getattr(other.law, "then", other.law)
-                if law and law.args[0] is ONE and law.name == "Binomial":
-                    if other.count == unknown.count:
+        for other in self.problem.unknowns.values():
+            match other.law:
+                case t.If(_, Apply("Binomial", (t.Num(1), _))) | Apply("Binomial", (t.Num(1), _)):
+                    if other.count == unknown.count and self.coupling(unknown) == "joint":
                         return self.design.cells * other.term
         return ZERO
 

@@ -256,8 +256,9 @@ def _graded(relation: str, a: Any, b: Any, noise: float | None) -> Any:
     a probability, for which the `noise` is given, keeps its digits however small it is.
     """
     gap, scale = _gap(relation, a, b), abs(b) + (1 if noise is None else abs(a) + 1e-25)
-    size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b)) + 1e-5 * scale + (noise or 0)
-    score = np.where((gap > 0) & (gap < 1e4 * TIE * scale), 1.0, np.divide(gap, size))
+    size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b))
+    blurred = (gap > 0) & (size < 1e-4 * scale)
+    score = np.where(blurred, 1.0, np.divide(gap, size + 1e-6 * scale + (noise or 0)))
     return np.where(abs(gap) <= TIE * scale, 1.0 if relation in CLOSED else -AT_A_TIE, score)
 
 

@@ -182,11 +182,11 @@ class Outcomes:
         masses = np.exp(logs - np.max(logs, axis=0))
         masses = masses / masses.sum(axis=0)
         if name == "Binomial":
-            self.doubt = self.doubt | (parameters[0] >= len(masses)) & (masses[-1] > 1e-16)
+            self.doubted((parameters[0] >= len(masses)) & (masses[-1] > 1e-16))
+        elif name in ("Gamma", "Beta"):
+            self.doubted((masses[0] + masses[-1] > 1e-5) | (masses.max(axis=0) > 0.1))
         elif name != "Uniform":
-            self.doubt = self.doubt | (masses[-1] > 1e-12)
-            self.doubt = self.doubt | (masses[0] > 1e-5) & (name in ("Gamma", "Beta"))
-            self.doubt = self.doubt | (masses.max(axis=0) > 0.1) & (name in ("Gamma", "Beta"))
+            self.doubted(masses[-1] > 1e-12)
         return Marginal(values + 0 * masses[:1], np.where(masses == masses, masses, 1.0), name)
 
 

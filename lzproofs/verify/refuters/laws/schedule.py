@@ -24,7 +24,8 @@ FUNCTIONS: tuple[Expr, ...] = (
 )
 
 
-def designs(problem: Problem) -> list[Design]:
+def designs(problem: Problem) -> dict[Design, float]:
+    """Each with its place in the order."""
     found = [
         (
             cost + rung * (0.4 if design.steady and design.cells == 2 else 1) + place / 4,
@@ -34,7 +35,7 @@ def designs(problem: Problem) -> list[Design]:
         for place, functions in enumerate(_functions(problem, sizes))
         for cost, design in _forms(problem, max((1, *sizes)) if sizes else 0)
     ]
-    return [design for _, design in sorted(found, key=lambda each: each[0])]
+    return {design: cost for cost, design in found}
 
 
 def constant(problem: Problem) -> list[Design]:
@@ -109,10 +110,10 @@ def _forms(problem: Problem, length: int) -> Iterator[tuple[float, Design]]:
     if problem.moments:
         late = [(cost, replace(x, late=True)) for cost, x in forms if x.coupling != "disjoint"]
         forms = late + [(cost + 2 * (x.coupling != "disjoint"), x) for cost, x in forms]
-    levels = (x for x in problem.nodes if isinstance(x, t.Compare) and x.relation == "==")
-    if free and any(
-        isinstance(x.left, t.Call) and x.left in problem.calls(x) and problem.is_random(x.left)
-        for x in levels
-    ):
+    levels = (x for x in problem.nodes if isinstance(x, t.Compare) and x.relation in ("==", "!="))
+    values = (
+        x.left for x in levels if isinstance(x.left, t.Call) and not problem.is_random(x.right)
+    )
+    if free and any(map(problem.is_random, values)):
         forms += [(cost + 0.1, replace(each, whole=True)) for cost, each in forms]
     return iter(forms)

@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import ceil
 
 import numpy as np
@@ -26,6 +26,7 @@ from lzproofs.verify.refuters.laws.witnesses import Witnesses
 from lzproofs.verify.result import Evidence
 
 EFFORTS = (Effort(1, 6, 0.1), Effort(1, 14), Effort(2, 30, 0.1), Effort(2, 30), Effort(4, 60, 0.02))
+WAIT = 3.0
 LONG = 8  # terms, past which a shorter counterexample is sought before one is confirmed
 GRACE = 2.0  # seconds past the deadline in which to confirm what was found before it
 UNFIT = Refused, OutOfTime, RecursionError, LookupError, ValueError  # A design may not suit a form.
@@ -55,27 +56,48 @@ def _search(statement: Statement) -> "_Search":
     return _Search(statement)
 
 
+def _form(design: Design) -> Design:
+    return replace(design, sizes=())
+
+
 class _Search:
     """It goes on from where it last stopped."""
 
     def __init__(self, statement: Statement) -> None:
         self.problem, self.rng = Problem(statement, meaning(statement)), np.random.default_rng(0)
         self.trials: dict[Design, Trial] = {}
-        self.agendas: dict[str, list[tuple[Design, Effort]]] = {}
-        self.misses = Counter[str]()
+        self.agendas: dict[str, dict[Design, float]] = {}  # what is left of the present round
+        self.margins: dict[Design, float] = {}
+        self.misses, self.rounds = Counter[str](), Counter[str]()
 
     def find(self, obligation: str, deadline: float) -> Found | None:
         if obligation == "inhabited":
             for design in schedule.constant(self.problem):
                 if found := self._attempt(obligation, design, Effort(0.1, 2), deadline):
                     return found
-        if not self.agendas.get(obligation):
-            designs = schedule.designs(self.problem)
-            self.agendas[obligation] = [(x, effort) for effort in EFFORTS for x in designs][::-1]
-        while self.agendas[obligation] and cpu_time() < deadline:
-            if found := self._attempt(obligation, *self.agendas[obligation].pop(), deadline):
+        agenda = self.agendas.setdefault(obligation, {})
+        while cpu_time() < deadline:
+            if not agenda and self.rounds[obligation] == len(EFFORTS):
+                return None
+            if not agenda:
+                agenda |= self.designs
+                self.rounds[obligation] += 1
+                continue
+            del agenda[design := min(agenda, key=lambda x: agenda[x] + self._delay(x))]
+            effort = EFFORTS[self.rounds[obligation] - 1]
+            if found := self._attempt(obligation, design, effort, deadline):
                 return found
+            if obligation == "fails" and design in self.trials:
+                self.margins[_form(design)] = min(self.trials[design].best, 1)
         return None
+
+    @cached_property
+    def designs(self) -> dict[Design, float]:
+        return schedule.designs(self.problem)
+
+    def _delay(self, design: Design) -> float:
+        """A design waits longer if the claim held by a wide margin at its last size."""
+        return WAIT * self.margins.get(_form(design), 0)
 
     def _trial(self, design: Design) -> Trial:
         if design not in self.trials:

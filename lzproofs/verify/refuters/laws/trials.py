@@ -52,7 +52,7 @@ class Trial:
         unknowns = self.problem.unknowns
         used = [i[0] for name, i in floats.used if len(i) > len(unknowns[name].shape)]
         floats.window = list(range(min([1, *used]), max([1, *used]) + 1))
-        if self.outcomes.alike and len(floats.window) > 3:
+        if self.plan.design.steady and self.plan.design.coupling != "disjoint":
             floats.window[2:-1] = []
         margins = np.array(
             [floats.margin(x, {}, True) + zeros for x in self.problem.hypotheses] + [zeros + 1]
