@@ -15,7 +15,8 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove
-from lzproofs.verify.provers.structured.normal_forms import replaced, subterms
+from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.provers.structured.normal_forms import outermost, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
 
 
@@ -38,7 +39,11 @@ def along_a_sum(question: Question) -> Theorem | None:
     """Where the terms of a sum depend on all those before them, induction comes first."""
     for big in (x for x in subterms(question.goal) if isinstance(x, t.Big)):
         for part in t.walk(big.body):
-            running = isinstance(part, t.Big) and big.index in t.free_variables(part.high)
+            running = (
+                isinstance(part, t.Big)
+                and big.index in t.free_variables(part.high)
+                and not outermost(part.high)
+            )
             if running or (isinstance(part, t.Call) and part.name in question.known.run.functions):
                 return induction(question)
     return None
@@ -56,6 +61,8 @@ def invariant(question: Question) -> Theorem | None:
     if t.free_variables(place) & t.free_variables(general):
         return None
     inner = known.but(tried=known.tried | {"invariant", "induction"})
+    if isinstance(goal, t.Compare) and goal.relation == "!=":
+        return None
 
     def prove(there: Knowledge, formula: Formula) -> Theorem:
         return there.search(formula, question.depth)
@@ -69,6 +76,7 @@ def invariant(question: Question) -> Theorem | None:
                 lambda there, x, a=start: induct(there, x, there.fixed[-1].name, a, prove, prove),  # type: ignore[misc]
             )
             known.run.remember(theorem)
+            known.run.invariants.setdefault(theorem, Lead.of(theorem))
             return tautology(goal, known.detach(infer.at(theorem, place)), reached)
     return None
 
@@ -105,6 +113,8 @@ def _counters(known: Knowledge, goal: Formula) -> list[str]:
         match clause.conclusion:
             case t.Compare("==", t.Apply(args=args), t.Num(1)):
                 sizes.update(args)
+            case t.Compare("==", t.Big(high=high)) if not clause.variables:
+                sizes.add(high)
     names = t.free_variables(goal) & t.free_variables(t.Call("", tuple(places)))
     return [
         x.name

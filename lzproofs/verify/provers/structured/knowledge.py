@@ -38,6 +38,7 @@ class Run:
     shown: dict[Formula, list[Theorem]] = field(default_factory=dict)
     places: dict[tuple, "Knowledge"] = field(default_factory=dict)
     reasons: dict[Theorem, str] = field(default_factory=dict)  # for the printed proof
+    invariants: dict[Theorem, Lead] = field(default_factory=dict)
     unexpandable: set[Formula] = field(default_factory=set)
     stack: list[Formula] = field(default_factory=list)  # the goals under way
     claims: list[Formula] = field(default_factory=list)  # those that are to come
@@ -93,6 +94,12 @@ class Knowledge:
     @cached_property
     def clauses(self) -> tuple[HornClause, ...]:
         return tuple(each for lead in self.leads for each in lead.clauses)
+
+    def all_clauses(self) -> Iterator[HornClause]:
+        """With those of the invariants that have been found, wherever they hold."""
+        yield from self.clauses
+        for theorem, lead in self.run.invariants.items():
+            yield from lead.clauses if theorem.assumptions <= self.assumed else ()
 
     @cached_property
     def stated(self) -> dict[Formula, Lead]:

@@ -19,7 +19,14 @@ from lzproofs.verify.provers.structured import registry, solving
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import HornClause, Lead, is_quantified
 from lzproofs.verify.provers.structured.matching import Binding, matches, split
-from lzproofs.verify.provers.structured.normal_forms import head, heads, normal, outermost, subterms
+from lzproofs.verify.provers.structured.normal_forms import (
+    head,
+    heads,
+    is_opaque,
+    normal,
+    outermost,
+    subterms,
+)
 from lzproofs.verify.provers.structured.solving import LINEAR, POLYNOMIAL, TRANSCENDENTAL
 from lzproofs.verify.provers.structured.sufficing import needed
 from lzproofs.verify.provers.structured.tracing import trace
@@ -47,7 +54,7 @@ class Question:
         self.seen: set[object] = set()  # for sources, so that each offers a thing once
         self.brought: dict[object, set[Expr]] = {}  # the terms that each lemma added
         self.generation, self.retries = 0, MAX_RETRIES[depth]
-        self.waiting = [each for each in known.clauses if _is_useful(each)]
+        self.waiting = [each for each in known.all_clauses() if _is_useful(each)]
         self._unfolded = 0  # of the terms
         self.certain: list[Lead] = []  # those from which a closer has said that the goal follows
         for each in (goal, *(known.considered if depth else ())):
@@ -221,9 +228,16 @@ class Question:
         """The leads on the goal's opaque terms, and on those that so many links lead to."""
         holes = {each: self.holes(each.formula) for each in self.usable()}
         own = self.holes(self.goal).union(*(holes.get(each, ()) for each in self.certain))
+        own_or_squared = own.union(
+            *(_squared(solving.expanded(self.known, x.formula)) for x in holes)
+        )
         while True:  # A term that only one lead mentions can seldom be of use.
             counts = Counter(x for each in holes.values() for x in each)
-            idle = [x for x in holes if any(counts[y] == 1 and y not in own for y in holes[x])]
+            idle = [
+                x
+                for x in holes
+                if any(counts[y] == 1 and y not in own_or_squared for y in holes[x])
+            ]
             if not (idle := [x for x in idle if x not in self.known.leads]):
                 break
             holes = {x: each for x, each in holes.items() if x not in idle}
@@ -238,7 +252,7 @@ class Question:
             leads = self.usable() if reach is None else self.near(reach)
             goal, *views = (self.view(x, level) for x in (self.goal, *(x.formula for x in leads)))
             lemmas = (
-                solving.function_lemmas(views, goal, self.depth > 1)
+                solving.function_lemmas(views, goal, min(self.depth, 2))
                 if level == TRANSCENDENTAL
                 else []
             )
@@ -284,6 +298,14 @@ class Question:
 @memoized
 def _matches(pattern: t.Node, term: Expr, unknowns: frozenset[str]) -> list[Binding]:
     return matches(pattern, term, unknowns, {})
+
+
+@memoized
+def _squared(node: t.Node) -> frozenset[Expr]:
+    """The opaque terms whose squares it has, of which something is known in any case."""
+    if isinstance(node, t.Op) and node.name == "^" and node.args[1] == t.expression(2):
+        return frozenset(outermost(node))
+    return frozenset() if is_opaque(node) else frozenset().union(*map(_squared, t.children(node)))
 
 
 def _is_useful(clause: HornClause) -> bool:

@@ -73,6 +73,8 @@ def may_be_signed(known: Knowledge, term: Expr) -> bool:
             return (isinstance(power, t.Num) and power.value % 2 == 0) or may_be_signed(known, base)
         case t.Num(value):
             return value >= 0
+        case t.Var(name) if name not in known.names:  # the index of a sum
+            return True
         case t.Var() | t.Call() | t.Apply("entry"):
             return root(term) in known.bounded or root(term) in rows("forms")
     return head(term) not in ("log", "sin", "cos")
