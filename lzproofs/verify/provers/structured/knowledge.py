@@ -23,6 +23,7 @@ from lzproofs.verify.theories.unfolding import unguard, unguarded
 EVIDENT, NEAR, FAR, UTMOST = range(4)
 """The depths of search. The premises of what is used at one depth are shown at the one below."""
 SHARES = (0.6, 0.6, 0.7)  # of the time that is left, for a depth that is not the last
+RESOURCES = 300_000  # of z3, which can branch on unbounded integers without end
 MAX_NESTING = 24
 
 Prove = Callable[["Knowledge", Formula], Theorem]
@@ -160,7 +161,8 @@ class Knowledge:
         before, self.failed[formula] = self.failed.get(formula, -1), UTMOST  # against circles
         run.stack.append(formula)
         try:
-            theorem = by_any_tactic(self, formula, depth)
+            with infer.spending(resources=RESOURCES):
+                theorem = by_any_tactic(self, formula, depth)
         except Refused:
             before = depth
             raise

@@ -77,8 +77,9 @@ def by_solver(premises: list[Formula], goal: Formula, level: int, *lemmas: Theor
     formula = implies([defined(goal), *premises], goal)
     if level == LINEAR:
         sorts = [each for each in premises if each == whole(getattr(each, "left", t.PI))]
-        found = deduce(tuple(map(logic.assume, sorts)), formula, "linear", 0)
-        return tautology(formula, infer.given(found, sorts))
+        with suppress(Refused), infer.spending(resources=100_000):
+            found = deduce(tuple(map(logic.assume, sorts)), formula, "linear", 0)
+            return tautology(formula, infer.given(found, sorts))
     given = tuple(map(logic.assume, t.conjuncts(t.And((defined(goal), *premises)))))
     for method, resources, seed in (
         ("real", 60_000, 0),

@@ -1,8 +1,9 @@
 """From a whole statement to its obligation `holds`: hypotheses, definedness, hints and claim."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import cast
+from functools import cache, partial
+from typing import TYPE_CHECKING, cast
 
 from lzproofs.verify.exposition.outline import ProofLine
 from lzproofs.verify.kernel import logic
@@ -28,6 +29,9 @@ from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.narration import narrated
 from lzproofs.verify.theories.unfolding import unguard, unguarded
 
+if TYPE_CHECKING:
+    from lzproofs.verify.refuters.structured.plausibility import Plausibility
+
 HINT_SHARE = 0.4  # of the time that is left, for each hint
 
 
@@ -41,6 +45,7 @@ def holds(
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
+    run.is_false = _sampled(statement, known)
     for hint in closed(statement).hints:
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
             known = _with_hint(known, hint)
@@ -74,6 +79,26 @@ def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[
     if pending:
         raise Unshown(defined(pending[0]))
     return known, found
+
+
+def _sampled(statement: Statement, top: Knowledge) -> Callable[[Knowledge, Formula], bool]:
+    """A test in floats, which spares the search the subgoals that are plainly false."""
+    samples = cache(partial(_plausibility, statement))
+
+    @cache
+    def is_false(known: Knowledge, formula: Formula) -> bool:
+        variables, premises = known.fixed[len(top.fixed) :], known.assumed - top.assumed
+        if not all(each.integer for each in variables):
+            return False
+        return samples().is_false(unguarded(formula), variables, infer.ordered(premises))
+
+    return is_false
+
+
+def _plausibility(statement: Statement) -> "Plausibility":
+    from lzproofs.verify.refuters.structured.plausibility import Plausibility  # It needs NumPy.
+
+    return Plausibility(statement)
 
 
 def _with_hint(known: Knowledge, hint: Hint) -> Knowledge:
