@@ -1,7 +1,8 @@
 """Asking z3 which of many formulas a goal needs. Its answer only steers the search."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any
 
 from lzproofs.verify.kernel.functions import whole
@@ -11,6 +12,7 @@ from lzproofs.verify.kernel.terms import defined, memoized, standard
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Formula, Node
 
+LINEAR_RESOURCES, MAX_MINIMISED = 150_000, 10
 SYMBOLS = {"==": "=", "!=": "distinct", "neg": "-", t.And: "and true", t.Or: "or false"}
 SYMBOLS |= {t.Not: "not", t.Implies: "=>", t.If: "ite"}
 PIECES = {
@@ -33,8 +35,9 @@ def needed(views: Sequence[Formula], goal: Formula, resources: int = 0) -> list[
     else:
         (denial, *texts), unknowns = zip(*map(_linear, (t.Not(goal), *views)), strict=True)
         lines = [*sorted(frozenset().union(*unknowns)), f"(assert {denial})"]
-    lines += (f"(assert (! {text} :named p{k}))" for k, text in enumerate(texts))
-    core = _core("\n".join(lines), resources) if resources else _linear_core("\n".join(lines))
+    lines += (f"(declare-const p{k} Bool)(assert (=> p{k} {x}))" for k, x in enumerate(texts))
+    script = "\n".join(lines)
+    core = _core(script, len(texts), resources) if resources else _linear_core(script, len(texts))
     if core is None:
         return None
     # The script is written knowing which terms are integers, so no core shows that need.
@@ -78,33 +81,54 @@ def _context() -> Any:
     import z3
 
     context = z3.Context()
-    options = "(set-option :produce-unsat-cores true)(set-option :smt.core.minimize true)"
-    z3.Z3_eval_smtlib2_string(context.ref(), options)
+    z3.Z3_eval_smtlib2_string(context.ref(), "(set-option :produce-unsat-cores true)")
     return context
 
 
-def _linear_core(script: str) -> set[int] | None:
+def _linear_core(script: str, count: int) -> set[int] | None:
     import z3
 
     def ask(commands: str) -> str:
         return z3.Z3_eval_smtlib2_string(_context().ref(), commands).strip()
 
-    try:
-        if ask(f"(push)(set-option :rlimit 400000){script}(check-sat)") != "unsat":
+    def core_of(positions: Iterable[int]) -> set[int] | None:
+        if ask(f"(check-sat-assuming ({' '.join(f'p{k}' for k in positions)}))") != "unsat":
             return None
         return {int(name[1:]) for name in ask("(get-unsat-core)").strip("()").split()}
+
+    try:
+        ask(f"(push){script}(set-option :rlimit {LINEAR_RESOURCES})")
+        return _least(core_of, count, MAX_MINIMISED)
     except z3.Z3Exception:  # as when the resources run out early
         return None
     finally:
         ask("(set-option :rlimit 0)(pop)")
 
 
-def _core(script: str, resources: int) -> set[int] | None:
+def _core(script: str, count: int, resources: int) -> set[int] | None:
     import z3
 
     solver = z3.SimpleSolver()
-    solver.set(rlimit=resources, unsat_core=True)
-    solver.from_string("(set-option :produce-unsat-cores true)\n" + script)
-    if check_within(solver, 0.05 + resources / 1e6) != z3.unsat:
+    solver.set(rlimit=resources)
+    solver.from_string(script)
+
+    def core_of(positions: Iterable[int]) -> set[int] | None:
+        assumed = [z3.Bool(f"p{k}") for k in positions]
+        call = SimpleNamespace(check=partial(solver.check, *assumed), interrupt=solver.interrupt)
+        if check_within(call, 0.03 + resources / 1e6) != z3.unsat:
+            return None
+        return {int(each.decl().name()[1:]) for each in solver.unsat_core()}
+
+    return _least(core_of, count, 3)
+
+
+def _least(
+    core_of: Callable[[Iterable[int]], set[int] | None], count: int, tries: int
+) -> set[int] | None:
+    """Each formula in a core must be proved, and the later ones are the more doubtful."""
+    if (core := core_of(range(count))) is None:
         return None
-    return {int(each.decl().name()[1:]) for each in solver.unsat_core()}
+    for k in sorted(core, reverse=True)[:tries]:
+        if k in core and (smaller := core_of(sorted(core - {k}))) is not None:
+            core = smaller
+    return core
