@@ -69,6 +69,9 @@ def _replacements(question: Question) -> Iterator[Replacement]:
     terms = list(monomials(question.normal(gap_of(goal))))
     places = {x: (c, factors) for c, factors in terms for x in factors if is_opaque(x)}
     seen: set[Expr] = set()
+    stated = [
+        each for each in question.usable() if each.formula in known.stated or each in known.leads
+    ]
     for lead in question.usable():
         fact: Formula = lead.formula
         if not isinstance(fact, t.Compare) or fact.relation == "!=" or "arg-max" in heads(fact):
@@ -88,6 +91,9 @@ def _replacements(question: Question) -> Iterator[Replacement]:
                 )
                 after = list(monomials(gap))
                 sums = sum(any(head(y) == "sum" for y in factors) for _, factors in after)
-                if gap not in seen and (sums or "max" in heads(gap)):
+                if gap not in seen and head(x) == "sum" and not sums and lead in stated:
+                    seen.add(gap)  # as by an induction hypothesis
+                    yield Replacement(x, lead, weight, gap, (1, 0))
+                elif gap not in seen and (sums or "max" in heads(gap)):
                     seen.add(gap)
                     yield Replacement(x, lead, weight, gap, (len(terms) - len(after), sums))

@@ -8,6 +8,7 @@ one costs only time.
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
+from typing import cast
 
 from lzproofs.verify.kernel import ring
 from lzproofs.verify.kernel.functions import ONE, ZERO
@@ -75,6 +76,14 @@ class Matcher:
                 yield from self._function(pattern, term, found)
             case t.Apply("entry"), Expr() if array := self._array(pattern, term, found):
                 yield {**found, **array}
+            case t.Apply("entry", (t.Var(name), index)), Expr() if _is_written_out(found.get(name)):
+                vector = cast(t.Binder, found[name])
+                function = Lambda("·", (vector.index,), vector.body)
+                inner = replace(self, unknowns={*self.unknowns, "·()"})
+                for more in inner._function(
+                    t.Call("·", (index,)), term, {**found, "·()": function}
+                ):
+                    yield {key: each for key, each in more.items() if key != "·()"}
             case t.Op("+" | "-" | "*" | "/" | "neg"), Expr():
                 yield from self._arithmetic(pattern, term, found)
             case t.Compare(relation, left, right), t.Compare():
@@ -198,6 +207,10 @@ class Matcher:
                     ring.product(s) if sign == "*" else ring.total(s) if s else ZERO for s in shares
                 )
                 yield from self.each(list(zip(parts, joined, strict=True)), found)
+
+
+def _is_written_out(array: object) -> bool:
+    return isinstance(array, t.Binder) and array.kind == "vec"
 
 
 def _signed(term: Expr) -> Iterator[Expr]:

@@ -77,6 +77,15 @@ def subterms(node: Node) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(found))
 
 
+@memoized
+def has_redex(node: Node) -> bool:
+    """Whether it takes an entry of a vector that is written out, as a lemma's instance may."""
+    match node:
+        case t.Apply("entry", (t.Binder("vec"), _)):
+            return True
+    return any(map(has_redex, t.children(node)))
+
+
 def head(node: Node) -> str:
     """What a term must share with a pattern to match it."""
     if isinstance(node, t.Call):

@@ -20,6 +20,7 @@ from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Uns
 from lzproofs.verify.provers.structured.leads import HornClause, Lead, is_quantified
 from lzproofs.verify.provers.structured.matching import Binding, matches, split
 from lzproofs.verify.provers.structured.normal_forms import (
+    has_redex,
     head,
     heads,
     is_opaque,
@@ -72,7 +73,9 @@ class Question:
 
     def consider(self, node: t.Node) -> None:
         for term in (*subterms(node), *subterms(normal(node, self.known.opened))):
-            if term not in self.terms:
+            if term not in self.terms and not (
+                self.generation and has_redex(term) and term != self.normal(term)
+            ):
                 self.terms[term] = self.generation
                 self.by_head.setdefault(head(term), []).append(term)
 

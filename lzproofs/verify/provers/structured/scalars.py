@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
+from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import defined, implies
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -21,7 +23,7 @@ from lzproofs.verify.provers.structured.normal_forms import heads, is_opaque
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.tracing import trace
 
-SECONDS = (0, 0.3, 1.5, 4.0)
+SECONDS = (0, 0.7, 1.5, 4.0)
 DEPTHS = ((), (0, 1), (0, 1, 2), (0, 1, 2, 3))
 CHOICES = (0, 1, 4, 8)
 PLAIN = frozenset(
@@ -110,8 +112,31 @@ def _choices(question: Question, goal: Formula) -> Iterator[list[Lead]]:
 
 def proved(run: Run, premises: list[Formula], goal: Formula, depths: tuple[int, ...]) -> Theorem:
     """`premises imply goal`, where the goal is defined."""
-    given = t.conjuncts(t.And((*premises, defined(goal))))
+    given = tuple(dict.fromkeys(t.conjuncts(t.And((*premises, defined(goal))))))
+    for each in given:  # An opaque term that has a value is replaced by it.
+        match each:
+            case t.Compare("==", t.Var(name), value) if name[
+                0
+            ] == "□" and name not in t.free_variables(value):
+                return _with_value(run, given, each, goal, depths)
     scope = Scope.empty(Session(run.deadline)).given(*given)
     if not (tree := Search(Goal(scope.facts, goal)).run((), depths, patient=False)):
         raise Refused("the scalar provers found no proof")
     return infer.given(scope.use(certify(tree)), given)
+
+
+def _with_value(
+    run: Run,
+    given: tuple[Formula, ...],
+    equation: t.Compare,
+    goal: Formula,
+    depths: tuple[int, ...],
+) -> Theorem:
+    name, value = cast(t.Var, equation.left).name, equation.right
+    others, same = [each for each in given if each != equation], logic.assume(equation)
+    moved = [t.substitute(each, {name: value}) for each in others]
+    there = proved(run, moved, t.substitute(goal, {name: value}), depths)
+    steps = [there, infer.linear(defined(value), same), infer.flipped(same)]
+    steps.append(logic.replace(implies(others, goal), name, value, equation.left))
+    found = infer.given(infer.tautology(implies(others, goal), *steps), [equation])
+    return infer.tautology(implies(given, goal), found)
