@@ -18,7 +18,7 @@ from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, op
 from lzproofs.verify.provers.orders.paths import solved
-from lzproofs.verify.refuters.magnitudes import Magnitudes, choose
+from lzproofs.verify.refuters.magnitudes import Magnitudes, choose, depth
 
 Path = dict[str, Expr]
 Option = tuple[Expr, float]
@@ -26,7 +26,7 @@ Option = tuple[Expr, float]
 
 STATIONS = (7.0, 20.0, 60.0, 180.0)  # the logarithms of the parameter at which a path is looked at
 STATIONS_FOR_SUMS = (3.0, 6.5, 14.0, 30.0)  # The rule for sums is rough over a longer range.
-PATHS, PATHS_FOR_SUMS = 2000, 300  # in one round
+PATHS = (2000, 300, 16)  # in one round, by the nesting of sums
 GROWTH, SLOWING = 0.04, 0.62  # the least last rise of the ratio's logarithm; and over the first
 MAX_EDGES = 12
 
@@ -41,9 +41,16 @@ class Ratio:
     large: Expr
 
     @property
-    def has_sums(self) -> bool:
-        terms = t.And((t.compare(self.small, "<=", self.large), *self.conditions))
-        return any(isinstance(each, t.Big) for each in t.walk(terms))
+    def sums(self) -> int:
+        """How many stand within one another."""
+        return max(map(depth, (self.small, self.large, *self.conditions)))
+
+
+def size_along(term: Expr, path: Path) -> float:
+    """The logarithm of the term's magnitude, some way along the path."""
+    there = t.substitute(term, path)
+    parameter = dict.fromkeys(t.free_variables(there), (np.float64(1), np.float64(STATIONS[1])))
+    return float(Magnitudes(parameter).of(there)[1])
 
 
 def _rates(x: Expr, extreme: bool) -> list[Option]:
@@ -82,7 +89,7 @@ def _options(ratio: Ratio, variable: t.Variable, x: Expr) -> list[Option]:
         and Magnitudes({variable.name: Magnitudes({}).of(value)}).holds(own).all()
     ]
     found: list[Option] = [(value, -1 + 1.5 * rank) for rank, value in enumerate(fixed[:4])]
-    for rate, cost in _rates(x, not ratio.has_sums):
+    for rate, cost in _rates(x, not ratio.sums):
         rate = _rounded(rate, "ceil", {x}) if variable.integer else rate
         found += [(rate, cost)] * (high is None) + [(-rate, cost + 1)] * (low is None)
         if not variable.integer:
@@ -133,7 +140,7 @@ class PathSearch:
         self.edges = list(_edges(ratio))[:MAX_EDGES]
         edge_costs = [[0.0, *[cost] * len(self.edges)] for cost in (2.5, 4.0)]
         self.costs = [np.array(x) for x in [[c for _, c in y] for y in self.options] + edge_costs]
-        self.sums = ratio.has_sums
+        self.sums = ratio.sums
         stations = np.array(STATIONS_FOR_SUMS if self.sums else STATIONS)
         self.along = Magnitudes({parameter.name: (np.ones(4), stations)})
         self.tables = [
@@ -146,7 +153,7 @@ class PathSearch:
 
     def paths(self, most: int = 3) -> Iterator[Path]:
         """Those of one more round, which is bolder than the last. The simplest come first."""
-        count, self.rounds = PATHS_FOR_SUMS if self.sums else PATHS, self.rounds + 1
+        count, self.rounds = PATHS[min(self.sums, 2)], self.rounds + 1
         odds = [np.exp(-each / (1.0 + 0.4 * min(self.rounds, 4))) for each in self.costs]
         drawn = [self.random.choice(len(each), count, p=each / each.sum()) for each in odds]
         for choice in self._growing(np.array(drawn).T)[:most]:
@@ -171,6 +178,8 @@ class PathSearch:
                 for position, costs in enumerate(self.costs)
                 for option in np.flatnonzero(costs < costs[choice[position]])
             ]
+            places.sort(key=lambda each: self.costs[each[0]][each[1]])
+            del places[PATHS[min(self.sums, 2)] :]
             simpler = np.tile(choice, (len(places), 1))
             for row, (position, option) in zip(simpler, places, strict=True):
                 row[position] = option

@@ -5,6 +5,7 @@ So 10^(10^9) is in range, and 1 - 10^-90 differs from 1. It is all in floats, an
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from math import log
 from typing import Any
@@ -21,7 +22,15 @@ Magnitude = tuple[Any, Any]
 
 TIE = 1e-13  # the relative difference of two logarithms that are taken to be equal
 NODES, EXACT = 40, 4  # of a sum: the points from each end, and how many of them are plain terms
+MAX_NESTING = 2
 FAR = 80.0  # the logarithm of the number of terms that stands for infinity
+
+
+def depth(node: t.Node) -> int:
+    """How many sums and products stand within one another. A factorial is a product."""
+    inner = max(map(depth, t.children(node)), default=0)
+    counts = isinstance(node, t.Op) and node.name in ("factorial", "binomial")
+    return max(inner, 1) if counts else inner + isinstance(node, t.Big)
 
 
 def of_float(x: Any) -> Magnitude:
@@ -143,8 +152,11 @@ class Magnitudes:
                 return OPERATIONS[name](*map(self.of, args))
             case t.If(condition, then, otherwise):
                 return choose(self.holds(condition), self.of(then), self.of(otherwise))
-            case t.Big("sum") if not any(isinstance(x, t.Big) for x in t.walk(term.body)):
+            case t.Big("sum") if depth(term) <= MAX_NESTING:
                 return self._sum(term)
+            case t.Big("prod"):
+                logarithms = replace(term, kind="sum", body=t.op("log", term.body))
+                return self.of(t.op("exp", logarithms))
         raise Refused("it has no formula")
 
     def _sum(self, big: t.Big) -> Magnitude:

@@ -9,7 +9,6 @@ from typing import Any
 
 from flint import ctx
 
-from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.certifying import Derived, certified
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.hidden import explicit, orders_in, telling
@@ -31,7 +30,7 @@ from lzproofs.verify.result import Repair, Result, Verdict
 Stage = Callable[[], Result | None]
 
 UNDECIDED = "no constant was proved to serve, and no path to make the ratio unbounded"
-GUESSES = (2, 10, 100, 10_000)  # for a constant that could not be estimated
+GUESSES = (1, 2, 10, 100, 10_000)  # for a constant that could not be estimated
 LAST_ROUNDS = 8  # of the search for a path
 REPAIR_SECONDS = 1.0
 
@@ -65,7 +64,7 @@ class _Problem:
         self.statement, self.clock, self.meant = statement, clock, meaning(statement)
         self.plain = not is_typed(statement)
         self.posed, self.path = False, dict[str, t.Expr]()
-        self.reason = UNDECIDED
+        self.reason, self.subgoal = UNDECIDED, ""
 
     @cached_property
     def prover(self) -> Prover:
@@ -88,7 +87,7 @@ class _Problem:
                 raise
             except Exception as error:  # A fault in one method is shown, and costs no other's turn.
                 self.reason = f"{UNDECIDED}; a method stopped with {error!r}"
-        return Result(Verdict.UNKNOWN, self.reason)
+        return Result(Verdict.UNKNOWN, self.reason, subgoal=self.subgoal)
 
     def _stages(self) -> list[Stage]:
         """Each with its share of the time. Sums make a failing proof slow, so paths come first."""
@@ -171,16 +170,16 @@ class _Problem:
                     result = replace(result, details=told.details, steps=told.steps)
                     sequences += tuple(Lambda(name, (), x) for name, x in values.items())
                 return self._certified(result, (theorems, sequences))
+            else:
+                self.subgoal = result.subgoal
         return None
 
     def repairs(self, clock: Clock) -> tuple[Repair, ...]:
         from lzproofs.verify.formula.hidden.repairing import enlarged
 
-        for text, changed in (
-            enlarged(self.statement, self.path) if not self.statement.sequences else ()
-        ):
+        for repair, changed in enlarged(self.statement, self.path):
             with suppress(Refused, OutOfTime):
                 problem = _Problem(changed, clock)
                 if clock.left and self.paths.is_cured(problem.meant) and problem._proved(COARSE, 1):
-                    return (Repair(text, Verdict.PROVED, *wording.as_text(changed)),)
+                    return (repair,)
         return ()

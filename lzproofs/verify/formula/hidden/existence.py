@@ -14,6 +14,7 @@ from lzproofs.verify.formula.hidden import explicit, telling
 from lzproofs.verify.formula.hidden.proving import Prover, session_of, sharing
 from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.formula.wellposed import IllPosed
+from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Statement
@@ -37,6 +38,9 @@ def decide_existence(statement: Statement, clock: Clock) -> Result | None:
     meant = meaning(statement)
     with suppress(Refused, OutOfTime):
         prover = Prover(meant, clock.deadline)
+        claim = None if statement.sequences or is_typed(statement) else existence(meant.claim)
+        if claim and (result := _undefined(statement, meant, claim, clock)):
+            return result
         with sharing(prover.session, 0.6):
             holds = prover.holds(COARSE)
             try:
@@ -45,8 +49,7 @@ def decide_existence(statement: Statement, clock: Clock) -> Result | None:
                 return _certified(statement, error.result, None, clock)
             result = telling.proved(statement, {}, prover.terms)
             return _certified(statement, result, ({"holds": holds} | theorems, sequences), clock)
-        claim = existence(meant.claim)
-        if claim and not (statement.sequences or is_typed(statement)):
+        if claim:
             for point in _points(statement, [each.point for each in prover.failures], clock):
                 if result := _refuted_at(statement, meant, claim, point, clock):
                     return result
@@ -58,6 +61,42 @@ def _certified(
 ) -> Result | None:
     result = replace(result, sketch=lambda *_: found) if found else result
     return result if (result := certified(statement, result, clock.left)).certificate else None
+
+
+def _undefined(
+    statement: Statement, meant: Meaning, claim: Existence, clock: Clock
+) -> Result | None:
+    """The formula must have a value throughout the range, and not only at a term that serves."""
+    variables, hypotheses = meant.variables + claim.variables, meant.hypotheses + claim.conditions
+    if not isinstance(meant.posed, t.ForAll) or len({each.name for each in variables}) < len(
+        variables
+    ):
+        return None
+    either = t.Or((claim.body, t.Not(claim.body)))
+    search = PointSearch(Statement(either, variables, hypotheses, None, meant.recursions))
+    if not (finding := search.run(LOOKING_SECONDS, rounds=1)):
+        return None
+    with suppress(Refused):
+        values = as_trees(finding.point)
+        terms = tuple(values.pop(each.name) for each in claim.variables)
+        every = cast(t.ForAll, t.substitute(meant.posed, values))
+        step = logic.specialise(every, terms)
+        implication = cast(t.Implies, step.conclusion)
+        scope = Scope.empty(session_of(meant, clock.deadline))
+        sorts = scope.show(t.all_of(t.conjuncts(implication.premise)[1:]))
+        found = [
+            infer.tautology(
+                t.Not(every), step, sorts, conclusions.falsity(scope, implication.conclusion)
+            )
+        ]
+        witness = conclusions.Witness(values)
+        theorem = conclusions.at_witness(
+            meant, "undefined", witness, clock.deadline, lambda _: found
+        )
+        return _certified(
+            statement, wording.undefined(finding), ({"undefined": theorem}, ()), clock
+        )
+    return None
 
 
 def _points(statement: Statement, failures: list[Point], clock: Clock) -> Iterator[Point]:

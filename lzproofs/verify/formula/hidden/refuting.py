@@ -33,7 +33,7 @@ from lzproofs.verify.language.statement import Definition
 from lzproofs.verify.language.tree import Expr, Formula, compare, op
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.conclusions import sort_of
-from lzproofs.verify.provers.derivation.scope import QUICK, Scope
+from lzproofs.verify.provers.derivation.scope import QUICK, SEARCH, Scope
 from lzproofs.verify.provers.orders import CaseSplit, Patience
 from lzproofs.verify.provers.sizes.dominance import by_sizes, posing, show
 from lzproofs.verify.provers.sizes.network import COARSE
@@ -41,6 +41,7 @@ from lzproofs.verify.provers.sizes.sums import dominated
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.witnesses import existence
 from lzproofs.verify.refuters.growing import Path, PathSearch, Ratio
+from lzproofs.verify.refuters.magnitudes import depth
 
 MAX_SEQUENCES = 24  # choices of them
 HUGE = 10**40  # times the hidden constants, so that it is beyond any constant of a proof
@@ -115,7 +116,7 @@ class Refuter:
         far = (compare(self.x, ">=", 16), compare(self.slow, ">=", threshold))
         inner = scope.over(x).given(*far)
         for each in self.conditions:
-            inner = inner.knowing(show(inner, each, QUICK))
+            inner = inner.knowing(show(inner, each, SEARCH if depth(each) else QUICK))
         found = self._exists(inner, goal, self._denied(inner, self.claim))
         every = logic.generalise(infer.given(found, far), (x,))
         return infer.tautology(goal, *_late_enough(scope, every, threshold))

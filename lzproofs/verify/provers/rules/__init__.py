@@ -16,6 +16,7 @@ ORDER = (
     "coefficients.coefficients",
     "cauchy.cauchy_schwarz",
     "majorants.binomial_majorants",
+    "slack.sizes",
     "rewriting.rewriting",  # The rules from here on see a goal in normal form.
     "splitting.cases",
     "elimination.elimination",
@@ -66,6 +67,7 @@ DEEPEST = {
     "induction": 3,
     "integrals": 3,
     "boxes": 2,
+    "sizes": 2,
     "first_values": 2,
 }
 """The depth past which a rule tries no harder, where that isn't 1."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from itertools import permutations, product
+from math import ceil, log
 from typing import cast
 
 from lzproofs.verify import library
@@ -37,7 +38,7 @@ class Grain:
     thorough: bool = False
 
 
-COARSE = Grain((1, 4, 64), (16,))
+COARSE = Grain((1, 4, 64), (8, 128))
 WIDE = Grain((1, 2, 8, 64, 8192), (1, 8, 512), thorough=True)
 FINE = Grain(
     (1, 2, 3, 4, 6, 8, 16, 64),
@@ -268,6 +269,7 @@ class Network:
         rate = t.If(compare(x, ">", 0), op("log", x), t.expression(0))
         self.seen[rate] = None
         self.cite("size-exponent", z=term, x=x, y=y, u=rate, w=y * rate)
+        self.pair(term, ONE, 1)
         self._logarithm(rate, x)
         self.exponents[term], self.additive[y * rate] = y * rate, None
         self.rates[rate] = self.rates.get(rate, frozenset()) | t.free_variables(y)
@@ -304,6 +306,7 @@ class Network:
             ):
                 if names & t.free_variables(term) and rate not in t.walk(term):
                     self._distribute(term, rate)
+        self._compare_rates()
         additive = [each for each in self.additive if each == ONE or not isinstance(each, t.Num)]
         for x, y in permutations(additive, 2):
             self.below(x, y, *self.grain.ratios)
@@ -319,6 +322,15 @@ class Network:
         ):
             for point in self.grain.tangents:
                 self.cite("size-tangent", x=x, k=point)
+
+    def _compare_rates(self) -> None:
+        """The logarithms of 2^k and 3^k are in a known ratio."""
+        products = [each for each in self.exponents.values() if isinstance(each, Op)]
+        for x, y in permutations((each for each in products if each.args[-1] in self.rates), 2):
+            bases = [constant_value(cast(Op, cast(t.If, z.args[1]).then).args[0]) for z in (x, y)]
+            if bases[0] and bases[1] and min(bases[0], bases[1]) > 0 and 1 not in bases:
+                ratio = abs(log(bases[0]) / log(bases[1]))
+                self.below(x, y, Fraction(ceil(1.01 * ratio * 256), 256))
 
     def _distribute(self, term: Expr, rate: Expr) -> None:
         """What is linear in an exponent is linear in the logarithm of the power."""

@@ -122,7 +122,7 @@ def _mixtures(big: t.Big, grain: Grain) -> Iterator[list[weights.Weights]]:
     single = [[each] for each in peaks]
     mixed = [[weights.power(gentle), each] for each in peaks]
     if moving & {"^", "exp"}:
-        yield from (*single[:1], *mixed[:1], *single[1:], *plain[:2])
+        yield from (*single[:1], *mixed[:1], *single[1:], [flat[0], peaks[0]], *plain[:2])
     else:
         yield from (*plain, *single)
     yield [weights.power(gentle), *peaks]
@@ -190,7 +190,8 @@ def _windows(big: t.Big) -> Iterator[tuple[Expr, Expr]]:
     """Ranges in which a constant share of the sum may lie."""
     low, high = big.low, big.high
     if high != t.INFINITY:
-        yield from ((low, high), (op("ceil", (low + high) / 2), high), (high, high))
+        above, below = (op(way, (low + high) / 2) for way in ("ceil", "floor"))
+        yield from ((low, high), (above, high), (low, below), (high, high))
     yield low, low
     for scale, backwards in weights.scales(big):
         length = op("floor", scale) - 1
