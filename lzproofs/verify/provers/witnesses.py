@@ -7,6 +7,7 @@ from itertools import combinations, islice, product
 
 from lzproofs.verify.kernel.functions import derivative
 from lzproofs.verify.kernel.ring import cancel, total
+from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, op
@@ -87,6 +88,9 @@ def _terms(claim: Existence, variable: t.Variable) -> Iterator[Expr]:
     plain += [1 / t.expression(k) for k in (2, 10, 1000)]
     large = total([al.ONE, *(op("abs", t.Var(each)) for each in names)])
     plain += [large, -large, *(1 / t.Var(each) for each in names)]
+    for x in special:  # It may fail only where any value would serve.
+        if defined(x) != t.TRUE and defined(defined(x)) == t.TRUE:
+            near += [t.If(defined(x), y, al.ONE) for y in (x, op("abs", x) + 1)]
     for term in (*special, *clipped, *lows, *highs, *between, *plain, *near):
         if variable.integer and not t.is_integer(term, set()):
             yield from (op("ceil", term), op("floor", term), op("floor", term) + 1)

@@ -132,7 +132,11 @@ class Magnitudes:
                 return ~self.holds(part)
             case t.Implies(premise, conclusion):
                 return ~self.holds(premise) | self.holds(conclusion)
-        return np.True_  # A proof will tell.
+            case t.ForAll(variables, body):  # At a few indices. A proof will tell the rest.
+                names = [each.name for each in variables]
+                places = (t.substitute(body, dict.fromkeys(names, each)) for each in (1, 2, 5))
+                return self.holds(t.And(tuple(places)))
+        return np.True_
 
     def _of(self, term: Expr) -> Magnitude:
         match term:

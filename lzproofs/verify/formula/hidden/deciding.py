@@ -59,6 +59,10 @@ def decide_hidden(
         return result if not result.uncertified else Result(Verdict.UNKNOWN, result.uncertified)
 
 
+def nesting(node: t.Node) -> int:
+    return max(map(nesting, t.children(node)), default=0) + isinstance(node, t.Big)
+
+
 class _Problem:
     def __init__(self, statement: Statement, clock: Clock) -> None:
         self.statement, self.clock, self.meant = statement, clock, meaning(statement)
@@ -93,16 +97,18 @@ class _Problem:
         """Each with its share of the time. Sums make a failing proof slow, so paths come first."""
         if not self.plain:
             return [self._explicitly]
-        sums = any(isinstance(each, t.Big) for each in t.walk(self.meant.claim))
+        sums = nesting(self.meant.claim)
         calls = bool(self.meant.sequences or self.meant.recursions)
         first: list[Stage] = [
-            partial(self._proved, COARSE, 0.2 if calls else 0.5),
-            partial(self._refuted, 0.4),
+            partial(self._proved, COARSE, 0.3 if calls else 0.6),
+            partial(self._refuted, 0.2 if calls else 0.4),
         ]
         later: list[Stage] = [partial(self._proved, WIDE, 0.4), partial(self._refuted, 0.15)]
+        if calls and sums > 1:  # Sizes know nothing of a sequence's partial sums.
+            del first[0]
         return [
             self._ill_posed,
-            *(first[::-1] if sums and not calls else first),
+            *(first[::-1] if sums else first),
             *([self._explicitly, *later] if calls else [*later, self._explicitly]),
             *[partial(self._refuted, 0.15)] * LAST_ROUNDS,
         ]
@@ -159,7 +165,7 @@ class _Problem:
             return None
         for constant in self._constants():
             changed = explicit.with_constant(self.statement, constant)
-            result = explicit.decided(changed, Clock(0.6 * self.clock.left, self.clock.patience))
+            result = explicit.decided(changed, Clock(0.8 * self.clock.left, self.clock.patience))
             if result.verdict == Verdict.REFUTED:
                 self.reason = f"{UNDECIDED}; the constant {constant} is too small"
             elif result.verdict.is_certifiable:

@@ -112,7 +112,9 @@ class Prover:
         meant = Meaning(*(vars(self.meant)[name] for name in Meaning.__dataclass_fields__))
         meant = replace(meant, claim=t.substitute(meant.claim, self.constants))
         theorems = show(self.scope, meant.posed), found
-        return conclusions.holds(meant, self.session, lambda s: map(s.use, theorems), attempt)
+        # The old session has learnt where calls have values from hypotheses that it took as given.
+        session = session_of(meant, self.session.deadline)
+        return conclusions.holds(meant, session, lambda s: map(s.use, theorems), attempt)
 
     def _establish(self, scope: Scope, formula: Formula, grain: Grain) -> Theorem:
         if formula not in self.proved:

@@ -17,7 +17,7 @@ CURVED = ("log", "exp", "sqrt", "^", "ceil", "floor")
 def sizes(goal: Goal, context: Context) -> Iterator[Reduction]:
     """Only for the whole claim, whose products no rule has yet multiplied out."""
     claim, stated = goal.claim, t.And((goal.claim, *goal.hypotheses))
-    inequality = isinstance(claim, t.Compare) and claim.relation not in ("==", "!=")
+    inequality = isinstance(claim, t.Compare) and claim.relation != "=="
     if not (context.depth and goal == context.root and inequality):
         return
     curved = any(isinstance(each, t.Op) and each.name in CURVED for each in t.walk(stated))

@@ -112,6 +112,7 @@ class Network:
         self.support: dict[Expr, Callable[[], Theorem]] = {}  # what makes a term's facts evident
         self.seen: dict[Expr, None] = {}
         self.additive: dict[Expr, None] = {ONE: None}  # the terms whose values matter
+        self.geometric: dict[Expr, float] = {}  # the logarithms of powers of numbers, with rates
         self.differences: dict[Expr, None] = {}
         self.scaled: dict[Expr, None] = {}  # multiples of a rate, which are like exponents
         self.exponents: dict[Expr, Expr] = {}  # for each exponential, its logarithm
@@ -267,7 +268,11 @@ class Network:
 
     def _moving_power(self, term: Expr, x: Expr, y: Expr) -> None:
         rate = t.If(compare(x, ">", 0), op("log", x), t.expression(0))
-        self.seen[rate] = None
+        if (base := constant_value(x)) and base > 0 and base != 1:
+            rate = op("log", x)
+            self.geometric[y * rate] = abs(log(base))
+        else:
+            self.seen[rate] = None
         self.cite("size-exponent", z=term, x=x, y=y, u=rate, w=y * rate)
         self.pair(term, ONE, 1)
         self._logarithm(rate, x)
@@ -304,9 +309,10 @@ class Network:
             for term in (
                 list(self.seen) if self.grain.thorough or not t.free_variables(rate) else ()
             ):
-                if names & t.free_variables(term) and rate not in t.walk(term):
+                if names & t.free_variables(term):
                     self._distribute(term, rate)
-        self._compare_rates()
+        for (x, a), (y, b) in permutations(self.geometric.items(), 2):  # as 2^k against 3^k
+            self.below(x, y, Fraction(ceil(1.01 * 256 * a / b), 256))
         additive = [each for each in self.additive if each == ONE or not isinstance(each, t.Num)]
         for x, y in permutations(additive, 2):
             self.below(x, y, *self.grain.ratios)
@@ -323,19 +329,12 @@ class Network:
             for point in self.grain.tangents:
                 self.cite("size-tangent", x=x, k=point)
 
-    def _compare_rates(self) -> None:
-        """The logarithms of 2^k and 3^k are in a known ratio."""
-        products = [each for each in self.exponents.values() if isinstance(each, Op)]
-        for x, y in permutations((each for each in products if each.args[-1] in self.rates), 2):
-            bases = [constant_value(cast(Op, cast(t.If, z.args[1]).then).args[0]) for z in (x, y)]
-            if bases[0] and bases[1] and min(bases[0], bases[1]) > 0 and 1 not in bases:
-                ratio = abs(log(bases[0]) / log(bases[1]))
-                self.below(x, y, Fraction(ceil(1.01 * ratio * 256), 256))
-
     def _distribute(self, term: Expr, rate: Expr) -> None:
         """What is linear in an exponent is linear in the logarithm of the power."""
         terms = terms_of(term)
-        if terms != {term: 1} and not any(each in self.exponents for each in t.walk(term)):
+        if any(each in self.exponents or each in self.exponents.values() for each in t.walk(term)):
+            return
+        if terms != {term: 1}:
             done = set(self.scaled)
             scaled = {rate if each == ONE else each * rate: k for each, k in terms.items()}
             self._combination(term * rate, scaled)
