@@ -59,9 +59,9 @@ CASES = [
     ),
     (
         "sizes",
-        "log(4*S^2*T^2/d) <= 4*log(S*T/d); S, T: int >= 1; d: real in (0, 1/2]",
-        "4*log",
-        "2.9*log",
+        "n <= 50*log(4*K/d)/d^2; n, K: real >= 1; d: real in (0, 1]; n*d^2 <= log(K*n)",
+        "log(4*K/d)",
+        "log(4*K)",
     ),
     ("whole_series", "sum(sqrt(k)/2^k, k, 1, n) <= 1.35; n: int >= 1", "1.35", "1.34"),
     ("turning_point", "x >= a*log(x); a, x: real > 0; x >= 2*a*log(a)", "2*a", "1.2*a"),

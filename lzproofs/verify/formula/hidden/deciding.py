@@ -101,7 +101,7 @@ class _Problem:
         calls = bool(self.meant.sequences or self.meant.recursions)
         first: list[Stage] = [
             partial(self._proved, COARSE, 0.3 if calls else 0.6),
-            partial(self._refuted, 0.2 if calls else 0.4),
+            partial(self._refuted, 0.5),
         ]
         later: list[Stage] = [partial(self._proved, WIDE, 0.4), partial(self._refuted, 0.15)]
         if calls and sums > 1:  # Sizes know nothing of a sequence's partial sums.
