@@ -116,7 +116,7 @@ def test_a_forged_constant_is_refused(forged):
         evidence["terms"].append(forged)
     else:
         evidence["witnesses"] = []
-    with pytest.raises(Refused, match="another statement|positive number|free variable"):
+    with pytest.raises(Refused, match=r"another statement|positive number|free variable"):
         check(read(SUM), "proved", evidence, SECONDS)
 
 

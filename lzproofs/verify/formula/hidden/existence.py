@@ -79,7 +79,7 @@ def _undefined(
     with suppress(Refused):
         values = as_trees(finding.point)
         terms = tuple(values.pop(each.name) for each in claim.variables)
-        every = cast(t.ForAll, t.substitute(meant.posed, values))
+        every = t.substitute(meant.posed, values)
         step = logic.specialise(every, terms)
         implication = cast(t.Implies, step.conclusion)
         scope = Scope.empty(session_of(meant, clock.deadline))

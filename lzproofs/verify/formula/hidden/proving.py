@@ -139,11 +139,7 @@ class Prover:
             case t.Or(parts):
                 for position, each in enumerate(parts):
                     with sharing(self.session, 1 / (len(parts) - position)):
-                        found = self._found(scope, each, grain)
-                        self.constants = (
-                            dict.fromkeys(constants_in(formula), t.expression(1)) | self.constants
-                        )
-                        return so(found)
+                        return so(self._found(scope, each, grain))
             case t.Implies(premise, conclusion):
                 inner = self._found(scope.given(premise), conclusion, grain)
                 return so(infer.given(inner, t.conjuncts(premise)))

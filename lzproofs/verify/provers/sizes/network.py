@@ -267,7 +267,7 @@ class Network:
             self.evident("x != 0", x=x)
 
     def _moving_power(self, term: Expr, x: Expr, y: Expr) -> None:
-        rate = t.If(compare(x, ">", 0), op("log", x), t.expression(0))
+        rate: Expr = t.If(compare(x, ">", 0), op("log", x), t.expression(0))
         if (base := constant_value(x)) and base > 0 and base != 1:
             rate = op("log", x)
             self.geometric[y * rate] = abs(log(base))
