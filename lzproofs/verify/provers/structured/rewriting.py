@@ -32,11 +32,13 @@ def definitions(question: Question, terms: list[Expr]) -> Iterator[Lead]:
     for term in terms:
         if isinstance(term, t.Call) and term.name in known.run.functions:
             body = unguarded(known.run.functions[term.name](*term.args))
+            cases, value = _taken(known, body)
         elif isinstance(term, t.If) and (question.depth or not is_indicator(term)):
-            body = term
+            if "branch" in known.tried:  # Its own condition is in question.
+                continue
+            cases, value = _taken(known.but(tried=known.tried | {"branch"}), term)
         else:
             continue
-        cases, value = _taken(known, body)
         if value not in (term, t.UNDEFINED) and (cases or not isinstance(value, t.If)):
             yield Lead(compare(term, "==", value), partial(_by_definition, term, cases, value))
 
