@@ -71,6 +71,8 @@ def may_be_signed(known: Knowledge, term: Expr) -> bool:
             return all(may_be_signed(known, each) for each in args)
         case t.Op("^", (base, power)):
             return (isinstance(power, t.Num) and power.value % 2 == 0) or may_be_signed(known, base)
+        case t.If(_, then, otherwise):
+            return may_be_signed(known, then) and may_be_signed(known, otherwise)
         case t.Num(value):
             return value >= 0
         case t.Var(name) if name not in known.names:  # the index of a sum
