@@ -26,7 +26,7 @@ from lzproofs.verify.refuters.found import Found
 from lzproofs.verify.result import Result, Verdict
 
 QUICK_SECONDS = 0.25
-PROVING = 0.72  # of the time that is left for it and the longer search
+PROVING = 0.66  # of the time that is left for it and the longer search
 
 
 def decide_typed(statement: Statement, clock: Clock, report: Report) -> Result:

@@ -9,7 +9,7 @@ import numpy as np
 from lzproofs.verify.refuters.structured.tape import Program, Tape, Tensor
 
 COMPARISONS = ("<=", "<", "==")
-MAX_LEADS = 6
+MAX_LEADS, MAX_DISTANCES = 6, 2
 POWERS = {"sqrt": 0.5, "square": 2.0}
 KEEPS_DEGREE = ("guard", "sum", "most", "abs", "neg", "eigmax", "entry", "pack", "^", "/")
 
@@ -99,8 +99,18 @@ def summands(x: Tensor) -> list[Tensor]:
     return [x]
 
 
+def distances(claim: Tensor) -> list[Tensor]:
+    """The first few differences between an array of unknowns and something else, in a norm."""
+    sized = (x for x in Program(claim).tensors if x.kind in ("abs", "square", "*"))
+    parts = (x.inputs[0] for x in sized if len(set(x.inputs)) == 1)
+    found = (x for x in parts if x.axes and linear_part(x)[0] and x.kind != "read")
+    return [x for x in dict.fromkeys(found) if any(linear_part(x)[1]) or len(linear_part(x)[0]) > 1][:MAX_DISTANCES]
+
+
 def spread(array: np.ndarray, source: Tensor, target: Tensor) -> np.ndarray:
     """An array that goes with one tensor, repeated to go with one that has more axes."""
+    if (source.shape, source.axes) == (target.shape, target.axes):
+        return array
     return np.broadcast_to(array[source.spread(target.axes)], (*target.dimensions, 1))
 
 

@@ -13,9 +13,7 @@ class Drawer:
     def __init__(self, landscape: Landscape, seed: int = 0) -> None:
         self.random, self.project = np.random.default_rng(seed), landscape.project
         self.count = landscape.tracer.count
-        # The rows of each variable, with a sequence's terms along the first axis.
-        named = enumerate(landscape.tracer.rows.values())
-        self.blocks = {k: np.array([terms[x] for x in sorted(terms)]) for k, terms in named}
+        self.blocks = landscape.blocks
         self.groups = self._groups()
 
     def _groups(self) -> np.ndarray:
@@ -37,7 +35,7 @@ class Drawer:
     def draw(self, points: int) -> Floats:
         drawn, moves = self.random.random((self.count, points)), self.project.moves
         seen: dict[tuple, np.ndarray] = {}
-        for owner, rows in self.blocks.items():
+        for owner, rows in enumerate(self.blocks.values()):
             drawn[rows] = self._values(rows, points, owner in moves.definite)
             for simplex in (each for each in moves.simplices if each.flat[0] in rows):
                 drawn[simplex] = self._pattern(simplex.shape, points, 0.55)
@@ -101,10 +99,22 @@ class Drawer:
             if length > 1:
                 i = np.arange(length)
                 repeats = np.array([i, i, i, i, 0 * i, i % 2, i > 0, 2 * i >= length])
-                index = repeats[random.integers(0, 8 if length > 2 else 5, points)].T
-                index = index.reshape(*[1] * axis, length, *[1] * (len(shape) - axis - 1), points)
-                found = np.take_along_axis(found, index, axis)
+                found = self._along(found, axis, repeats[: 8 if length > 2 else 5])
         return found
+
+    def _along(self, values: Floats, axis: int, ways: np.ndarray) -> Floats:
+        """Each point takes its entries along the axis in one of these orders."""
+        index = ways[self.random.integers(0, len(ways), values.shape[-1])].T
+        shape = (*[1] * axis, ways.shape[1], *[1] * (values.ndim - axis - 2), -1)
+        return np.take_along_axis(values, index.reshape(shape), axis)
+
+    def resized(self, values: Floats, shape: tuple[int, ...]) -> Floats:
+        """By repeating, stretching or cutting each axis."""
+        for axis, (had, has) in enumerate(zip(values.shape, shape, strict=False)):
+            i = np.arange(has)
+            ways = [i % had, np.minimum(i, had - 1), i * had // has, np.maximum(i - has + had, 0)]
+            values = self._along(values, axis, np.array(ways))
+        return values
 
     def vary(self, parents: Floats, fresh: Floats, drift: Floats) -> Floats:
         """Each point changes a group of its unknowns in one way. `drift` is its last good step."""
@@ -112,7 +122,7 @@ class Drawer:
         labels = self.groups[random.integers(0, len(self.groups), points)].T
         variable = random.integers(0, len(self.blocks) + 1, points)  # Small variables count too.
         columns, pivot = np.arange(points), random.integers(0, count, points)
-        for owner, rows in self.blocks.items():
+        for owner, rows in enumerate(self.blocks.values()):
             chosen = variable == owner
             pivot[chosen] = rows.flat[random.integers(0, rows.size, chosen.sum())]
         changed = labels == labels[pivot, columns]

@@ -10,7 +10,7 @@ from lzproofs.verify.kernel.verdicts import Meaning
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Sort
 from lzproofs.verify.refuters.structured import floats
-from lzproofs.verify.refuters.structured.constraints import Constraint, constraints, summands
+from lzproofs.verify.refuters.structured.constraints import Constraint, constraints, distances, summands
 from lzproofs.verify.refuters.structured.floats import Floats
 from lzproofs.verify.refuters.structured.projecting import Projection
 from lzproofs.verify.refuters.structured.quantifiers import is_finite
@@ -19,7 +19,8 @@ from lzproofs.verify.refuters.structured.tracing import Tracer
 
 MAX_TARGETS, MAX_CONSTRAINTS = 12, 4
 FAR = 1e6  # the score of a point outside the hypotheses is at least this
-CALL_SECONDS, ENTRY_SECONDS = 5e-6, 3e-9  # Estimates, and not a clock, share out the time.
+# Estimates, and not a clock, share out the time, so that a search can be repeated.
+CALL_SECONDS, ENTRY_SECONDS, TRACING_SECONDS = 5e-6, 3e-9, 6e-5
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,14 @@ class Landscape:
             margins[each] for each in meant.hypotheses if (margins[each].number or 0) != 1
         ]
         integers = [each.name for each in (*meant.variables, *meant.sequences) if each.integer]
-        self.project = Projection(tracer, hypotheses, integers)
+        # The rows of each variable, with a sequence's terms along the first axis.
+        self.blocks = {k: np.array([x[i] for i in sorted(x)]) for k, x in tracer.rows.items()}
+        self.project = Projection(tracer, hypotheses, integers, distances(claim))
         targets = list(dict.fromkeys(self._targets(claim)))[:MAX_TARGETS] or [claim]
         self.targets, self._split = len(targets), 1 + len(targets)
         self._program = Program(claim, *targets, tape.constant(1), *hypotheses)
         moves = [each for each in self.project.all_moves if each.program]
+        self.tracing_seconds = TRACING_SECONDS * len(tape.tensors)
         self.calls = self._program.calls + sum(8 + each.program.calls for each in moves)
         self.entries = self._program.entries + 12 * tracer.count
         self.entries += sum(each.program.entries * each.repeats for each in moves)

@@ -4,7 +4,6 @@ A hypothesis about one variable, such as its type, is always enforced. One that 
 can be met by changing any of them, and each point has a row that says which.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,10 +30,18 @@ class _Relation:
     passes: int
 
 
+def _radius(fraction: Floats) -> Floats:
+    return np.select([fraction < 0.15, fraction < 0.45], [0, 10 ** (10 * fraction - 3.5)], LARGEST)
+
+
 class Projection:
-    def __init__(self, tracer: Tracer, hypotheses: list[Tensor], integers: Iterable[str]) -> None:
+    def __init__(
+        self, tracer: Tracer, hypotheses: list[Tensor], integers: list[str], distances: list[Tensor]
+    ) -> None:
+        """Some points also keep one of the `distances` within a radius, which is often 0."""
         tape, self.values = tracer.tape, tracer.count  # The rows after these only steer.
-        self.slack, *choices = tracer.new_rows((1 + len(hypotheses),)).tolist()
+        self.slack, *choices = tracer.new_rows((1 + len(distances) + len(hypotheses),)).tolist()
+        self.radii = tracer.new_rows((len(distances),))
         self.owners, times = np.full(tracer.count, len(tracer.rows)), np.zeros(tracer.count)
         for owner, terms in enumerate(tracer.rows.values()):
             for index, rows in terms.items():
@@ -47,12 +54,16 @@ class Projection:
         self._own: list[Move] = []
         self._relations: list[_Relation] = []
         related = []
+        for row, distance in zip(self.radii, distances, strict=True):
+            radius = tape.jointly("radius row", _radius, (tape.read(tape.constant(row)),), ())
+            bound = Constraint(tape.apply("abs", distance), "<=", radius, tape.constant(1))
+            related.append(list(entrywise(tape, bound)))
         for margin in hypotheses:
             parts = (y for x in constraints(tape, margin, True) for y in entrywise(tape, x))
             related.append([each for each in parts if not self._is_own(each)])
         for row, several in zip(choices, related, strict=True):
             ways = [self.moves.of(each) for each in several]
-            owners = dict.fromkeys(owner for each in ways for owner in each)
+            owners = dict.fromkeys(x for each in ways for x in each if x < len(tracer.rows))
             options = [[each[owner] for each in ways if owner in each] for owner in owners]
             if options:
                 twice = any(each.active.known is None for each in several)
@@ -107,7 +118,7 @@ class Projection:
         points[self.slack] = slack
         self._typed(points, self._own)
         for each in self._relations:
-            # Half a share of the points is left as it is, since the hypothesis may hold by luck.
+            # A few points are left as they are, since the hypothesis may hold by luck.
             taken = (points[each.row] * (len(each.options) + 0.25)).astype(int)
             for position, moves in enumerate(each.options):
                 if (columns := np.flatnonzero(taken == position)).size:

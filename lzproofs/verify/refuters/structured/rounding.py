@@ -61,6 +61,7 @@ class _Rounder:
         self.most = int(np.clip(ENTRIES / landscape.entries, 40, 600))
         costs = bits(points[: self.values])
         self.point, self.cost = points[:, [costs.argmin()]], costs.min()
+        self.point[landscape.project.radii] = 1  # No distance is held any more.
 
     def offer(self, points: Floats) -> Floats:
         """The simplest that works is kept. Each is given with its cost, infinite if it fails."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from functools import lru_cache
+from itertools import chain, product
 from random import Random
 
 from lzproofs.verify.evaluation import Evaluator
@@ -47,36 +48,39 @@ def settings(statement: Statement, plan: Plan = PLAN) -> Iterator[dict[str, int]
     """Values that meet the hypotheses about them alone, with the most promising first."""
     dimensions, horizons = counts(statement)
     names, random, seen = [*dimensions, *horizons], Random(0), []
-    about = (each for each in statement.hypotheses if t.free_variables(each) <= set(names))
-    plain = [
-        x
-        for x in about
-        if not any(isinstance(y, t.Call | t.ForAll | t.Apply | t.Binder) for y in t.walk(x))
-    ]
-    numbers = [int(x.value) for x in t.walk(t.all_of(plain)) if isinstance(x, t.Num)]
-    evaluator = Evaluator()
-
-    def unmet(values: dict[str, int]) -> list[t.Formula]:
-        with suppress(ArithmeticError):
-            return [each for each in plain if not evaluator.holds(each, values)]
-        return []
-
+    plain = t.all_of(_about(statement, frozenset(names)))
+    numbers = sorted(int(x.value) for x in t.walk(plain) if isinstance(x, t.Num))
     for size, length in plan:
-        for first, second in product(
-            _spreads(size, len(dimensions)), _spreads(length, len(horizons))
-        ):
-            values = dict(zip(names, (*first, *second), strict=True))
+        for spread in product(_spreads(size, len(dimensions)), _spreads(length, len(horizons))):
+            values = dict(zip(names, chain(*spread), strict=True))
             for _ in range(REPAIRS):
-                if not (broken := unmet(values)) or not t.free_variables(broken[0]):
+                if not (broken := _unmet(statement, values)) or not t.free_variables(broken[0]):
                     break
                 name = random.choice(sorted(t.free_variables(broken[0])))
-                near = random.choice([*sorted(numbers), *values.values()])
+                near = random.choice([*numbers, *values.values()])
                 near = random.choice([near - 1, near, near + 1, near + length, 2 * near, near // 2])
-                if len(unmet(values | {name: near})) < len(broken):
+                if len(_unmet(statement, values | {name: near})) < len(broken):
                     values[name] = near
-            if values not in seen and not unmet(values):
+            if values not in seen and are_allowed(statement, values):
                 seen.append(values)
                 yield values
+
+
+def are_allowed(statement: Statement, sizes: dict[str, int]) -> bool:
+    return not _unmet(statement, sizes)
+
+
+def _unmet(statement: Statement, sizes: dict[str, int]) -> list[t.Formula]:
+    with suppress(ArithmeticError):
+        return [x for x in _about(statement, frozenset(sizes)) if not Evaluator().holds(x, sizes)]
+    return []
+
+
+@lru_cache(maxsize=8)
+def _about(statement: Statement, names: frozenset[str]) -> list[t.Formula]:
+    """The hypotheses that are arithmetic in these variables."""
+    about = (each for each in statement.hypotheses if t.free_variables(each) <= names)
+    return [x for x in about if {t.Call, t.ForAll, t.Apply, t.Binder}.isdisjoint(map(type, t.walk(x)))]
 
 
 def _spreads(value: int, count: int) -> list[tuple[int, ...]]:

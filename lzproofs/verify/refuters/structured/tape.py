@@ -13,7 +13,7 @@ import numpy as np
 
 from lzproofs.verify.refuters.structured.floats import FUNCTIONS, Floats
 
-MAX_ENTRIES, MAX_CALLS = 150_000, 30_000  # of one tensor at one point; of one tape
+MAX_ENTRIES, MAX_CALLS = 150_000, 12_000  # of one tensor at one point; of one tape
 REDUCTIONS = {"sum": np.add, "prod": np.multiply, "most": np.maximum, "all": np.minimum}
 
 
@@ -38,10 +38,10 @@ class Tensor:
     axes: tuple[Axis, ...]
     known: Any = None  # its array, if it is a constant
     position: int = 0
+    dimensions: tuple[int, ...] = ()  # of its array, but for the points
 
-    @property
-    def dimensions(self) -> tuple[int, ...]:
-        return (*self.shape, *(axis.length for axis in self.axes))
+    def __post_init__(self) -> None:
+        self.dimensions = self.shape + tuple([axis.length for axis in self.axes])
 
     @property
     def number(self) -> float | None:

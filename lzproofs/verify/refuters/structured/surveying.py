@@ -1,0 +1,160 @@
+"""The search in floats, over all sizes: which to try next, and which points to believe."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from lzproofs.machine import cpu_time
+from lzproofs.verify.kernel.verdicts import Meaning
+from lzproofs.verify.language import Statement
+from lzproofs.verify.refuters.structured.climbing import Climber
+from lzproofs.verify.refuters.structured.floats import Floats
+from lzproofs.verify.refuters.structured.landscape import Landscape
+from lzproofs.verify.refuters.structured.rounding import bits
+from lzproofs.verify.refuters.structured.sizes import are_allowed, settings
+from lzproofs.verify.refuters.structured.tape import Untraceable
+
+HEAD_START = 0.006  # of estimated seconds, by which each size leads the next
+FIRST_SIZES = 3  # that are sampled for an undefined point before a claim is called false
+CLEAR, DEEPENING = 0.01, 6  # A slighter failure gets more generations, to round to simpler numbers.
+HOPELESS = 0.97  # a relative gap
+JITTERS, SIMPLE_BITS = 16, 6
+SMALL, SHRINKING_STEPS = 4, 3  # No size up to SMALL is lowered.
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Points that seem to do what the obligation asks."""
+
+    climber: Climber
+    obligation: str
+    points: Floats
+
+
+class Survey:
+    """It keeps its state, so a later run goes on from an earlier one. NumPy must not warn."""
+
+    def __init__(self, statement: Statement, meant: Meaning) -> None:
+        self.statement, self.meant = statement, meant
+        self.climbers: list[Climber] = []
+        self._settings, self._put_off = settings(statement), list[dict[str, int]]()
+        self._misses = Counter[tuple[Climber, str]]()
+
+    def hits(self, obligations: tuple[str, ...], deadline: float) -> Iterator[Hit]:
+        while cpu_time() < deadline and (climber := self._next(deadline)):
+            for hit in self._generation(climber, obligations):
+                outranked = hit.obligation == "fails" and "undefined" in obligations
+                while outranked and len(self.climbers) < FIRST_SIZES and self._open(deadline):
+                    yield from self._generation(self.climbers[-1], ("undefined",))
+                yield hit
+
+    def reject(self, hit: Hit) -> None:
+        """The kernel did not confirm it, so its like are reported half as often."""
+        self._misses[hit.climber, hit.obligation] += 1
+        hit.climber.spent += HEAD_START
+        hit.climber.abandon()
+
+    def smaller(self, hit: Hit, deadline: float) -> Hit:
+        """Each size is lowered by bisection, as far as a short search from the hit still finds one."""
+        for name in hit.climber.landscape.sizes:
+            low = SMALL - 2
+            while cpu_time() < deadline and (sizes := hit.climber.landscape.sizes)[name] > max(SMALL, low + 1):
+                trial, found = sizes | {name: (low + sizes[name]) // 2}, None
+                if are_allowed(self.statement, trial) and (climber := self.climber(trial, deadline)):
+                    climber.adopt(hit.climber.landscape, hit.points)
+                    steps = (self._generation(climber, (hit.obligation,)) for _ in range(SHRINKING_STEPS))
+                    found = next((each for step in steps for each in step), None)
+                hit, low = (found, low) if found else (hit, trial[name])
+        return hit
+
+    def climber(self, sizes: dict[str, int], deadline: float) -> Climber | None:
+        with suppress(Untraceable, RecursionError):
+            return Climber(Landscape(self.meant, dict(self.statement.sorts), sizes, deadline + 0.1))
+        return None
+
+    def _generation(self, climber: Climber, obligations: tuple[str, ...]) -> Iterator[Hit]:
+        points, scores = climber.step()
+        for obligation in obligations:
+            due = climber.generation % 2 ** self._misses[climber, obligation] == 0
+            if due and (met := scores.meets(obligation)).any():
+                hits = _genuine(climber.landscape, obligation, points[:, met])
+                if hits.size and obligation == "fails" and scores.claim[met].min() > -CLEAR:
+                    hits = _deepened(climber, hits)
+                if hits.size:
+                    yield Hit(climber, obligation, hits)
+                elif obligation == "fails":
+                    climber.abandon()
+
+    def _next(self, deadline: float) -> Climber | None:
+        """More of the time goes to the earlier sizes, and to those that came nearer to failing."""
+        due = [
+            HEAD_START * k + each.spent * (1 + k / 8) * (0.2 + 4 * np.clip(each.nearest, 0, 1))
+            for k, each in enumerate(self.climbers)
+        ]
+        tracing = sum(each.landscape.tracing_seconds for each in self.climbers[FIRST_SIZES:])
+        ready = min(due, default=np.inf) > HEAD_START * len(due)
+        if ready and 1.5 * tracing <= sum(each.spent for each in self.climbers) and self._open(deadline):
+            return self.climbers[-1]
+        return self.climbers[int(np.argmin(due))] if due else None
+
+    def _open(self, deadline: float) -> bool:
+        """The next size starts from the best points of the most promising one, among others."""
+        for sizes in self._untried():
+            if new := self.climber(sizes, deadline):
+                if best := min(self.climbers[::-1], key=lambda x: x.nearest, default=None):
+                    new.adopt(best.landscape, best.parents)
+                self.climbers.append(new)
+                return True
+            if cpu_time() > deadline:
+                break
+        return False
+
+    def _untried(self) -> Iterator[dict[str, int]]:
+        """If raising one size has come nowhere near a failure, raising it further is put off."""
+        for sizes in self._settings:
+            hopeless = (x.landscape.sizes for x in self.climbers if x.nearest > HOPELESS)
+            changes = ([x[name] for name in sizes if x[name] != sizes[name]] for x in hopeless)
+            if any(len(each) == 1 and each[0] > 2 for each in changes):
+                self._put_off.append(sizes)
+            else:
+                yield sizes
+        while self._put_off:
+            yield self._put_off.pop(0)
+
+
+def _deepened(climber: Climber, hits: Floats) -> Floats:
+    for _ in range(DEEPENING):
+        points, scores = climber.step()
+    if (met := scores.meets("fails")).any():
+        deeper = _genuine(climber.landscape, "fails", points[:, met])
+        return deeper if deeper.size else hits
+    return hits
+
+
+def _genuine(landscape: Landscape, obligation: str, points: Floats) -> Floats:
+    """The simplest few, less those that may be the work of rounding error or of overflow."""
+    lengths = bits(points[: landscape.project.values])
+    order = np.argsort(lengths, kind="stable")[:8]
+    points, simple = points[:, order], lengths[order] <= SIMPLE_BITS * landscape.project.values
+    if obligation == "undefined":
+        for column in range(min(3, points.shape[1])):
+            with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+                landscape(points[:, [column]])
+                return points[:, [column]]
+        return points[:, :0]
+    if obligation == "fails":
+        copies = points.repeat(JITTERS, 1)
+        jitter = 1 + 1e-14 * np.random.default_rng(0).standard_normal(copies.shape)
+        jitter[landscape.project.whole] = 1
+        before = landscape(points).claim[:, None]
+        after = landscape(copies * jitter).claim.reshape(-1, JITTERS)
+        steady = ~(np.abs(after - before) > np.abs(before) / 100).any(1)
+        # A point may owe its failure to the tolerance with which it meets a hypothesis.
+        free = points.copy()
+        free[landscape.project.radii] = 1
+        inside = landscape(landscape.project(free, 1e-8)).claim
+        return points[:, steady & (simple | ~(inside > 0))]
+    return points
