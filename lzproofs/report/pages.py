@@ -14,7 +14,8 @@ from math_core import LatexError, LatexToMathML
 from lzproofs.files.output import write_text
 from lzproofs.report import errata
 from lzproofs.report.diagrams import anchor
-from lzproofs.verify.result import assignments, one_line
+from lzproofs.verify.result import one_line
+from lzproofs.verify.tables import assignments, tabulated
 
 PAGE, SUMMARY = "index.html", "README.md"
 SIGNATURE = "Written by lzproofs report"  # in both, so that no other file is ever replaced
@@ -34,6 +35,7 @@ def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
     )
     templates.filters |= {"math": typeset, "anchor": anchor, "md": markdown_text, "power": power}
     templates.filters |= {"one_line": one_line, "witness": witness, "ten_to": ten_to}
+    templates.filters |= {"in_tables": in_tables}
     font = files("lzproofs.report").joinpath("fonts/latinmodern-math-subset.woff2").read_bytes()
     context = {
         "data": data,
@@ -101,6 +103,12 @@ def witness(claim: dict[str, Any]) -> str:
     values = claim.get("counterexample", {})
     text = assignments({name: value for name, value in values.items() if name != "command"})
     return text if len(text) <= LONGEST_COUNTEREXAMPLE else f"{text[:LONGEST_COUNTEREXAMPLE]}…"
+
+
+def in_tables(claim: dict[str, Any]) -> tuple[str, list[Markup]]:
+    """The part of a claim's counterexample that fits in a line, and tables of the rest."""
+    short, tables = tabulated(claim.get("counterexample", {}))
+    return witness({"counterexample": short}), [Markup(each.html()) for each in tables]
 
 
 def power(count: int) -> str:

@@ -9,6 +9,8 @@ from html import escape
 from math import isfinite
 from typing import Any
 
+from lzproofs.verify.tables import Table, assignments, plain, tabulated
+
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$"}
@@ -141,9 +143,10 @@ class Result:
             lines = [("reason", self.reason), ("conflict", self.details.get("conflict", ""))]
             told = {part.reason for part in self.parts}
             return [(heading, line) for heading, line in lines if line and line not in told]
+        short, tables = tabulated(self.counterexample or {})
         lines = [
             ("reason", self.reason),
-            ("counterexample", assignments(self.counterexample or {})),
+            ("counterexample", assignments(short) or "as follows" * bool(tables)),
             ("sides", "left {}, right {}".format(*self.sides) if self.sides else ""),
             ("tested", str(self.evidence or "")),
             ("open subgoal", self.subgoal),
@@ -187,15 +190,23 @@ class Result:
         own = queries(self.certificate) if self.certificate else []
         return list(dict.fromkeys([*own, *(x for part in self.parts for x in part.queries())]))
 
+    def _tables(self, heading: str) -> list[Table]:
+        return tabulated(self.counterexample or {})[1] if heading == "counterexample" else []
+
     def __repr__(self) -> str:
         lines = [f"{self.label}: {self.verdict}" if self.label else str(self.verdict)]
-        lines += [f"  {heading}: {line}" for heading, line in self.findings()]
+        for heading, line in self.findings():
+            lines.append(f"  {heading}: {line}")
+            lines += [f"    {row}" for table in self._tables(heading) for row in table.lines()]
         lines += [f"  {line}" for part in self.parts for line in repr(part).splitlines()]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         label = f"{escape(self.label)}: " if self.label else ""
-        items = [escape(f"{heading}: {line}") for heading, line in self.findings()]
+        items = []
+        for heading, line in self.findings():
+            tables = "".join(each.html() for each in self._tables(heading))
+            items.append(escape(f"{heading}: {line}") + (tables and f"<div>{tables}</div>"))
         items += [part._repr_html_() for part in self.parts]
         if self.steps:
             items.append(
@@ -208,20 +219,6 @@ class Result:
 def one_line(reading: dict[str, str]) -> str:
     """A result's `reading`, for a table."""
     return ". ".join(x if key == "claim" else f"{key.title()}: {x}" for key, x in reading.items())
-
-
-def assignments(values: dict[str, Any]) -> str:
-    """`x = 1/2, p = [0, 1]`."""
-    return ", ".join(f"{name} = {plain(value)}" for name, value in values.items())
-
-
-def plain(value: Any) -> str:
-    """A JSON value without its quotes."""
-    if isinstance(value, dict):
-        return f"{{{assignments(value)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(plain, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def latex_text(text: str) -> str:

@@ -59,7 +59,9 @@ def tabulated(values: dict[str, Any]) -> tuple[dict[str, Any], list[Table]]:
         if _is_term(name, value) and heads.count(head := name.partition("(")[0]) > FEW_TERMS:
             if all(each.name != head for each in tables):
                 terms = (x for x in values.items() if _is_term(*x) and x[0].startswith(f"{head}("))
-                tables.append(Table(head, ("term", "value"), tuple((k, plain(x)) for k, x in terms)))
+                tables.append(
+                    Table(head, ("term", "value"), tuple((k, plain(x)) for k, x in terms))
+                )
         elif table := _table(name, value):
             tables.append(table)
         else:

@@ -33,12 +33,14 @@ def decide(
     report: Report | None = None,
     repair: bool = True,
     stored: dict[str, Any] | None = None,
+    where: tuple[str, ...] | None = None,
 ) -> Result:
     """Prove the statement, refute it, find it ill-posed, or say how far it was tested.
 
     `report` is given each interim result that is sound as it stands. One call into a solver can
     overrun, so a caller that needs a hard limit runs this in a process that it can end. A `stored`
-    certificate takes the place of the search, if it replays.
+    certificate takes the place of the search, if it replays. A typed claim is repaired only if its
+    `where` lines are given, since a repair is written with them.
     """
     start, clock = cpu_time(), Clock(seconds * USABLE)
     report = report or (lambda _: None)
@@ -59,11 +61,14 @@ def decide(
     if repair and result.verdict == Verdict.REFUTED:
         report(result)
         budget = clock.part(0.5, REPAIR_SECONDS)
-        found = (
-            repairs(statement, finding.point, budget, clock)
-            if finding
-            else _other_order(statement, budget, clock)
-        )
+        if finding:
+            found = repairs(statement, finding.point, budget, clock)
+        elif is_typed(statement) and where is not None:
+            from lzproofs.verify.formula.typed.repairs import typed_repairs
+
+            found = typed_repairs(statement, where, clock)
+        else:
+            found = _other_order(statement, budget, clock)
         result = replace(result, repairs=found)
     return replace(result, seconds=cpu_time() - start)
 

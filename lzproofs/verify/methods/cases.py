@@ -15,7 +15,8 @@ from lzproofs.verify.methods.balls import Rehearsal
 from lzproofs.verify.methods.base import Budget, Check, broken, describe_error
 from lzproofs.verify.methods.comparisons import Judgement, Outcome, Standing, ball, judgements
 from lzproofs.verify.methods.machine_numbers import widened
-from lzproofs.verify.result import Evidence, Result, Verdict, assignments
+from lzproofs.verify.result import Evidence, Result, Verdict
+from lzproofs.verify.tables import assignments
 
 PRECISIONS = (64, 256, 1024, 4096)  # bits, tried in turn while balls leave a case undecided
 MAX_FORKS = 256  # runs of one case, with different answers to the comparisons left undecided

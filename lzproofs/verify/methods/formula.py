@@ -73,7 +73,8 @@ class Formula(Check):
             budget.report(self._with_text(interim))
 
         stored = next(self._stored(budget), None)
-        result = decide(self.statement, seconds, report=report, repair=budget.repair, stored=stored)
+        options: dict[str, Any] = {"stored": stored, "where": tuple(self.where)}
+        result = decide(self.statement, seconds, report=report, repair=budget.repair, **options)
         return self._with_text(result)
 
 

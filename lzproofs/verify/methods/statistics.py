@@ -19,7 +19,8 @@ import numpy as np
 from lzproofs.errors import InputError
 from lzproofs.verify.methods.base import Budget, Check, broken
 from lzproofs.verify.methods.cases import THOROUGH_FACTOR, Case, as_json, described, generate
-from lzproofs.verify.result import Evidence, Result, Verdict, assignments
+from lzproofs.verify.result import Evidence, Result, Verdict
+from lzproofs.verify.tables import assignments
 
 Bound = SupportsFloat | Callable[..., SupportsFloat]  # A function is given the case.
 FINALISTS, FIRST_SAMPLES, MAX_CASES = 3, 30, 100_000

@@ -25,13 +25,14 @@ from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.refuters.found import Found
 from lzproofs.verify.result import Result, Verdict
 
-QUICK_SECONDS = 0.25
+QUICK_SECONDS = 0.3
 PROVING = 0.66  # of the time that is left for it and the longer search
 
 
-def decide_typed(statement: Statement, clock: Clock, report: Report) -> Result:
+def decide_typed(statement: Statement, clock: Clock, report: Report, tests: bool = True) -> Result:
+    """Without `tests` only a proof is wanted, so the search is brief."""
     with ctx.workprec(BITS):
-        return _Stages(statement).run(clock, report)
+        return _Stages(statement).run(clock, report, tests)
 
 
 def failure(found: Found) -> Result:
@@ -59,8 +60,8 @@ class _Stages:
         self.searches, self.subgoal = searches(statement), ""
         self.outline: tuple[ProofLine, ...] = ()
 
-    def run(self, clock: Clock, report: Report) -> Result:
-        if found := self.find("fails", clock.part(0.2, QUICK_SECONDS)):
+    def run(self, clock: Clock, report: Report, tests: bool) -> Result:
+        if found := self.find("fails", clock.part(0.2 if tests else 0.05, QUICK_SECONDS)):
             return failure(found)
         report(self.tested())
         inside = self.find("inhabited", clock.part(0.12))
@@ -73,7 +74,7 @@ class _Stages:
         if holds:
             reason = "it follows from the hypotheses, but no point that meets them was found"
             return Result(Verdict.UNKNOWN, reason)
-        found = self.find("fails", clock)
+        found = self.find("fails", clock) if tests else None
         return failure(found) if found else self.tested()
 
     def find(self, obligation: str, clock: Clock) -> Found | None:

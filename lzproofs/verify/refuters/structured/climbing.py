@@ -91,7 +91,9 @@ class Climber:
     def _renew(self, chains: np.ndarray) -> None:
         self.best[chains] = self.mark[chains] = np.inf
         self.stalled[chains] = 0
-        self.aims[chains] = self.drawer.random.integers(0, self.landscape.targets, self.chains)[chains]
+        self.aims[chains] = self.drawer.random.integers(0, self.landscape.targets, self.chains)[
+            chains
+        ]
 
     def _restart(self) -> None:
         gained = self.best < self.mark - PROGRESS * np.maximum(np.abs(self.best), 0.05)
@@ -102,7 +104,9 @@ class Climber:
     def _race(self, team: np.ndarray) -> None:
         """Its last quarter start anew, or from those that lead and still gain."""
         order = team[np.argsort(self.gaps[team])]
-        leaders = [k for k in order[: len(team) // 2] if self.stalled[k] < 2 and self.gaps[k] > TIGHT]
+        leaders = [
+            k for k in order[: len(team) // 2] if self.stalled[k] < 2 and self.gaps[k] > TIGHT
+        ]
         self._renew(losers := order[-max(1, len(team) // 4) :])
         states = self.parents.T, self.drift.T, self.aims, self.best, self.mark, self.gaps
         for loser, leader in zip(losers, leaders, strict=False):

@@ -104,7 +104,9 @@ def distances(claim: Tensor) -> list[Tensor]:
     sized = (x for x in Program(claim).tensors if x.kind in ("abs", "square", "*"))
     parts = (x.inputs[0] for x in sized if len(set(x.inputs)) == 1)
     found = (x for x in parts if x.axes and linear_part(x)[0] and x.kind != "read")
-    return [x for x in dict.fromkeys(found) if any(linear_part(x)[1]) or len(linear_part(x)[0]) > 1][:MAX_DISTANCES]
+    return [
+        x for x in dict.fromkeys(found) if any(linear_part(x)[1]) or len(linear_part(x)[0]) > 1
+    ][:MAX_DISTANCES]
 
 
 def spread(array: np.ndarray, source: Tensor, target: Tensor) -> np.ndarray:

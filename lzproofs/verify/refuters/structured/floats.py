@@ -159,7 +159,7 @@ def _inverse(matrix: Floats) -> Floats:
 def regularity(determinant: Floats, matrix: Floats, inverse: Floats) -> Floats:
     """It has the determinant's sign, and is tiny only if the matrix is nearly singular."""
     condition = (1e-4 + np.abs(matrix).max((0, 1))) * np.abs(inverse).max((0, 1))
-    return np.sign(determinant) * np.fmax(1 / condition, 0)
+    return np.sign(determinant) * np.fmax(1e4 / condition, 0)
 
 
 def _product(left: Floats, right: Floats) -> Floats:

@@ -10,7 +10,12 @@ from lzproofs.verify.kernel.verdicts import Meaning
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Sort
 from lzproofs.verify.refuters.structured import floats
-from lzproofs.verify.refuters.structured.constraints import Constraint, constraints, distances, summands
+from lzproofs.verify.refuters.structured.constraints import (
+    Constraint,
+    constraints,
+    distances,
+    summands,
+)
 from lzproofs.verify.refuters.structured.floats import Floats
 from lzproofs.verify.refuters.structured.projecting import Projection
 from lzproofs.verify.refuters.structured.quantifiers import is_finite

@@ -35,6 +35,7 @@ def find(statement: Statement, meant: Meaning, obligation: str, deadline: float)
     with np.errstate(all="ignore"):
         for hit in survey.hits(WANTED[obligation], deadline):
             if found := _confirmed(statement, meant, hit, deadline):
+                survey.confirmed = hit
                 if obligation == "inhabited":
                     return found
                 small = survey.smaller(hit, cpu_time() + SHRINKING_SECONDS)
@@ -45,7 +46,7 @@ def find(statement: Statement, meant: Meaning, obligation: str, deadline: float)
 
 def _confirmed(statement: Statement, meant: Meaning, hit: Hit, deadline: float) -> Found | None:
     landscape, shown = hit.climber.landscape, hit.obligation != "inhabited"
-    rounding = cpu_time() + ROUNDING_SECONDS * shown
+    rounding = cpu_time() + ROUNDING_SECONDS * shown / (5 if hit.obligation == "undefined" else 1)
     for numbers in map(exactly, simplified(landscape, hit.obligation, hit.points, rounding)):
         point = {name: {(): size} for name, size in landscape.sizes.items()} | {
             name: {i: mapped(numbers.__getitem__, x.tolist()) for i, x in terms.items()}
@@ -60,9 +61,18 @@ def _confirmed(statement: Statement, meant: Meaning, hit: Hit, deadline: float) 
     return None
 
 
-def tested(statement: Statement) -> Evidence | None:
+def _survey(statement: Statement) -> Survey | None:
     survey = _latest["fails"][1] if "fails" in _latest else None
-    if not survey or survey.statement != statement:
+    return survey if survey and survey.statement == statement else None
+
+
+def last_failure(statement: Statement) -> Hit | None:
+    """Where, in floats, this statement has just been refuted."""
+    return survey.confirmed if (survey := _survey(statement)) else None
+
+
+def tested(statement: Statement) -> Evidence | None:
+    if not (survey := _survey(statement)):
         return None
     if not (reached := [each.landscape.sizes for each in survey.climbers if each.tested]):
         return None

@@ -80,7 +80,9 @@ def _unmet(statement: Statement, sizes: dict[str, int]) -> list[t.Formula]:
 def _about(statement: Statement, names: frozenset[str]) -> list[t.Formula]:
     """The hypotheses that are arithmetic in these variables."""
     about = (each for each in statement.hypotheses if t.free_variables(each) <= names)
-    return [x for x in about if {t.Call, t.ForAll, t.Apply, t.Binder}.isdisjoint(map(type, t.walk(x)))]
+    return [
+        x for x in about if {t.Call, t.ForAll, t.Apply, t.Binder}.isdisjoint(map(type, t.walk(x)))
+    ]
 
 
 def _spreads(value: int, count: int) -> list[tuple[int, ...]]:

@@ -41,6 +41,7 @@ class Survey:
         self.statement, self.meant = statement, meant
         self.climbers: list[Climber] = []
         self._settings, self._put_off = settings(statement), list[dict[str, int]]()
+        self.confirmed: Hit | None = None
         self._misses = Counter[tuple[Climber, str]]()
 
     def hits(self, obligations: tuple[str, ...], deadline: float) -> Iterator[Hit]:
@@ -58,14 +59,20 @@ class Survey:
         hit.climber.abandon()
 
     def smaller(self, hit: Hit, deadline: float) -> Hit:
-        """Each size is lowered by bisection, as far as a short search from the hit still finds one."""
+        """Each size is lowered by bisection, while a short search from the hit still finds one."""
         for name in hit.climber.landscape.sizes:
             low = SMALL - 2
-            while cpu_time() < deadline and (sizes := hit.climber.landscape.sizes)[name] > max(SMALL, low + 1):
+            while cpu_time() < deadline and (sizes := hit.climber.landscape.sizes)[name] > max(
+                SMALL, low + 1
+            ):
                 trial, found = sizes | {name: (low + sizes[name]) // 2}, None
-                if are_allowed(self.statement, trial) and (climber := self.climber(trial, deadline)):
+                if are_allowed(self.statement, trial) and (
+                    climber := self.climber(trial, deadline)
+                ):
                     climber.adopt(hit.climber.landscape, hit.points)
-                    steps = (self._generation(climber, (hit.obligation,)) for _ in range(SHRINKING_STEPS))
+                    steps = (
+                        self._generation(climber, (hit.obligation,)) for _ in range(SHRINKING_STEPS)
+                    )
                     found = next((each for step in steps for each in step), None)
                 hit, low = (found, low) if found else (hit, trial[name])
         return hit
@@ -96,7 +103,11 @@ class Survey:
         ]
         tracing = sum(each.landscape.tracing_seconds for each in self.climbers[FIRST_SIZES:])
         ready = min(due, default=np.inf) > HEAD_START * len(due)
-        if ready and 1.5 * tracing <= sum(each.spent for each in self.climbers) and self._open(deadline):
+        if (
+            ready
+            and 1.5 * tracing <= sum(each.spent for each in self.climbers)
+            and self._open(deadline)
+        ):
             return self.climbers[-1]
         return self.climbers[int(np.argmin(due))] if due else None
 
