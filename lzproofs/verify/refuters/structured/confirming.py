@@ -80,7 +80,7 @@ class Confirmation:
     def _true(self, formula: t.Formula, doubtful: bool = False) -> Theorem:
         found = self.computed(formula)
         wrong = (t.Not(formula), *([] if doubtful else [t.Not(defined(formula))]))
-        require(t.conjuncts(found.conclusion)[-1] not in map(self.there, wrong), "it is not true")
+        require(set(t.conjuncts(found.conclusion)).isdisjoint(map(self.there, wrong)), "it fails")
         return found
 
     def _finite(self, formula: t.Formula) -> t.ForAll:

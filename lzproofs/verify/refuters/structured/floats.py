@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 TOLERANCE = 1e-10  # Numbers that are this close count as equal.
-POWER_BITS = 12
+POWER_BITS = 20
 
 
 def noise(size: Floats) -> Floats:

@@ -17,10 +17,10 @@ from lzproofs.verify.refuters.structured.rounding import bits
 from lzproofs.verify.refuters.structured.sizes import are_allowed, settings
 from lzproofs.verify.refuters.structured.tape import Untraceable
 
-HEAD_START = 0.006  # of estimated seconds, by which each size leads the next
+HEAD_START = 0.004  # of estimated seconds, before the second size is begun
 FIRST_SIZES = 3  # that are sampled for an undefined point before a claim is called false
 CLEAR, DEEPENING = 0.01, 6  # A slighter failure gets more generations, to round to simpler numbers.
-HOPELESS = 0.97  # a relative gap
+EQUALITY, HOPELESS = 1e-4, 0.97  # Relative gaps beyond these promise little.
 JITTERS, SIMPLE_BITS = 16, 6
 SMALL, SHRINKING_STEPS = 4, 3  # No size up to SMALL is lowered.
 
@@ -97,19 +97,17 @@ class Survey:
 
     def _next(self, deadline: float) -> Climber | None:
         """More of the time goes to the earlier sizes, and to those that came nearer to failing."""
-        due = [
-            HEAD_START * k + each.spent * (1 + k / 8) * (0.2 + 4 * np.clip(each.nearest, 0, 1))
-            for k, each in enumerate(self.climbers)
-        ]
+        count, spent = len(self.climbers), sum(each.spent for each in self.climbers)
         tracing = sum(each.landscape.tracing_seconds for each in self.climbers[FIRST_SIZES:])
-        ready = min(due, default=np.inf) > HEAD_START * len(due)
-        if (
-            ready
-            and 1.5 * tracing <= sum(each.spent for each in self.climbers)
-            and self._open(deadline)
-        ):
+        if spent >= max(HEAD_START * count * (1 + count / 8), tracing) and self._open(deadline):
             return self.climbers[-1]
-        return self.climbers[int(np.argmin(due))] if due else None
+
+        def burden(position: int) -> float:
+            climber = self.climbers[position]
+            gap = min(climber.nearest, 1) if climber.nearest > EQUALITY else 0.15
+            return climber.spent * (1 + position / 8) * (0.05 + gap)
+
+        return self.climbers[min(range(count), key=burden)] if count else None
 
     def _open(self, deadline: float) -> bool:
         """The next size starts from the best points of the most promising one, among others."""
