@@ -61,6 +61,7 @@ def no_provers(monkeypatch):
     hasty = families.prove
     monkeypatch.setattr(sequences, "prove", lambda claim, **_: hasty(claim, seconds=0))
     monkeypatch.setattr(sequences, "MORE_LENGTHS", 0)
+    monkeypatch.setattr(sequences, "TYPED", 0)
 
 
 def test_support_comes_from_terms_that_were_varied(no_provers):
