@@ -57,7 +57,7 @@ class Diagrams:
             return task(*parts)
         top = min(forks, key=lambda each: each.rank)
         rank, places = top.rank, range(len(top.branches))
-        rows = [x.branches if _rank(x) == rank else [x] * len(places) for x in parts]
+        rows = [vars(x)["branches"] if _rank(x) == rank else [x] * len(places) for x in parts]
         found = [self.over(task, *each) for each in zip(*rows, strict=True)]
         if min(map(_rank, found)) <= rank:
             return self.over(_chosen, Fork(rank, tuple(map(t.expression, places))), *found)

@@ -5,11 +5,11 @@ each integer row j and column k. Every real number is an outcome. With these for
 give any finite joint law, independent sequence or adapted process.
 
     table(v1, p1, v2, ...)   the law of a variable that takes these values with these probabilities
-    draw(law, j, k, w)       the law's quantile at the cell (j, k)
+    draw(law, j, k, w)       the law's quantile at the cell (j, k); a normal one is never the mean
     past(t, w)               `draws`, with the columns up to t as they are in w
     others(j, k, w)          `draws`, with every cell but (j, k) as it is in w
     mixed(K, w)              for such a K, the outcome that has K's fixed cells, and is otherwise w
-    given Y(w), at y         a binder that always has a value: `draws`, conditioned on Y = y
+    given Y(w), at y         `draws`, conditioned on Y = y. This binder has a value if Y always does
 """
 
 from collections.abc import Callable, Iterable
@@ -63,8 +63,7 @@ def average(formula: t.Formula, horizon: int, definitions: tuple[Lambda, ...]) -
         rest = computer.at({}, lambda _: space.reduce(formula), [128], effort.terms)
     except (RecursionError, TypeError) as error:  # A law may have the wrong number of parameters.
         raise Refused("the formula is too deep, or is malformed") from error
-    needed = rest if space.equivalent else t.And((defined(rest), rest))
-    return map(Lambda.equation, definitions), t.Implies(needed, formula)
+    return map(Lambda.equation, definitions), t.Implies(rest, formula)
 
 
 class Space(Diagrams):
@@ -77,7 +76,6 @@ class Space(Diagrams):
         self.ages = dict.fromkeys(t.free_variables(formula), 0)  # Inner variables are younger.
         self.cells: dict[str, dict[Any, t.Node]] = {}  # the draws at each bound outcome
         self.masses: dict[tuple[int, int], list[Fraction]] = {}
-        self.equivalent = True  # If not, a term may lose its value, though it never changes it.
 
     def fresh(self) -> t.Var:
         self.ages[name := t.fresh_name(f"x{len(self.ages)}", self.ages)] = len(self.ages)
@@ -110,7 +108,7 @@ class Space(Diagrams):
     def _fold(self, node: t.Node) -> t.Node:
         match node:
             case t.Compare("==", t.Binder("given", args=(y,)) as left, right) if left is right:
-                return self.fold(has_value(y))
+                return self.fold(has_value(y)) if self.holds(has_value(_labels(left))) else node
             case Apply("past", (s, Apply("mixed", (Apply("past", (u, w)), Var())))):
                 return self.fold(Apply("past", (s, w))) if self.holds(compare(s, "<=", u)) else node
             case Apply("Binomial", (Num(n), Num(p))) if n in range(MAX_TERMS) and 0 <= p <= 1:
@@ -133,51 +131,41 @@ class Space(Diagrams):
 
     def _range(self, node: t.Big | t.Binder, *ends: Expr) -> t.Node:
         condition, sign = getattr(node, "condition", TRUE), SIGNS.get(node.kind)
-        if node.kind == "given":
+        if isinstance(node, t.Binder) and node.kind == "given":
             return replace(node, args=ends)
         match (ONE, *ends) if node.kind == "vec" else ends:
             case Num(a), Num(b) if sign and a % 1 == b % 1 == 0 <= b - a < MAX_TERMS:
-                terms = [
-                    t.substitute(node.body, {node.index: i}) for i in range(int(a), int(b) + 1)
-                ]
-                if node.kind != "vec" and condition is TRUE:
-                    join = partial(self.rebuilt, op(sign, 0, 0))
-                    return reduce(join, map(self.reduce, terms))
-                node = (
-                    replace(node, body=by_cases(Var(node.index), terms))
-                    if node.kind == "vec"
-                    else node
-                )
-        node = t.with_index(node, self.fresh().name)
+                places = range(int(a), int(b) + 1)
+                terms = [t.substitute(node.body, {node.index: i}) for i in places]
+                if node.kind == "vec":
+                    node = replace(node, body=by_cases(Var(node.index), terms))
+                elif condition is TRUE:
+                    return reduce(partial(self.rebuilt, op(sign, 0, 0)), map(self.reduce, terms))
+        node = t.with_index(cast(Any, node), self.fresh().name)
         condition = self.reduce(getattr(node, "condition", TRUE))
         return self.rebuilt(node, self.reduce(node.body), *ends, condition)
 
     def _for_all(self, variables: tuple[t.Variable, ...], body: t.Formula) -> t.Node:
         (first, *rest), x = variables, self.fresh()
-        integers, count = (
-            {each.name for each in variables if each.integer},
-            op("floor", op("abs", x)),
-        )
+        integers = {each.name for each in variables if each.integer}
+        count = op("floor", op("abs", x))  # It takes each of the values 0, 1, 2, ...
         match body:
             case t.Implies(t.Compare("==", Apply("outcome", (law, Var(w))), Num(1)), formula) if (
                 variables == (t.Variable(w),) and w not in t.free_variables(law)
             ):
                 return self.under(law, w, formula, lambda _, found: self.fold(t.And((*found,))))
-            case t.And(parts):
-                return self.reduce(t.And(tuple(t.ForAll(variables, each) for each in parts)))
+            case t.And(halves):
+                return self.reduce(t.And(tuple(t.ForAll(variables, each) for each in halves)))
             case t.Implies(t.Compare("<=" | "!=" as relation, Var(a), Var(b))) if (
                 len({a, b} & integers) == 2
             ):
-                first, rest = t.Variable(b), [each for each in variables if each.name != b]
                 gaps = [count] if relation == "<=" else [count + 1, -1 - count]
-                cases = [t.substitute(body, {b: Var(a) + gap}) for gap in gaps]
-                parts = [for_all(rest, each) for each in cases]
+                rest = [each for each in variables if each.name != b]
+                parts = [for_all(rest, t.substitute(body, {b: Var(a) + gap})) for gap in gaps]
             case _:
-                window = [-2 - count, *range(-1, self.horizon + 1), self.horizon + 1 + count]
-                inner = for_all(rest, body)
-                parts = [
-                    t.substitute(inner, {first.name: i}) for i in (window if first.integer else [x])
-                ]
+                window: Any = [-2 - count, *range(-1, self.horizon + 1), self.horizon + 1 + count]
+                places = window if first.integer else [x]
+                parts = [t.substitute(for_all(rest, body), {first.name: i}) for i in places]
         blank = t.ForAll((t.Variable(x.name),), TRUE)
         found = [self.rebuilt(blank, self.reduce(each)) for each in parts]
         return self.rebuilt(t.And(tuple(parts)), *found)
@@ -231,7 +219,7 @@ class Space(Diagrams):
 
         def within(law: Expr) -> t.Node:
             w = self.fresh()
-            self.cells[w.name], point, event = {}, cast(Expr, w), TRUE
+            self.cells[w.name], point, event = {}, cast(Expr, w), cast(t.Formula, TRUE)
             match law:
                 case Apply("past", (_, _)) | Apply("others", (_, _, _)) if self.total(law):
                     point = Apply("mixed", (law, w))
@@ -260,29 +248,27 @@ class Space(Diagrams):
         return cast(Apply, first).args[0] if first in draws and not others else _table(found)
 
     def _finite(self, w: Var, found: dict[Expr, Fraction]) -> t.Node:
-        if all(w.name not in t.free_variables(each) for each in found):
-            return ONE
-        self.equivalent = False
-        return self.reduce(t.If(has_value(self._mean(w, found)), ONE, t.UNDEFINED))
+        bounded = all(w.name not in t.free_variables(each) for each in found)
+        require(bounded or self.holds(has_value(self._mean(w, found))), "a mean may be infinite")
+        return ONE
 
-    def _mean(self, w: Var, found: dict[Expr, Fraction]) -> Expr:
-        terms = [self.fold(mass * self._integral(w, leaf)) for leaf, mass in found.items()]
+    def _mean(self, w: Var, found: dict[Expr, Fraction]) -> Any:
+        terms: list[Any] = [self.fold(p * self._integral(w, leaf)) for leaf, p in found.items()]
         return reduce(lambda a, b: self.fold(a + b), terms)
 
     def _integral(self, w: Var, leaf: Expr) -> Expr:
         """Over the draws from named laws, by Fubini's theorem if the mean of |leaf| is finite."""
-        draws = [each for each in dict.fromkeys(t.walk(leaf)) if each in self.cells[w.name]]
-        laws = [cast(Any, each).args[0] for each in draws]
-        if not draws:
-            return leaf
-        # A set of measure 0 must not make a mean undefined.
-        discrete = all(each.name in DISCRETE for each in laws)
-        self.equivalent &= discrete or (len(draws) == 1 and self.total(leaf))
-        both = [leaf, op("abs", leaf)]
-        for draw, law in zip(draws, laws, strict=True):
-            both = [_averaged(each, draw, law, self.fresh()) for each in both]
-        positive = certain(compare(leaf, ">=", 0), {})
-        return both[0] if positive else t.If(has_value(both[1]), both[0], t.UNDEFINED)
+        draws: list[Any] = [x for x in dict.fromkeys(t.walk(leaf)) if x in self.cells[w.name]]
+        mean, size = leaf, op("abs", leaf)
+        for draw in draws:
+            mean, size = (_averaged(x, draw, draw.args[0], self.fresh()) for x in (mean, size))
+        if draws and not certain(compare(leaf, ">=", 0), {}):
+            mean = t.If(has_value(size), mean, t.UNDEFINED)
+        # A set of measure 0 must not be what makes a mean undefined.
+        discrete = all(each.args[0].name in DISCRETE for each in draws)
+        safe = discrete or (len(draws) == 1 and self.total(leaf))
+        require(safe or self.holds(has_value(mean)), "a mean may have no value")
+        return mean
 
     def _splits(self, node: t.Binder, law: t.Node) -> Expr:
         match self.reduce(node.body), law:
@@ -290,8 +276,8 @@ class Space(Diagrams):
                 valid, rest = self.holds(compare(u, "<=", s)), [s]
             case Apply("past", (_, _) as args) | Apply("others", (_, _, _) as args), _:
                 valid, (*rest, w) = law is DRAWS, args
-            case t.Binder("given", label, v, (y,)), _:
-                w, rest = Var(node.index), [self.reduce(t.Binder("law", label, v, (DRAWS,), TRUE))]
+            case t.Binder("given", label, v, (y,)) as given, _:
+                w, rest = Var(node.index), [self.reduce(_labels(given))]
                 valid = law is DRAWS and y is self.reduce(t.substitute(label, {v: w}))
                 valid &= bool(self._fork(rest[0], 0))
             case _:
@@ -307,6 +293,10 @@ def by_cases(index: Expr, terms: list[Expr]) -> Expr:
     for place in range(len(terms) - 1, 0, -1):
         result = t.If(compare(index, "==", place), terms[place - 1], result)
     return result
+
+
+def _labels(given: t.Binder) -> Expr:
+    return replace(given, kind="law", args=(DRAWS,))
 
 
 def _table(masses: dict[Expr, Any]) -> Expr:

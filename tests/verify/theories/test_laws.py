@@ -193,8 +193,8 @@ def test_infinite_and_undefined_means_have_no_value():
 
 def test_a_point_of_mass_0_does_not_make_a_mean_undefined():
     term = mean(op("log", op("abs", draw(form("Uniform", -1, 1)))))
-    unfounded = average(t.Not(has_value(term)), 0, ()).conclusion.premise
-    assert isinstance(unfounded, t.And) and len(unfounded.parts) == 2  # The rest must be defined.
+    with pytest.raises(Refused, match="not settled|may have no value"):
+        rest(t.Not(has_value(term)))
 
 
 def known(term, law):

@@ -50,9 +50,10 @@ class Design:
 @dataclass(frozen=True)
 class Label:
     name: str
-    shared: int  # how many of its first indices the gene ignores
-    strict: tuple[bool, bool]  # whether each end is out of reach
-    integer: bool
+    integer: bool = False
+    spread: bool = False  # whether it says how widely a variable is spread
+    shared: int = -1  # how many of its first indices the gene ignores; all, in a steady design
+    strict: tuple[bool, bool] = (False, False)  # whether each end is out of reach
 
 
 class Plan:
@@ -132,23 +133,18 @@ class Plan:
             yield tuple(found)
 
     def choose(
-        self, name: str, indices: tuple[Expr, ...], bounds: list[Bound], **options: Any
+        self, label: Label, indices: tuple[Expr, ...], bounds: list[Bound], place: Expr = ZERO
     ) -> Expr:
-        strict = tuple(any(each[1] == side for each in bounds) for side in "><")
-        shared = options.get("shared", len(indices) if self.design.steady else 0)
-        self.labels.append(
-            Label(name, shared, (strict[0], strict[1]), options.get("integer", False))
-        )
-        label, place = t.expression(len(self.labels) - 1), options.get("place", ZERO)
-        return Apply("choose", (label, place, *ends(bounds), *indices))
+        low, high = (any(each[1] == side for each in bounds) for side in "><")
+        shared = len(indices) * self.design.steady if label.shared < 0 else label.shared
+        self.labels.append(replace(label, shared=shared, strict=(low, high)))
+        return Apply("choose", (t.expression(len(self.labels) - 1), place, *ends(bounds), *indices))
 
     def _built(self, unknown: Unknown) -> Expr:
         bounds, indices = self.bounds[unknown.name, None], unknown.indices
         if not unknown.random:
             shared = (unknown.count - len(unknown.shape)) * self.design.steady
-            return self.choose(
-                unknown.name, indices, bounds, shared=shared, integer=unknown.integer
-            )
+            return self.choose(Label(unknown.name, unknown.integer, shared=shared), indices, bounds)
         if unknown.law:
             return Apply("draw", (unknown.law, *self.cell(unknown), OMEGA))
         if unknown.stopping and self.design.coupling == "tree":
@@ -158,7 +154,7 @@ class Plan:
         place, before = self._places(unknown)
         integer = self.design.whole or unknown.integer
         seen = place + self._coins(unknown)
-        body = self.choose(unknown.name, indices, bounds, place=seen, integer=integer)
+        body = self.choose(Label(unknown.name, integer), indices, bounds, seen)
         for number, law in enumerate(sorted(laws, key=lambda each: each is not DRAWS)):
             first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
             where = t.Or(tuple(each[0] for each in first + second))
@@ -170,8 +166,8 @@ class Plan:
         steady = self.design.steady and self.coupling(unknown) == "fresh" and plain
         if unknown.count == 1 and (unknown.identical or steady):
             self.alike.add(unknown.name)
-            first = self.define(f"{unknown.name} first", unknown.term.args, body)
-            return Apply("alike", (_over("table", Call(first.name, (ONE, OMEGA)), DRAWS), place))
+            name = self.define(f"{unknown.name} first", unknown.term.args, body).name
+            return Apply("alike", (_over("table", Call(name, (ONE, OMEGA)), DRAWS), place))
         return body
 
     def _without_numbers(self, node: t.Node) -> Expr | None:
@@ -190,7 +186,7 @@ class Plan:
         """The first time at which a gene of the path so far says to stop, or else the last."""
         body, (place, _) = last, self._places(replace(unknown, count=1))
         (i,) = index_variables(1)
-        stops = self.choose(unknown.name, (i,), between(ZERO, ONE), place=place, integer=True)
+        stops = self.choose(Label(unknown.name, True), (i,), between(ZERO, ONE), place)
         for time in reversed(range(self.length)):
             now = t.substitute(compare(stops, "==", 1), {i.name: time})
             body = t.If(now, op("min", time, last), body)
@@ -203,11 +199,11 @@ class Plan:
         first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
         raw, (low, high) = place, ends(bounds)
         if self.design.cells > 2 or self.coupling(unknown) in ("joint", "mixed", "tree"):
-            raw = self.choose(f"{name} raw", indices, between(ZERO, ONE), place=place)
+            raw = self.choose(Label(f"{name} raw"), indices, between(ZERO, ONE), place)
         raw = self.define(f"{name} raw", arguments, raw)
         fixed = [x for x in bounds if law is not DRAWS or OMEGA.name not in t.free_variables(x[2])]
         place = ZERO if law is DRAWS else before
-        middle = self.choose(f"{name} mean", indices, fixed + first, place=place)
+        middle = self.choose(Label(f"{name} mean"), indices, fixed + first, place)
         middle = self.define(
             f"{name} mean", arguments[: unknown.count + (law is not DRAWS)], middle
         )
@@ -224,7 +220,8 @@ class Plan:
             known = rewritten(bound, {MEAN: middle}.get)
             square = Apply("room", (op("max", known - middle**2, 0), spread))
             scales.append((premise, relation, op("sqrt", square)))
-        return middle + self.choose(f"{name} scale", indices, scales, place=place) * (raw - centre)
+        scale = self.choose(Label(f"{name} scale", spread=True), indices, scales, place)
+        return middle + scale * (raw - centre)
 
     def coupling(self, unknown: Unknown) -> str:
         own = unknown.independent or (unknown.law and self.design.coupling != "joint")
@@ -270,10 +267,10 @@ class Plan:
         for place in range(count - 1):
             bounds: list[Bound] = [(t.TRUE, ">", ZERO), (t.TRUE, "<=" if events else "<", rest)]
             for premise, relation, bound in chances * events:
-                premise, bound = (t.substitute(x, {i.name: place + 1}) for x in (premise, bound))
-                bounds.append((premise, "<=", 1 - bound if ">" in relation else bound))
+                there, most = {i.name: place + 1}, 1 - bound if ">" in relation else bound
+                bounds.append((t.substitute(premise, there), "<=", t.substitute(most, there)))
             shared = 2 if events and self.design.steady else int(self.design.steady)
-            chosen = self.choose(name, (column, t.expression(place)), bounds, shared=shared)
+            chosen = self.choose(Label(name, shared=shared), (column, t.expression(place)), bounds)
             masses.append(self.define(f"{name} mass {place}", (column,), chosen))
             rest = self.define(f"{name} rest {place}", (column,), rest - masses[-1])
         draw = Apply("draw", (Apply("cells", (*masses, rest)), row, column, OMEGA))

@@ -32,13 +32,15 @@ class Genes:
         spread = np.where(kinds < 0.8, 1.5, 4) * (not self.plain)
         return np.where(kinds < 0.38, special, normal * spread)
 
-    def row(self, key: Key) -> Any:
+    def row(self, key: Key, favourite: float | None) -> Any:
         if key not in self.rows:
             row = self.rows[key] = self.drawn(self.width)
             plain = (
                 self.width // 5
             )  # Equations hold among simple numbers more often than by chance.
             row[:plain], row[0] = self.rng.choice([-EDGE - 1, 0, 0, EDGE + 1], plain), 0
+            if favourite is not None:
+                row[plain : 3 * plain] = favourite
         return self.rows[key]
 
     def extremity(self) -> Any:
@@ -57,11 +59,17 @@ class Genes:
         keys = [(label.name, whole[label.shared :], each) for each in places]
         exact = [(label.name, whole, each) for each in places]
         place = place if np.ndim(place) else 0.0
-        gene = gathered(np.array([self.row(each) for each in keys]), place)
-        value = _decoded(gene, low, high, label.strict)
         ends = int(np.isfinite(low).all()) + int(np.isfinite(high).all())
         unreached = (any(label.strict), True) if ends == 1 else label.strict
         self.sides |= dict.fromkeys(keys, unreached)
+        # The worst law is most often the one that is spread to the ends of its range.
+        least, most = (
+            0 if far else x for far, x in zip(unreached, (-EDGE - 1, EDGE + 1), strict=True)
+        )
+        favourites = [least, *[None] * (len(keys) - 2), most] if len(keys) > 1 else [None]
+        favourites = [most] * len(keys) if label.spread else favourites
+        gene = gathered(np.array(list(map(self.row, keys, favourites))), place)
+        value = _decoded(gene, low, high, label.strict)
         if label.integer:
             value = np.clip(np.rint(value), np.ceil(low), np.floor(high))
         for number, key in enumerate(exact):

@@ -66,6 +66,7 @@ class Problem:
         self.hypotheses: list[Formula] = []  # those that a design does not meet by its very form
         for each in t.conjuncts(t.And(meant.hypotheses)):
             self._sort(self.as_calls(each))
+        self.hypotheses = [each for each in self.hypotheses if not self._is_support(each)]
         self.claim = self.as_calls(meant.claim)
         self.definitions = [
             replace(each, body=self.as_calls(each.body, each.parameters))
@@ -144,6 +145,15 @@ class Problem:
                 return self.kind(name) in CONDITIONAL
         found = almost_sure(node)
         return found is not None and found[0] is not DRAWS
+
+    def _is_support(self, hypothesis: Formula) -> bool:
+        """Whether it only says where variables with named laws lie."""
+        laws = [self.unknowns[x.name].law for x in self.calls(hypothesis) if self.is_random(x)]
+        return (
+            bool(laws)
+            and all(laws)
+            and not any(isinstance(x, t.Binder) for x in t.walk(hypothesis))
+        )
 
     def _typed(self, unknown: Unknown) -> list[Fact]:
         """What an array's type says of each entry, given the earlier ones."""

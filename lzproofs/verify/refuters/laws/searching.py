@@ -25,7 +25,7 @@ from lzproofs.verify.refuters.laws.trials import UNMET, Effort, Trial
 from lzproofs.verify.refuters.laws.witnesses import Witnesses
 from lzproofs.verify.result import Evidence
 
-EFFORTS = (Effort(1, 6, 0.1), Effort(1, 14), Effort(2, 30, 0.1), Effort(2, 30), Effort(4, 60, 0.02))
+EFFORTS = (Effort(1, 6, 0.1), Effort(3, 14), Effort(2, 30, 0.1), Effort(2, 30), Effort(4, 60, 0.02))
 WAIT = 3.0
 LONG = 8  # terms, past which a shorter counterexample is sought before one is confirmed
 GRACE = 2.0  # seconds past the deadline in which to confirm what was found before it
