@@ -53,8 +53,9 @@ def average(formula: t.Formula, horizon: int, definitions: tuple[Lambda, ...]) -
     """A formula follows from what is left of it when its means are computed.
 
     Quantifiers over the integers are written out from -1 to `horizon`, with a tail at either end.
+    If it is negative, they are not.
     """
-    require(0 <= horizon <= MAX_TERMS, "the horizon is out of range")
+    require(horizon <= MAX_TERMS, "the horizon is too far")
     require(not any(each.free for each in definitions), "a definition has a free variable")
     known = [Definition(each.name, each.parameters, each.body, 0) for each in definitions]
     computer = TypedComputer(known, cpu_time() + (effort := EFFORT.get()).seconds)
@@ -164,7 +165,9 @@ class Space(Diagrams):
                 parts = [for_all(rest, t.substitute(body, {b: Var(a) + gap})) for gap in gaps]
             case _:
                 window: Any = [-2 - count, *range(-1, self.horizon + 1), self.horizon + 1 + count]
-                places = window if first.integer else [x]
+                places = (
+                    [x] if not first.integer else window if self.horizon >= 0 else [op("floor", x)]
+                )
                 parts = [t.substitute(for_all(rest, body), {first.name: i}) for i in places]
         blank = t.ForAll((t.Variable(x.name),), TRUE)
         found = [self.rebuilt(blank, self.reduce(each)) for each in parts]

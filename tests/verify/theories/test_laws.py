@@ -193,7 +193,7 @@ def test_infinite_and_undefined_means_have_no_value():
 
 def test_a_point_of_mass_0_does_not_make_a_mean_undefined():
     term = mean(op("log", op("abs", draw(form("Uniform", -1, 1)))))
-    with pytest.raises(Refused, match="not settled|may have no value"):
+    with pytest.raises(Refused, match=r"not settled|may have no value"):
         rest(t.Not(has_value(term)))
 
 

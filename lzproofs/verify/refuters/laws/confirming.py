@@ -31,7 +31,7 @@ def confirmed(
     for witness in witnesses:
         with suppress(Refused):
             attempt = _Attempt(meant, name, witness, last, deadline)
-            if not (rest := attempt.averaged(attempt.hypotheses, attempt.horizon)):
+            if not (rest := attempt.unmet()):
                 open_ones = [(rest, attempt)]
                 break
             open_ones.append((rest, attempt))
@@ -54,12 +54,20 @@ class _Attempt:
         self.claim = [each for each in dict.fromkeys(parts) if each in late]
         self.hypotheses = [each for each in dict.fromkeys(parts) if each not in late]
         cases = (x for each in functions for x in t.walk(each.body) if isinstance(x, t.Compare))
-        varies = any(each.relation == "<=" for each in cases)
-        self.horizon = last + 1 if varies or _ranges(meant) else 0
+        self.uniform = all(each.relation == "==" for each in cases)  # with no table of terms
+        self.horizon = 0 if self.uniform and not _ranges(meant) else last + 1
         self.theorems, self.patience = [there], SIDE_GOAL_SECONDS[name]
 
     def _limits(self) -> AbstractContextManager:
         return infer.spending(seconds=self.deadline - cpu_time(), resources=SOLVER_EFFORT)
+
+    def unmet(self) -> list[t.Formula]:
+        """What is left to show of the hypotheses. One index will often do for all."""
+        with suppress(Refused):
+            if self.uniform and not self.averaged(self.hypotheses, -1):
+                return []
+        del self.theorems[1:]
+        return self.averaged(self.hypotheses, self.horizon)
 
     def averaged(self, parts: list[t.Formula], horizon: int) -> list[t.Formula]:
         """What is left to show of them. Raises `Refused` if one is false."""

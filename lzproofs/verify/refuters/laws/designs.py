@@ -8,23 +8,21 @@ A design is a set of definitions. Beyond the statement's own forms, they use the
     the binder `most`                             the largest value at an outcome of a law
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from typing import Any
+from typing import Any, cast
 
 from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.tree import Apply, Call, Expr, Formula, Var, compare, op
-from lzproofs.verify.refuters.laws.bounds import OMEGA, Fact, rewritten, solved
-from lzproofs.verify.refuters.laws.reading import Problem, Unknown, index_variables, is_probability
+from lzproofs.verify.language.tree import Apply, Call, Expr, Var, compare, op
+from lzproofs.verify.refuters.laws.assigning import MEAN, Bound, Bounds, between, ends, over
+from lzproofs.verify.refuters.laws.bounds import OMEGA, rewritten
+from lzproofs.verify.refuters.laws.reading import Problem, Unknown, index_variables
 from lzproofs.verify.theories.laws import DRAWS
 
-OO, INNER, MEAN = t.INFINITY, Var("ω′"), t.Const("the mean")
-Bound = tuple[Formula, str, Expr]  # where it applies, its relation and its value
+MAX_PLACES = 12  # values of a term that depends on several draws
+ROWS = 1000  # between the draws of terms that differ in their second index
 
 
 @dataclass(frozen=True)
@@ -64,10 +62,10 @@ class Plan:
         self.definitions = {each.name: each for each in problem.definitions}
         late = problem.moments if design.late else []
         self.order = sorted(problem.unknowns, key=lambda x: (x in late, x not in problem.sizes))
-        self.bounds: dict[tuple[str, Any], list[Bound]] = defaultdict(list)
+        self.bounds = Bounds(problem, self.order, self.length)
         self.alike: set[str] = set()  # the sequences whose terms all have the first one's table
         for fact in problem.facts * built:
-            self._assign(fact)
+            self.bounds.assign(fact)
         for each in problem.unknowns.values() if built else ():
             self.define(each.name, each.term.args, self._built(each))
         for name, size in zip(problem.sizes, design.sizes, strict=True):
@@ -90,48 +88,6 @@ class Plan:
         self.definitions[name] = Lambda(name, tuple(each.name for each in parameters), body)
         return Call(name, parameters)
 
-    def _assign(self, fact: Fact) -> None:
-        """Make it a bound on the last of its unknowns, or on a moment of that one."""
-        calls = self.problem.calls(t.And((fact.comparison, fact.premise)))
-        if not calls:
-            return
-        last = max(calls, key=lambda x: (self.order.index(x.name), _shift(x)))
-        unknown = self.problem.unknowns[last.name]
-        power, target = _target(fact.comparison, last, unknown.random)
-        law = target.args[0] if isinstance(target, t.Binder) else ZERO
-        for relation, value in solved(fact.comparison, target):
-            value = rewritten(value, partial(_with_mean, last, law)) if power == 2 else value
-            own = [
-                x for x in self.problem.calls(t.If(fact.premise, value, law)) if x.name == last.name
-            ]
-            if own and (unknown.identical or max(map(_shift, own)) >= _shift(last)):
-                continue
-            start = [compare(unknown.indices[0], ">=", 0)] if own else []  # A recursion must end.
-            for premise, bound, moved in self._indexed(fact, last, value, law):
-                if not unknown.random and OMEGA.name in t.free_variables(bound):
-                    sign = -1 if "<" in relation else 1
-                    bound = sign * _over("most", sign * bound, DRAWS)
-                key = None if power is None else (power, moved)
-                self.bounds[last.name, key].append((t.all_of([premise, *start]), relation, bound))
-
-    def _indexed(self, fact: Fact, call: Call, *terms: Expr) -> Iterator[tuple[Formula, Any, Any]]:
-        """The premise and the terms, in the indices of the call's unknown."""
-        unknown, values = self.problem.unknowns[call.name], dict[str, Expr]()
-        premises: list[Formula] = [fact.premise]
-        for argument, i in zip(call.args, unknown.indices, strict=False):
-            match sorted(t.free_variables(argument)):
-                case []:
-                    premises.append(compare(i, "==", argument))
-                case [name] if name in fact.indices and name not in values:
-                    values[name] = i if argument is Var(name) else i - _at_zero(argument)
-                case _:
-                    return
-        rest = fact.indices - set(values)
-        for position in sorted({*range(1, min(self.length, 8)), self.length}) if rest else [0]:
-            there = values | dict.fromkeys(rest, t.expression(position))
-            found: Any = [t.substitute(each, there) for each in (t.all_of(premises), *terms)]
-            yield tuple(found)
-
     def choose(
         self, label: Label, indices: tuple[Expr, ...], bounds: list[Bound], place: Expr = ZERO
     ) -> Expr:
@@ -153,7 +109,7 @@ class Plan:
         laws = list(dict.fromkeys(law for power, law in keys if power))
         place, before = self._places(unknown)
         integer = self.design.whole or unknown.integer
-        seen = place + self._coins(unknown)
+        seen = place + self._others(unknown)
         body = self.choose(Label(unknown.name, integer), indices, bounds, seen)
         for number, law in enumerate(sorted(laws, key=lambda each: each is not DRAWS)):
             first, second = (self.bounds[unknown.name, (power, law)] for power in (1, 2))
@@ -167,20 +123,27 @@ class Plan:
         if unknown.count == 1 and (unknown.identical or steady):
             self.alike.add(unknown.name)
             name = self.define(f"{unknown.name} first", unknown.term.args, body).name
-            return Apply("alike", (_over("table", Call(name, (ONE, OMEGA)), DRAWS), place))
+            return Apply("alike", (over("table", Call(name, (ONE, OMEGA)), DRAWS), place))
         return body
 
     def _without_numbers(self, node: t.Node) -> Expr | None:
         return ZERO if isinstance(node, Call) and not self.problem.is_random(node) else None
 
-    def _coins(self, unknown: Unknown) -> Expr:
-        """A term that need not be independent of a Bernoulli variable may depend on it."""
-        for other in self.problem.unknowns.values():
-            match other.law:
-                case t.If(_, Apply("Binomial", (t.Num(1), _))) | Apply("Binomial", (t.Num(1), _)):
-                    if other.count == unknown.count and self.coupling(unknown) == "joint":
-                        return self.design.cells * other.term
-        return ZERO
+    def _others(self, unknown: Unknown) -> Expr:
+        """In a joint design, a term may also depend on variables that have their own draws."""
+        place, weight = ZERO, self.design.cells
+        for other in self.problem.unknowns.values() if self.coupling(unknown) == "joint" else ():
+            match getattr(other.law, "then", other.law):
+                case Apply("Binomial", (t.Num(1), _)):
+                    seen, count = cast(Expr, other.term), 2
+                case None if other.independent:
+                    seen, count = self._places(other)[0], self.design.cells
+                case _:
+                    continue
+            there = {i.name: 1 for i in other.indices[unknown.count :]}
+            if weight * count <= MAX_PLACES:
+                place, weight = place + weight * t.substitute(seen, there), weight * count
+        return place
 
     def _stopped(self, unknown: Unknown, last: Expr) -> Expr:
         """The first time at which a gene of the path so far says to stop, or else the last."""
@@ -207,15 +170,15 @@ class Plan:
         middle = self.define(
             f"{name} mean", arguments[: unknown.count + (law is not DRAWS)], middle
         )
-        centre = _over("mean", raw, law)
+        centre = over("mean", raw, law)
         most = op(
             "min",
-            Apply("room", (high - middle, _over("most", raw, law) - centre)),
-            Apply("room", (middle - low, centre + _over("most", -raw, law))),
+            Apply("room", (high - middle, over("most", raw, law) - centre)),
+            Apply("room", (middle - low, centre + over("most", -raw, law))),
         )
         if law is DRAWS and fixed != bounds:
-            most = -_over("most", -most, law)
-        scales, spread = between(ZERO, most), _over("mean", raw**2, law) - centre**2
+            most = -over("most", -most, law)
+        scales, spread = between(ZERO, most), over("mean", raw**2, law) - centre**2
         for premise, relation, bound in second:
             known = rewritten(bound, {MEAN: middle}.get)
             square = Apply("room", (op("max", known - middle**2, 0), spread))
@@ -236,16 +199,19 @@ class Plan:
                 k for k, x in enumerate(unknowns, 1) if x.law is unknown.law and not x.independent
             )
         own = unknown.count and self.coupling(unknown) in ("fresh", "mixed", "tree")
-        return t.expression(row), unknown.indices[0] if own else ZERO
+        rows = (ROWS**k * i for k, i in enumerate(unknown.indices[1:], 1) if own)
+        return sum(rows, t.expression(row)), unknown.indices[0] if own else ZERO
 
     def _places(self, unknown: Unknown) -> tuple[Expr, Expr]:
         """A number for what the term may depend on, and one for what of that came before it."""
         coupling, (row, column), k = self.coupling(unknown), self.cell(unknown), Var("k")
         count = self.length + 1 if coupling == "disjoint" else self.design.cells
-        name = self._draws(row, count, coupling == "disjoint")
-        new = Call(name, (column, OMEGA))
+        name = self._draws(count, unknown.name * unknown.independent, coupling == "disjoint")
+        new = Call(name, (row, column, OMEGA))
         if coupling == "mixed":
-            common = count * Call(self._draws(t.expression(-1), count, False), (ZERO, OMEGA))
+            common = count * Call(
+                self._draws(count, "at first", False), (t.expression(-1), ZERO, OMEGA)
+            )
             return new + common, common
         if coupling == "disjoint" and unknown.count:
             return t.If(compare(new + 1, "==", unknown.indices[0]), ONE, ZERO), ZERO
@@ -253,13 +219,13 @@ class Plan:
             return new, ZERO
         last = unknown.indices[0] if unknown.count else t.expression(self.length + 1)
         path = t.Big(
-            "sum", Call(name, (k, OMEGA)) * t.expression(count) ** k, k.name, ONE, last - 1
+            "sum", Call(name, (row, k, OMEGA)) * t.expression(count) ** k, k.name, ONE, last - 1
         )
         return (new + path, path) if unknown.count else (path, ZERO)
 
-    def _draws(self, row: Expr, count: int, events: bool) -> str:
+    def _draws(self, count: int, owner: str, events: bool) -> str:
         """The name of a row of draws. If they pick `events`, the hypotheses bound their masses."""
-        name, column, masses = f"cell {constant_value(row)}", Var("k"), list[Expr]()
+        name, row, column, masses = f"cell {owner}", Var("j"), Var("k"), list[Expr]()
         if name in self.definitions:
             return name
         rest, (i,) = ONE, index_variables(1)
@@ -274,58 +240,12 @@ class Plan:
             masses.append(self.define(f"{name} mass {place}", (column,), chosen))
             rest = self.define(f"{name} rest {place}", (column,), rest - masses[-1])
         draw = Apply("draw", (Apply("cells", (*masses, rest)), row, column, OMEGA))
-        return self.define(name, (column, OMEGA), draw).name
-
-
-def between(low: Expr, high: Expr) -> list[Bound]:
-    return [(t.TRUE, ">=", low), (t.TRUE, "<=", high)]
-
-
-def ends(bounds: list[Bound]) -> tuple[Expr, Expr]:
-    def end(side: str, name: str, far: Expr) -> Expr:
-        found = (each for each in bounds if each[1][0] in (side, "="))
-        values = [x if premise is t.TRUE else t.If(premise, x, far) for premise, _, x in found]
-        return reduce(partial(op, name), values) if values else far
-
-    return end(">", "max", -OO), end("<", "min", OO)
-
-
-def _over(kind: str, term: Expr, law: Expr) -> Expr:
-    return t.Binder(kind, t.substitute(term, {OMEGA.name: INNER}), INNER.name, (law,), t.TRUE)
-
-
-def _without_means(node: t.Node) -> Expr | None:
-    return ZERO if isinstance(node, t.Binder) and node.kind == "mean" else None
-
-
-def _with_mean(call: Call, law: Expr, node: t.Node) -> Expr | None:
-    return MEAN if isinstance(node, t.Binder) and (node.body, node.args) == (call, (law,)) else None
-
-
-def _target(comparison: t.Compare, call: Call, random: bool) -> tuple[int | None, Expr]:
-    """What to solve for: the call, or else a moment of it with its order, or a probability."""
-    if not random or call in t.walk(rewritten(comparison, _without_means)):
-        return None, call
-    means = [x for x in t.walk(comparison) if isinstance(x, t.Binder) and call in t.walk(x.body)]
-    powers = {call: 1, call**2: 2, call * call: 2}
-    moments = [(powers[x.body], x) for x in means if x.body in powers]
-    chances = [(0, x) for x in means if is_probability(x) and call.args[1:]]
-    return max([*moments, *chances], key=lambda each: each[0], default=(None, t.UNDEFINED))
-
-
-def _at_zero(index: Expr) -> Expr:
-    return t.substitute(index, dict.fromkeys(t.free_variables(index), 0))
-
-
-def _shift(call: Call) -> tuple[bool, Any]:
-    """Of two terms of a sequence in one hypothesis, the later has the greater shift."""
-    first = call.args[0] if call.args else ZERO
-    return bool(t.free_variables(first)), constant_value(_at_zero(first)) or 0
+        return self.define(name, (row, column, OMEGA), draw).name
 
 
 def _longest(problem: Problem) -> int:
     """How many terms of its sequences a statement without sizes is likely to use."""
     places = [x.args[0] for x in problem.calls(problem.claim) if x.args]
     places += [x.high for x in problem.nodes if isinstance(x, t.Big)]
-    places += [x.args[-1] for x in problem.nodes if isinstance(x, t.Binder)]
+    places += [end for x in problem.nodes if isinstance(x, t.Binder) for end in x.args[-1:]]
     return max((1, *(int(constant_value(each) or 0) for each in places)))

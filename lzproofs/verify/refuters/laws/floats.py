@@ -19,16 +19,21 @@ from lzproofs.verify.language.typed.forms import form
 from lzproofs.verify.refuters.laws.bounds import almost_sure
 from lzproofs.verify.refuters.laws.designs import Plan
 from lzproofs.verify.refuters.laws.genes import Genes, gathered
-from lzproofs.verify.refuters.laws.outcomes import Outcome, Outcomes
+from lzproofs.verify.refuters.laws.margins import graded_margin, plain_margin
+from lzproofs.verify.refuters.laws.outcomes import FINE, Outcome, Outcomes, next_axis
 from lzproofs.verify.refuters.laws.reading import is_probability
 from lzproofs.verify.refuters.structured.floats import FUNCTIONS, PRIMITIVES
+from lzproofs.verify.theories.laws import MAX_TERMS
 
 Values = dict[str, Any]
-MAX_TERMS, TIE, AT_A_TIE = 150, 1e-11, 1e-3
-CLOSED = ("<=", "==", ">=")
+NODES, SERIES = 200, 60.0  # the points of an integral; the last term of a series
 REALS = np.array([0, 1, -1, 1e-4, -1e-4, 0.2, -0.2, 0.5, 0.5, 0.8, 2, -2, 3, -3, 7, -7] * 3)
 _OPERATIONS = FUNCTIONS | {"+": operator.add, "-": operator.sub, "*": operator.mul}
-_COMBINED = {"sum": (operator.add, 0.0), "prod": (operator.mul, 1.0), "max": (np.maximum, -inf)}
+_COMBINED: dict[str, tuple[Any, float]] = {
+    "sum": (operator.add, 0.0),
+    "prod": (operator.mul, 1.0),
+    "max": (np.maximum, -inf),
+}
 
 
 class Floats:
@@ -59,12 +64,10 @@ class Floats:
 
     def _op(self, node: t.Op, values: Values) -> Any:
         operands = [self.of(each, values) for each in node.args]
+        if node.name == "^" and node.args[1] is t.expression(2):
+            return operands[0] * operands[0]
         if node.name == "^":
-            return (
-                operands[0] * operands[0]
-                if node.args[1] is _TWO
-                else FUNCTIONS["^"](*map(np.float64, operands))
-            )
+            operands = list(map(np.float64, operands))
         if node.name == "exp" and np.max(huge := np.greater(operands[0], 600)):
             self.outcomes.doubted(huge)
         return _OPERATIONS[node.name](*operands)
@@ -89,14 +92,16 @@ class Floats:
         count = unknown.count if unknown else int(recursive)
         for place, index in enumerate(arguments[:count]):
             if isinstance(index, np.ndarray):
-                before, after = arguments[:place], arguments[place + 1 :]
-                return _by_value(index, lambda i, a=before, b=after: self.call(name, [*a, i, *b]))
+                return _by_value(index, partial(self._call_at, name, arguments, place))
             if index % 1:
                 return nan
         if unknown:
             self.used.add((name, tuple(map(int, arguments[:count]))))
         inner = dict(zip(definition.parameters, arguments, strict=True))
         return self._once(name, arguments, partial(self.of, definition.body, inner))
+
+    def _call_at(self, name: str, arguments: list, place: int, index: float) -> Any:
+        return self.call(name, [*arguments[:place], index, *arguments[place + 1 :]])
 
     def _apply(self, node: Apply, values: Values) -> Any:
         if node.name == "draw":
@@ -130,8 +135,12 @@ class Floats:
         return vars(law)["name"], [self.of(each, values) for each in vars(law)["args"]]
 
     def _big(self, node: t.Big, values: Values) -> Any:
-        high = MAX_TERMS - 1.0 if node.high is t.INFINITY else self.of(node.high, values)
-        return self._range(node, self.of(node.low, values), high, values)
+        low, used = self.of(node.low, values), set(self.used)
+        if node.high is not t.INFINITY:
+            return self._range(node, low, self.of(node.high, values), values)
+        total = self._range(node, low, SERIES, values)
+        self.used = used  # The terms of a series are left to a witness's tail.
+        return total
 
     def _range(self, node: t.Big | t.Binder, low: Any, high: Any, values: Values) -> Any:
         if isinstance(low, np.ndarray):
@@ -164,6 +173,15 @@ class Floats:
                 return lambda i: self._once(body, [i], partial(body, i))
             case "max":
                 return self._range(node, arguments[0], arguments[1], values)
+            case "integral":
+                count, (low, high) = NODES * FINE**self.outcomes.fine, arguments
+                x = (np.arange(0.5, count) / count).reshape(-1, *[1] * next_axis(node, values))
+                x, slope = (
+                    (x / (1 - x), (1 - x) ** -2)
+                    if node.args[1] is t.INFINITY
+                    else (x * (high - low), high - low + 0 * x)
+                )
+                return (body(low + x) * slope).mean(axis=0)
             case "given":
                 return "given", body, arguments[0]
             case "mean" | "most" | "table":
@@ -193,11 +211,9 @@ class Floats:
                 if callable(a) or isinstance(a, tuple):
                     return 1.0
                 if not graded:
-                    return _gap(relation, a, b) + (TIE if relation in CLOSED else -TIE) * (
-                        1 + abs(b)
-                    )
+                    return plain_margin(relation, a, b)
                 chance = is_probability(left) or is_probability(right)
-                return _graded(relation, a, b, self.outcomes.noise if chance else None)
+                return graded_margin(relation, a, b, self.outcomes.noise if chance else None)
             case t.And(parts) | t.Or(parts):
                 found = [self.margin(each, values, graded) for each in parts]
                 both = isinstance(node, t.And)
@@ -214,62 +230,23 @@ class Floats:
         raise Refused("it is not computed in floats")
 
     def _for_all(self, node: t.ForAll, values: Values, graded: bool) -> Any:
+        def at(name: str, body: t.Formula, value: Any) -> Any:
+            return self.margin(body, values | {name: value}, graded)
+
         if found := almost_sure(node):
-            law, name, body = found
-            outcome, margins = self.outcomes.over(
-                node,
-                values,
-                self.of(law, values),
-                lambda w: self.margin(body, values | {name: w}, graded),
-            )
+            law, task = self.of(found[0], values), partial(at, *found[1:])
+            outcome, margins = self.outcomes.over(node, values, law, task)
             return -outcome.most(-margins)
         first, *rest = node.variables
         body = t.ForAll(tuple(rest), node.body) if rest else node.body
         if first.integer:
-            margins = [
-                self.margin(body, values | {first.name: 1.0 * i}, graded) for i in self.window
-            ]
-            return reduce(np.minimum, margins, 1.0)
-        samples = np.random.default_rng(len(rest)).permutation(REALS)
+            return reduce(np.minimum, (at(first.name, body, 1.0 * i) for i in self.window), 1.0)
         if any(isinstance(each, t.Binder) for each in t.walk(body)):
-            margins = [
-                self.margin(body, values | {first.name: float(x)}, graded) for x in set(REALS)
-            ]
-            return reduce(np.fmin, margins)
-        margins = self.margin(body, values | {first.name: samples[:, None]}, graded)
-        return margins if rest and not np.ndim(margins) else _least(margins, values)
-
-
-_TWO = t.expression(2)
-
-
-def _gap(relation: str, a: Any, b: Any) -> Any:
-    if relation in ("==", "!="):
-        return abs(a - b) if relation == "!=" else -abs(a - b)
-    return b - a if "<" in relation else a - b
-
-
-def _graded(relation: str, a: Any, b: Any, noise: float | None) -> Any:
-    """A tie that holds counts as a wide margin, so that no search is drawn there.
-
-    Probabilities and generating functions meet at 1 in trivial cases, as all terms do at 0. Only
-    a probability, for which the `noise` is given, keeps its digits however small it is.
-    """
-    gap, scale = _gap(relation, a, b), abs(b) + (1 if noise is None else abs(a) + 1e-25)
-    size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b))
-    blurred = (gap > 0) & (size < 1e-4 * scale)
-    score = np.where(blurred, 1.0, np.divide(gap, size + 1e-6 * scale + (noise or 0)))
-    return np.where(abs(gap) <= TIE * scale, 1.0 if relation in CLOSED else -AT_A_TIE, score)
-
-
-def _least(margins: Any, values: Values) -> Any:
-    """Over the samples of real variables, which share an axis that the outermost one removes."""
-    nested = any(
-        np.shape(each) == (len(REALS), 1)
-        for each in values.values()
-        if isinstance(each, np.ndarray)
-    )
-    return margins if nested or np.ndim(margins) < 2 else np.min(margins, axis=0)
+            return reduce(np.fmin, (at(first.name, body, float(x)) for x in set(REALS)))
+        # The samples of nested real variables share an axis, which the outermost one removes.
+        margins = at(first.name, body, np.random.default_rng(len(rest)).permutation(REALS)[:, None])
+        nested = any(getattr(each, "shape", 0) == (len(REALS), 1) for each in values.values())
+        return margins if nested or np.ndim(margins) < 2 else np.min(margins, axis=0)
 
 
 def _mixed_arrays(test: Any, then: Any, otherwise: Any, i: float) -> Any:

@@ -113,19 +113,9 @@ class Outcomes:
     ) -> tuple[Outcome, Any]:
         """The outcomes that matter to the task, and its values at them."""
         inputs = [values[name] for name in t.free_variables(node)]
-        axis = max(
-            [
-                1,
-                *(
-                    x.axis + 1 if isinstance(x, Outcome) else np.ndim(x)
-                    for x in inputs
-                    if isinstance(x, Outcome | np.ndarray)
-                ),
-            ]
-        )
         cells = self.read.setdefault((node, *(x for x in inputs if type(x) is float)), [])
         while True:
-            outcome = self._listed(cells, axis, node)
+            outcome = self._listed(cells, next_axis(node, values), node)
             if law[0] == "past":
                 require(type(law[1]) is float, "a time is random")
                 outcome.last, outcome.parent = law[1:]
@@ -188,6 +178,14 @@ class Outcomes:
         elif name != "Uniform":
             self.doubted(masses[-1] > 1e-12)
         return Marginal(values + 0 * masses[:1], np.where(masses == masses, masses, 1.0), name)
+
+
+def next_axis(node: t.Node, values: dict[str, Any]) -> int:
+    """The first axis, counted from the last, along which none of the node's variables runs."""
+    inputs = (values[name] for name in t.free_variables(node))
+    return max(
+        [1, *(x.axis + 1 if isinstance(x, Outcome) else getattr(x, "ndim", 0) for x in inputs)]
+    )
 
 
 def _times_log(x: Any, y: Any) -> Any:

@@ -14,6 +14,7 @@ from lzproofs.verify.refuters.laws.bounds import OMEGA, Fact, almost_sure, facts
 from lzproofs.verify.theories.laws import DRAWS
 
 LAW = chance.LAW.name
+NOTHING = Apply("Binomial", (chance.ZERO, chance.ZERO))  # for the terms that are given no law
 CONDITIONAL = ("filtration", "given", "others")
 SIMPLEX = ("distribution", "stochastic", "policy")
 
@@ -98,7 +99,7 @@ class Problem:
 
     def as_calls(self, node: N, bound: tuple[str, ...] = ()) -> N:
         def array(part: t.Node) -> t.Node | None:
-            entries: list[Expr] = []
+            entries: list[Any] = []
             while isinstance(part, Apply) and part.name == "entry":
                 part, entries = part.args[0], [part.args[1], *entries]
             if not isinstance(part, Call) or not (unknown := self.unknowns.get(part.name)):
@@ -128,7 +129,10 @@ class Problem:
                     elif law is DRAWS:
                         pairs = zip(args, unknown.indices, strict=False)
                         names = {x.name: i for x, i in pairs if isinstance(x, Var)}
-                        self.unknowns[name] = replace(unknown, law=t.substitute(other, names))
+                        law = (
+                            other if fact.premise is t.TRUE else t.If(fact.premise, other, NOTHING)
+                        )
+                        self.unknowns[name] = replace(unknown, law=t.substitute(law, names))
         if not any(map(self._is_structural, t.walk(hypothesis))):
             self.hypotheses.append(hypothesis)
         elif any(self.kind(getattr(x, "name", "")) == "filtration" for x in t.walk(hypothesis)):

@@ -9,10 +9,11 @@ import numpy as np
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Var, op
 from lzproofs.verify.refuters.laws.designs import Design, Plan
-from lzproofs.verify.refuters.laws.floats import MAX_TERMS, Floats
+from lzproofs.verify.refuters.laws.floats import Floats
 from lzproofs.verify.refuters.laws.genes import Genes
 from lzproofs.verify.refuters.laws.outcomes import Outcomes
 from lzproofs.verify.refuters.laws.reading import Problem
+from lzproofs.verify.theories.laws import MAX_TERMS
 
 LADDER = (1, 2, 0, 4, 8, 3, 16, 32, 6, 12, 64, 5, 24, 100)
 PER_RUNG = 3  # choices of several sizes
@@ -20,7 +21,7 @@ _X = Var("x")
 FUNCTIONS: tuple[Expr, ...] = (
     *(_X, _X**2, op("abs", _X), -_X, -(_X**2), op("exp", _X), op("max", _X, 0), op("min", _X, 0)),
     *(t.expression(1), t.expression(0), op("min", op("max", _X, 0), 1), -op("abs", _X)),
-    *(op("exp", -_X), _X**3, op("abs", _X - 1), op("max", -_X, 0)),
+    *(op("exp", -_X), _X**3, op("abs", _X - 1), 2 * _X, _X / 2, op("max", -_X, 0)),
 )
 
 

@@ -119,7 +119,7 @@ class Trial:
             return genes
         rng, table = self.rng, np.array(list(genes.rows.values()))
         count, width = table.shape
-        parents = order[(rng.random(width) ** 2 * ELITE).astype(int)]
+        parents = order[np.minimum(*rng.integers(0, ELITE, (2, width)))]
         a, b = (table[:, order[rng.integers(0, 3 * ELITE, width) % width]] for _ in range(2))
         steps = rng.standard_normal(table.shape) * 10 ** rng.uniform(-1.7, 0.3, width)
         kinds, fresh = rng.random(width), Genes(width, rng).drawn(table.shape)

@@ -12,6 +12,7 @@ import numpy as np
 from lzproofs.verify.kernel.functions import ZERO, whole
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.theorems import require
+from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Sequence
 from lzproofs.verify.language.tree import Apply, Call, Expr, Num, Var, compare, op
@@ -22,8 +23,22 @@ from lzproofs.verify.refuters.laws.reading import LAW, Unknown, index_variables
 from lzproofs.verify.theories.laws import DRAWS, by_cases
 
 MAX_OUTCOMES = 600  # in the table of one term
-TAILS = ("repeated", "frozen", "mean", "least", "greatest", "zero", "lower bound", "upper bound")
-"""What a sequence may do beyond the terms that matter. A repeated term makes new draws."""
+TAILS = (
+    "repeated",
+    "frozen",
+    "settled",
+    "mean",
+    "least",
+    "greatest",
+    "zero",
+    "falling",
+    "lower bound",
+    "upper bound",
+)
+"""What a sequence may do beyond the terms that matter. A repeated term makes new draws.
+
+When they have settled, a sequence that recurs is frozen and any other is at its mean.
+"""
 Witness = tuple[dict[str, Expr], tuple[Lambda, ...]]
 
 
@@ -47,18 +62,14 @@ class Witnesses:
         self.used = {name: sorted(i for x, i in outer if x == name) for name in unknowns}
         firsts = [i[0] for _, i in outer if i]
         self.first, self.last = min([1, *firsts]), max([1, *firsts])
+        bounds = ((name, x[2]) for (name, _), xs in self.plan.bounds.items() for x in xs)
+        self.recursive = {x for x, y in bounds if any(c.name == x for c in self.problem.calls(y))}
         self.term, self.bodies = cache(self._term), dict[str, Expr]()
 
     def __iter__(self) -> Iterator[Witness]:
         """One for each different way to go on beyond the terms that matter."""
         seen = set[tuple[Lambda, ...]]()
-        recursive = any(
-            call.name == name
-            for (name, _), bounds in self.plan.bounds.items()
-            for each in bounds
-            for call in self.problem.calls(each[2])
-        )
-        likely = ("frozen",) if recursive else ()
+        likely: tuple[str, ...] = ("settled", "frozen") if self.recursive else ()
         likely += ("least", "greatest") if self.plan.design.coupling == "disjoint" else ()
         for self.tail in dict.fromkeys(likely + TAILS):
             self.bodies = {}
@@ -165,7 +176,10 @@ class Witnesses:
         ]
         means = [x for key in keys for x in self._bounds(unknown, key, "=")]
         stated = self._bounds(unknown, None, "=")
-        match self.tail:
+        settled = "frozen" if unknown.name in self.recursive else "mean"
+        match settled if self.tail == "settled" else self.tail:
+            case "falling" if above and not unknown.random:
+                term = term * op("^", 2, edge - unknown.indices[0])
             case "frozen" if above and not unknown.independent:
                 term = t.substitute(term, {unknown.indices[0].name: edge})
             case "mean":
@@ -236,6 +250,8 @@ class Witnesses:
         masses = [x.value if isinstance(x, Num) else Fraction(1, 2) for x in found]
         rows = enumerate([*masses, 1 - sum(masses, Fraction(0))], 1)
         law = Apply("table", tuple(t.expression(x) for each in rows for x in each))
-        own = index[:1] == cell[1:] and self.plan.cell(unknown)[1] is not ZERO
-        column = unknown.indices[0] if own else self._column(unknown, column)
+        there = {i.name: k for i, k in zip(unknown.indices, index, strict=True)}
+        own = cell == tuple(constant_value(t.substitute(x, there)) for x in self.plan.cell(unknown))
+        own &= self.plan.cell(unknown)[1] is not ZERO
+        row, column = self.plan.cell(unknown) if own else (row, self._column(unknown, column))
         return Apply("draw", (law, row, column, OMEGA)), kept
