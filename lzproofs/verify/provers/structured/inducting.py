@@ -8,16 +8,18 @@ from contextlib import suppress
 from typing import cast
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.terms import for_all, implies
+from lzproofs.verify.kernel.terms import for_all, implies, memoized
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
-from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove
+from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove, is_existential
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.normal_forms import outermost, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
+
+SHARE = 0.6  # of the time that is left
 
 
 def induction(question: Question) -> Theorem | None:
@@ -35,18 +37,32 @@ def induction(question: Question) -> Theorem | None:
     return by_induction(known, goal, prove)
 
 
-def along_a_sum(question: Question) -> Theorem | None:
-    """Where the terms of a sum depend on all those before them, induction comes first."""
-    for big in (x for x in subterms(question.goal) if isinstance(x, t.Big)):
-        for part in t.walk(big.body):
-            running = (
-                isinstance(part, t.Big)
-                and big.index in t.free_variables(part.high)
-                and not outermost(part.high)
-            )
-            if running or (isinstance(part, t.Call) and part.name in question.known.run.functions):
-                return induction(question)
+def along_a_sequence(known: Knowledge, goal: Formula, depth: int) -> Theorem | None:
+    """Where each term depends on those before it, induction comes before all else."""
+    if known.tried & {"induction", ("termwise", 0)} or is_existential(goal):
+        return None
+    inner = known.run.stack[:-1]
+    if any(isinstance(x, t.ForAll) and t.free_variables(goal) - t.free_variables(x) for x in inner):
+        return None
+    names = {*known.run.functions, *(name for x in known.clauses for name in _linked(x.conclusion))}
+    running = any(isinstance(x, t.Call) and x.name in names for x in t.walk(goal))
+    for big in (x for x in subterms(goal) if isinstance(x, t.Big)):
+        ends = (x.high for x in t.walk(big.body) if isinstance(x, t.Big))
+        running |= any(big.index in t.free_variables(x) and not outermost(x) for x in ends)
+    if not running or isinstance(goal, t.And | t.Implies):
+        return None
+    with suppress(Refused), known.run.within(SHARE * known.run.seconds_left()):
+        return by_induction(known, goal, lambda there, x: there.search(x, depth))
     return None
+
+
+@memoized
+def _linked(formula: Formula) -> frozenset[str]:
+    """The sequences of which it has two terms, at bound indices."""
+    calls = {x for x in t.walk(formula) if isinstance(x, t.Call) and "¿0" in t.free_variables(x)}
+    return frozenset(
+        x.name for x in calls if any(y.name == x.name and y.args[0] != x.args[0] for y in calls)
+    )
 
 
 def invariant(question: Question) -> Theorem | None:
@@ -78,16 +94,6 @@ def invariant(question: Question) -> Theorem | None:
             known.run.remember(theorem)
             known.run.invariants.setdefault(theorem, Lead.of(theorem))
             return tautology(goal, known.detach(infer.at(theorem, place)), reached)
-    return None
-
-
-def on_all_entries(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
-    """A comparison of arrays that a recursion defines."""
-    recursive = any(
-        isinstance(x, t.Call) and x.name in known.run.functions for x in t.walk(formula)
-    )
-    if isinstance(formula, t.ForAll) and recursive and "induction" not in known.tried:
-        return by_induction(known, formula, lambda inner, goal: inner.search(goal, depth))
     return None
 
 

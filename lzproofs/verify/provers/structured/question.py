@@ -124,6 +124,8 @@ class Question:
             for lead in source(self, fresh):
                 self.known.run.seconds_left()
                 self.offer(lead)
+                if len(self.leads) >= MAX_LEADS[self.depth]:
+                    break
         for lead in self._instances(self.clauses[clauses:]):
             self.offer(lead)
         self._admit()
@@ -187,18 +189,26 @@ class Question:
     def answer(self) -> Theorem:
         self._admit()
         for _ in range(GENERATIONS[self.depth]):
-            if theorem := self.settle(LINEAR) or (self.generation and self.settle(POLYNOMIAL, 0)):
+            if theorem := self.settle(LINEAR) or (self.generation and self._by_products(0)):
                 return theorem
             self.grow()
-        for level, reach in (
-            (LINEAR, None),
-            (POLYNOMIAL, 0),
-            (POLYNOMIAL, self.depth + 1),
-            (TRANSCENDENTAL, self.depth),
-        ):
-            if theorem := self.settle(level, reach):
-                return theorem
+        theorem = (
+            self.settle(LINEAR) or self._by_products(0) or self.settle(POLYNOMIAL, self.depth + 1)
+        )
+        if theorem := theorem or self.settle(TRANSCENDENTAL, self.depth):
+            return theorem
         raise Unshown(self.goal)
+
+    def _by_products(self, reach: int) -> Theorem | None:
+        """With multiples of the leads, which are then dropped; and then by nonlinear arithmetic."""
+        from lzproofs.verify.provers.structured.multiples import multiples  # It builds on this.
+
+        own, self.leads = self.leads, self.leads | {each: each for each in multiples(self)}
+        try:
+            theorem = self.settle(LINEAR)
+        finally:
+            self.leads = own
+        return theorem or self.settle(POLYNOMIAL, reach)
 
     def novelty(self, formula: Formula) -> int:
         """How many opaque terms it would add."""
@@ -285,7 +295,7 @@ class Question:
         self.certain = list(map(Lead.of, facts))
         self.leads = ({} if alone else self.leads) | {lead: lead for lead in self.certain}
         self.retries += 3
-        return self.settle(LINEAR) or self.settle(POLYNOMIAL, 0) or self.settle(POLYNOMIAL, 1)
+        return self.settle(LINEAR) or self._by_products(0) or self.settle(POLYNOMIAL, 1)
 
     def settle_with(self, lead: Lead, level: int = LINEAR) -> Theorem | None:
         """The goal, with the help of one more lead."""

@@ -10,11 +10,11 @@ from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
-from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.structured import citations
 from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
 from lzproofs.verify.provers.structured.matching import matches, split
+from lzproofs.verify.provers.structured.multiples import by_factors, sign_for
 from lzproofs.verify.provers.structured.normal_forms import (
     gap_of,
     head,
@@ -138,12 +138,10 @@ def _summed(fact: Formula, spans: list[Span], weight: Expr, gap: Expr, leads: li
 
     def prove(known: Knowledge, depth: int) -> Theorem:
         def of_one_term(inner: Knowledge, formula: Formula) -> Theorem:
-            x, y = cast(t.Op, cast(t.Compare, formula).left).args
-            sign = inner.search(has_value(x) if relation == "==" else compare(x, ">=", 0), depth)
-            bound = inner.search(compare(y, relation, 0), depth if leads else max(depth, NEAR))
-            inner = inner.knowing(bound, sign, inner.posed(bound), inner.posed(sign))
-            name = "product-zero" if relation == "==" else "product-nonnegative"
-            return inner.detach(inner.use(lemma(name, x=x, y=y)))
+            scaled = cast(t.Compare, formula)
+            sign, own = inner.search(sign_for(scaled), depth), cast(t.Op, scaled.left).args[1]
+            bound = inner.search(compare(own, relation, 0), depth if leads else max(depth, NEAR))
+            return by_factors(inner, scaled, sign, bound)
 
         known = known.knowing(*(each for each in leads if each not in known.leads))
         return compared(known, spans, weight * gap, relation, of_one_term)
