@@ -135,6 +135,8 @@ class Space(Diagrams):
         if isinstance(node, t.Binder) and node.kind == "given":
             return replace(node, args=ends)
         match (ONE, *ends) if node.kind == "vec" else ends:
+            case Num(a), Num(b) if isinstance(node, t.Big) and a % 1 == b % 1 == 0 < a - b:
+                return ZERO if node.kind == "sum" else ONE
             case Num(a), Num(b) if sign and a % 1 == b % 1 == 0 <= b - a < MAX_TERMS:
                 places = range(int(a), int(b) + 1)
                 terms = [t.substitute(node.body, {node.index: i}) for i in places]
@@ -143,6 +145,7 @@ class Space(Diagrams):
                 elif condition is TRUE:
                     return reduce(partial(self.rebuilt, op(sign, 0, 0)), map(self.reduce, terms))
         node = t.with_index(cast(Any, node), self.fresh().name)
+        self.facts.add(whole(Var(node.index)) if isinstance(node, t.Big) else TRUE)
         condition = self.reduce(getattr(node, "condition", TRUE))
         return self.rebuilt(node, self.reduce(node.body), *ends, condition)
 

@@ -7,13 +7,14 @@ from typing import Any, cast
 from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.solver import deduce
-from lzproofs.verify.kernel.terms import Lambda, has_value
+from lzproofs.verify.kernel.terms import Lambda, defined, has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem, extent, require
 from lzproofs.verify.kernel.verdicts import Meaning, is_sequence
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.statement import Sequence
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.refuters.laws.witnesses import Witness
+from lzproofs.verify.theories.citing import cite
 from lzproofs.verify.theories.computing import compute
 from lzproofs.verify.theories.laws import MAX_TERMS, average
 
@@ -55,7 +56,7 @@ class _Attempt:
         self.hypotheses = [each for each in dict.fromkeys(parts) if each not in late]
         cases = (x for each in functions for x in t.walk(each.body) if isinstance(x, t.Compare))
         self.uniform = all(each.relation == "==" for each in cases)  # with no table of terms
-        self.horizon = 0 if self.uniform and not _ranges(meant) else last + 1
+        self.horizon = 2 if self.uniform and not _ranges(meant) else last + 1
         self.theorems, self.patience = [there], SIDE_GOAL_SECONDS[name]
 
     def _limits(self) -> AbstractContextManager:
@@ -101,7 +102,7 @@ def _shown(formula: t.Formula, definitions: tuple[Lambda, ...], deadline: float)
         return logic.generalise(infer.tautology(formula.body, *parts), formula.variables)
     for method in ("linear", "real"):
         with suppress(Refused):
-            return deduce((), formula, method, 0)
+            return deduce(_on_signs(formula), formula, method, 0)
     if not t.free_variables(formula):
         with suppress(Refused):
             return infer.tautology(formula, compute(formula, (), definitions))
@@ -110,11 +111,19 @@ def _shown(formula: t.Formula, definitions: tuple[Lambda, ...], deadline: float)
     return show(formula, (), definitions, deadline)
 
 
+def _on_signs(formula: t.Formula) -> tuple[Theorem, ...]:
+    """The lemma that bounds a fair sign's generating function, if the formula may need it."""
+    powers = [x.args[0] for x in t.walk(formula) if isinstance(x, t.Op) and x.name == "exp"]
+    if len(powers) != 3 or any(defined(each) != t.TRUE for each in powers):
+        return ()
+    return (logic.instance(cite("fair-sign-within"), tuple(zip("xyc", powers, strict=True)), ()),)
+
+
 def _is_sequence(sequence: Sequence, function: Lambda) -> Theorem:
     goal = cast(t.ForAll, is_sequence(sequence))
     arguments = [t.Var(each.name) for each in goal.variables]
     known = [infer.at(logic.assume(function.equation()), *arguments)]
-    body = function(*arguments)
-    if isinstance(body := body.then if sequence.arity > sequence.reals else body, t.Binder):  # type: ignore[attr-defined]
+    body: Any = function(*arguments)
+    if isinstance(body := body.then if sequence.arity > sequence.reals else body, t.Binder):
         known.append(average(has_value(body), 0, ()))
     return logic.generalise(infer.linear(goal.body, *known), goal.variables)

@@ -27,7 +27,7 @@ from lzproofs.verify.theories.laws import MAX_TERMS
 
 Values = dict[str, Any]
 NODES, SERIES = 200, 60.0  # the points of an integral; the last term of a series
-REALS = np.array([0, 1, -1, 1e-4, -1e-4, 0.2, -0.2, 0.5, 0.5, 0.8, 2, -2, 3, -3, 7, -7] * 3)
+REALS = np.array([0, 1, -1, 1e-4, -1e-4, 0.2, -0.2, 0.5, 0.5, 0.8, 2, -2, 4, -4, 20, -20] * 3)
 _OPERATIONS = FUNCTIONS | {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _COMBINED: dict[str, tuple[Any, float]] = {
     "sum": (operator.add, 0.0),

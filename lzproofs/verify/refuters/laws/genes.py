@@ -66,8 +66,9 @@ class Genes:
         least, most = (
             0 if far else x for far, x in zip(unreached, (-EDGE - 1, EDGE + 1), strict=True)
         )
-        favourites = [least, *[None] * (len(keys) - 2), most] if len(keys) > 1 else [None]
-        favourites = [most] * len(keys) if label.spread else favourites
+        favourites: list[Any] = [most if label.spread else None] * len(keys)
+        if len(keys) > 1 and not label.spread:
+            favourites[0], favourites[-1] = least, most
         gene = gathered(np.array(list(map(self.row, keys, favourites))), place)
         value = _decoded(gene, low, high, label.strict)
         if label.integer:

@@ -98,7 +98,7 @@ class Problem:
         return sorted(found, key=lambda each: (each.random, each.count > 0))
 
     def as_calls(self, node: N, bound: tuple[str, ...] = ()) -> N:
-        def array(part: t.Node) -> t.Node | None:
+        def array(part: Any) -> t.Node | None:
             entries: list[Any] = []
             while isinstance(part, Apply) and part.name == "entry":
                 part, entries = part.args[0], [part.args[1], *entries]

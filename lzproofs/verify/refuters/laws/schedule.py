@@ -19,9 +19,20 @@ LADDER = (1, 2, 0, 4, 8, 3, 16, 32, 6, 12, 64, 5, 24, 100)
 PER_RUNG = 3  # choices of several sizes
 _X = Var("x")
 FUNCTIONS: tuple[Expr, ...] = (
-    *(_X, _X**2, op("abs", _X), -_X, -(_X**2), op("exp", _X), op("max", _X, 0), op("min", _X, 0)),
+    *(
+        _X,
+        _X**2,
+        2 * _X,
+        _X / 2,
+        op("abs", _X),
+        -_X,
+        -(_X**2),
+        op("exp", _X),
+        op("max", _X, 0),
+        op("min", _X, 0),
+    ),
     *(t.expression(1), t.expression(0), op("min", op("max", _X, 0), 1), -op("abs", _X)),
-    *(op("exp", -_X), _X**3, op("abs", _X - 1), 2 * _X, _X / 2, op("max", -_X, 0)),
+    *(op("exp", -_X), _X**3, op("abs", _X - 1), op("max", -_X, 0)),
 )
 
 

@@ -191,7 +191,9 @@ class Witnesses:
             case "lower bound" | "upper bound":
                 side = ">" if self.tail == "lower bound" else "<"
                 stated += means + self._bounds(unknown, None, side)[::-1]
-        return stated[0][1] if stated and (above or stated[0][0] is t.TRUE) else term
+        there = {unknown.indices[0].name: edge + (2.0 if above else -2.0)}
+        fixed = ((where, x) for where, x in stated if t.free_variables(where) <= set(there))
+        return next((x for where, x in fixed if self.floats.margin(where, there) > 0), term)
 
     def _column(self, unknown: Unknown, column: Expr) -> Expr:
         """A draw that is known at time 0 must give way to earlier ones at earlier times."""
