@@ -17,7 +17,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.export import Writer
-from lzproofs.verify.provers.structured import citations
+from lzproofs.verify.provers.structured import citations, lemma_index
 from lzproofs.verify.provers.structured.knowledge import Knowledge, Run
 from lzproofs.verify.provers.structured.matching import symbols
 from lzproofs.verify.provers.structured.scripts import LineFailed, Script, read_script
@@ -25,10 +25,10 @@ from lzproofs.verify.theories import citing
 
 
 def check_triggers(row: citations.Citable) -> None:
-    for position in range(len(row.texts)):
-        patterns = row.patterns(position)[0]
+    for text in row.row.get("triggers", ()):
+        patterns = (row.notation.read(x)[0] for x in ([text] if isinstance(text, str) else text))
         if missing := row.unknowns.difference(*map(symbols, patterns)):
-            raise LineFailed(f"the trigger {row.texts[position]} leaves out {sorted(missing)}")
+            raise LineFailed(f"the trigger {text} leaves out {sorted(missing)}")
 
 
 def build(name: str, watched: str = "") -> None:
@@ -76,7 +76,10 @@ def main() -> None:
     parser.add_argument(
         "--replay", action="store_true", help="redo each proof that fails to replay"
     )
+    parser.add_argument("--index", action="store_true", help="only rewrite the index of the rows")
     options, failed = parser.parse_args(), False
+    if options.index:
+        return lemma_index.write()
     named = [each for each in options.names if each in rows("lemmas")]
     for name in dict.fromkeys((*named, *rows("lemmas"))):
         row = rows("lemmas")[name]

@@ -5,16 +5,15 @@ of its variables. A pattern is a term, or a formula that is known or is the goal
 least depth at which the row is tried.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import islice, product
+from itertools import islice
 from typing import cast
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.kernel.terms import Lambda, implies
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import Hint
 from lzproofs.verify.language import tree as t
@@ -22,18 +21,17 @@ from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed.notation import Notation
 from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.structured import lemma_index
 from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.provers.structured.lemma_index import RowTrees
 from lzproofs.verify.provers.structured.matching import Binding, bound_in, matches, split, symbols
-from lzproofs.verify.provers.structured.normal_forms import is_opaque, normal
+from lzproofs.verify.provers.structured.normal_forms import normal
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import citing
 from lzproofs.verify.theories.unfolding import row_of, unguarded
 
 MAX_INSTANCES = 10  # of one trigger, in one generation
-HEADS = {"maximum": "max", "minimum": "max", "inf": "sup", "best": "choice"}
-HEADS |= dict.fromkeys(["E", "Pr", "Var", "Cov"], "mean")
-HEADS |= {each: each for each in ("sum", "prod", "integral", "sup", "lim", "diff")}
 
 
 @dataclass(frozen=True)
@@ -50,25 +48,20 @@ class Citable:
         return citing.stated(self.kind, self.name)[0]
 
     @cached_property
-    def formula(self) -> Formula:
-        return citing.stated(self.kind, self.name)[1]
+    def trees(self) -> RowTrees:
+        return lemma_index.trees(self.kind, self.name)
 
     @cached_property
+    def formula(self) -> Formula:
+        return implies(self.trees.hypotheses, self.claim)
+
+    @property
     def claim(self) -> Formula:
-        return self.notation.formula(self.row["claim"])
+        return self.trees.claim
 
     @cached_property
     def unknowns(self) -> frozenset[str]:
         return symbols(self.formula)
-
-    @cached_property
-    def texts(self) -> list[list[str]]:
-        return [[x] if isinstance(x, str) else x for x in self.row.get("triggers", ())]
-
-    @cache  # noqa: B019 (there is one for each row)
-    def patterns(self, position: int) -> list[tuple[Node, ...]]:
-        """As written, and in normal form."""
-        return list(product(*(_forms(self.notation.read(x)[0]) for x in self.texts[position])))
 
     def is_available(self, barred: str) -> bool:
         if self.kind == "axioms":
@@ -76,7 +69,7 @@ class Citable:
         return bool(citing.header(self.name)) and not (barred and barred in ancestry(self.name))
 
     def at(self, binding: Binding) -> Lead:
-        premises = tuple(bound_in(each, binding) for each in self.notation.hypotheses)
+        premises = tuple(bound_in(each, binding) for each in self.trees.hypotheses)
         return Lead(bound_in(self.claim, binding), partial(self._prove, binding), premises)
 
     def _prove(self, binding: Binding, known: Knowledge, depth: int) -> Theorem:
@@ -89,16 +82,6 @@ class Citable:
         if self.row.get("effort", NEAR):
             known.run.reasons[theorem] = f"by {self.row.get('title') or self.row['source']}"
         return theorem
-
-
-def _forms(pattern: Node) -> list[Node]:
-    match pattern:
-        case t.Compare("==", t.Apply() as predicate, t.Num(1)):
-            pattern = predicate
-    plain = normal(pattern)
-    return list(
-        dict.fromkeys([pattern, *[plain] * (is_opaque(plain) or isinstance(plain, Formula))])
-    )
 
 
 @cache
@@ -116,32 +99,18 @@ def citable(name: str) -> Citable:
 
 
 @cache
-def _needs(text: str) -> list[frozenset[str]]:
-    """For each name that a pattern applies, the heads of which a question must have one."""
-    found = []
-    for word in re.findall(r"([A-Za-z_]\w*)[(\[]", text):
-        named = {
-            n: row
-            for n, row in rows("forms").items()
-            if row.get("written", "").startswith(word + "(")
-        }
-        if word in HEADS or (word in t.FUNCTIONS and not named and word in ("log", "exp")):
-            found.append(frozenset({HEADS.get(word, word)}))
-        elif named and not any(
-            row.get("alias") or row.get("transparent") for row in named.values()
-        ):
-            found.append(frozenset({*named, word}))
-    return found
-
-
-@cache
-def _triggered(depth: int) -> list[tuple[Citable, int, list[frozenset[str]]]]:
-    every = (citable(name) for kind in ("axioms", "lemmas") for name in rows(kind))
+def _triggered(depth: int) -> list[tuple[Citable, int, frozenset[str]]]:
+    every = (
+        citable(name)
+        for kind in lemma_index.KINDS
+        for name, row in rows(kind).items()
+        if "triggers" in row
+    )
     return [
-        (each, position, _needs(" ".join(texts)))
+        (each, position, needs)
         for each in sorted(every, key=lambda x: x.row.get("effort", NEAR))
         if each.row.get("effort", NEAR) <= depth
-        for position, texts in enumerate(each.texts)
+        for position, needs in enumerate(lemma_index.needs(each.kind, each.name))
     ]
 
 
@@ -149,9 +118,9 @@ def lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
     """No lemma is triggered by a term that it brought itself."""
     present = question.heads()
     for row, position, needs in _triggered(question.depth):
-        if all(present & need for need in needs) and row.is_available(question.known.run.barred):
+        if needs <= present and row.is_available(question.known.run.barred):
             own = question.brought.setdefault(row, set())
-            found = (b for each in row.patterns(position) for b in _bindings(question, row, each))
+            found = _bindings(question, row, row.trees.triggers[position])
             complete = (b for b in found if b.keys() >= row.unknowns)
             new = (b for b in complete if question.is_new(row, *_key(question, b)))
             for binding in list(islice(new, MAX_INSTANCES)):

@@ -34,7 +34,10 @@ def needed(views: Sequence[Formula], goal: Formula, resources: int = 0) -> list[
         texts, lines = list(map(problem.formula, views)), list(problem.lines)
     else:
         (denial, *texts), unknowns = zip(*map(_linear, (t.Not(goal), *views)), strict=True)
-        lines = [*sorted(frozenset().union(*unknowns)), f"(assert {denial})"]
+        sorts = [each for each in views if each == whole(getattr(each, "left", t.PI))]
+        integers = {_linear(each.left)[0] for each in sorts if isinstance(each, t.Compare)}
+        lines = [_declared(*each, integers) for each in sorted(frozenset().union(*unknowns))]
+        lines.append(f"(assert {denial})")
     lines += (f"(declare-const p{k} Bool)(assert (=> p{k} {x}))" for k, x in enumerate(texts))
     script = "\n".join(lines)
     core = _core(script, len(texts), resources) if resources else _linear_core(script, len(texts))
@@ -42,13 +45,19 @@ def needed(views: Sequence[Formula], goal: Formula, resources: int = 0) -> list[
         return None
     # The script is written knowing which terms are integers, so no core shows that need.
     names = t.free_variables(t.And((goal, *(views[k] for k in core))))
-    sorts = {whole(t.Var(name)) for name in names}
-    return [k for k, each in enumerate(views) if k in core or each in sorts]
+    used = {whole(t.Var(name)) for name in names}
+    return [k for k, each in enumerate(views) if k in core or each in used]
+
+
+def _declared(name: str, sort: str, integers: set[str]) -> str:
+    if name not in integers:
+        return f"(declare-const {name} {sort})"
+    return f"(declare-const {name}_ Int)(define-fun {name} () Real (to_real {name}_))"
 
 
 @memoized
-def _linear(node: Node) -> tuple[str, frozenset[str]]:
-    """Its text, and its declarations. What is not piecewise linear is an unknown."""
+def _linear(node: Node) -> tuple[str, frozenset[tuple[str, str]]]:
+    """Its text, and its unknowns. What is not piecewise linear is an unknown."""
     match node:
         case t.Num(value):
             size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
@@ -71,7 +80,7 @@ def _linear(node: Node) -> tuple[str, frozenset[str]]:
         case _:
             name = _unknowns.setdefault(standard(node), f"v{len(_unknowns)}")
             sort = "Bool" if isinstance(node, Formula) else "Real"
-            return name, frozenset({f"(declare-const {name} {sort})"})
+            return name, frozenset({(name, sort)})
     parts = list(map(_linear, t.children(node)))
     return form.format(*(text for text, _ in parts)), frozenset().union(*(x for _, x in parts))
 
