@@ -110,12 +110,13 @@ def slope(term: Expr, name: str) -> Expr:
 
 
 @step
-def differentiate(node: t.Binder) -> Sequent:
-    """A derivative is what the chain rule gives, if that and the function are defined."""
+def differentiate(node: t.Binder, body: Expr) -> Sequent:
+    """A derivative is what the chain rule gives for an equal body, if that and it are defined."""
     require(node.kind == "diff" and len(node.args) == 1, "it is no derivative")
-    value = t.substitute(slope(node.body, node.index), {node.index: node.args[0]})
-    needs = map(defined, (node.args[0], at(node, node.args[0]), value))
-    return [], implies(needs, compare(node, "==", value))
+    terms = (t.Var(node.index), body, slope(body, node.index))
+    point, there, value = (t.substitute(each, {node.index: node.args[0]}) for each in terms)
+    same = [t.ForAll((t.Variable(node.index),), compare(node.body, "==", body))] * (body != node.body)
+    return [], implies([*same, *map(defined, (point, there, value))], compare(node, "==", value))
 
 
 def _unbroken(term: Expr, name: str) -> Expr:

@@ -12,6 +12,7 @@ from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.terms import Lambda, defined, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.statement import Statement
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
@@ -42,7 +43,7 @@ class Run:
     invariants: dict[Theorem, Lead] = field(default_factory=dict)
     unexpandable: set[Formula] = field(default_factory=set)
     stack: list[Formula] = field(default_factory=list)  # the goals under way
-    claims: list[Formula] = field(default_factory=list)  # those that are to come
+    whole: "tuple[Statement, float] | None" = None  # what is being proved, and its deadline
     sessions: dict[str, Any] = field(default_factory=dict)  # what a subject keeps between goals
     trace: bool = False
     is_false: Callable[["Knowledge", Formula], bool] = lambda *_: False  # at a sampled point

@@ -40,7 +40,7 @@ def holds(
 ) -> tuple[Theorem, tuple[ProofLine, ...]]:
     """The theorem, and the lines of its printed proof. Raises `Refused`, or `OutOfTime`."""
     run = Run(deadline, {each.name: each for each in meant.definitions}, trace=trace)
-    run.claims += [meant.claim, unguarded(meant.claim)]
+    run.whole = statement, deadline
     sorts = list(map(is_sequence, meant.sequences))
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))

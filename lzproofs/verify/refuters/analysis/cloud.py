@@ -19,7 +19,7 @@ SIZES = (1, 1, 1, 2, 2, 0.5, 0.5, 3, 0.25, 0.75, 1.5, 0.1, 0.9, 4, 5, 0.3, 0.6, 
 REALS = np.array([0, 0, 0, *SIZES, *SIZES, *(-each for each in SIZES)], float)
 INTEGERS = np.array([-2, -1, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 12, 20], float)
 FRAMES = {"s": [1.0, 1, 1, -1, -1, 2, -2, 0.5], "d": [0.0, 0, 0, 1, 1, -1, 0.5, 0.5, 2, 3]}
-ROUNDS = 14
+ROUNDS = 10
 
 
 def mentioned(node: t.Node, unknowns: Mapping[str, Sequence]) -> list[str]:
@@ -31,7 +31,10 @@ def mentioned(node: t.Node, unknowns: Mapping[str, Sequence]) -> list[str]:
 
 
 class Cloud:
-    """Raises `Refused` if a hypothesis cannot be computed in floats."""
+    """Raises `Refused` if a hypothesis cannot be computed in floats.
+
+    It may grow out of a `parent`, whose points meet some of the hypotheses already.
+    """
 
     def __init__(
         self,
@@ -41,19 +44,25 @@ class Cloud:
         hypotheses: Iterable[t.Formula],
         size: int,
         seed: int = 0,
+        parent: "Cloud | None" = None,
     ) -> None:
         self.unknowns, self.random = unknowns, np.random.default_rng(seed)
         whole = (x for f in unknowns.values() if f.integer for x in coordinates(f))
         self.integers = {*integers, *whole}
         self.hypotheses = {each: mentioned(each, unknowns) for each in hypotheses}
         self.solved = dict(filter(None, map(self._solution, self.hypotheses)))
-        self.names = list(
-            dict.fromkeys([*names, *(x for xs in self.hypotheses.values() for x in xs)])
-        )
+        own = (x for each in self.hypotheses.values() for x in each)
+        self.names = list(dict.fromkeys([*names, *own]))
         points = {"": np.zeros(size), **{name: self.draw(name, size) for name in self.names}}
-        for _ in range(ROUNDS):
-            self._mend(points)
-        self.points = kept(points, self.admits(points))
+        met = {each: np.zeros(size, bool) for each in self.hypotheses}
+        if parent and (count := len(parent.points[""])):
+            old = kept(parent.points, np.arange(size) % count)
+            shared = (x for x in parent.names if (x in parent.integers) == (x in self.integers))
+            points |= {name: old[name] for name in shared if name in points}
+            met |= {each: np.ones(size, bool) for each in parent.hypotheses}
+        for turn in range(ROUNDS + 1):
+            self._mend(points, met, redraw=turn < ROUNDS)
+        self.points = kept(points, np.all([points[""] == 0, *met.values()], axis=0))
 
     def _solution(self, hypothesis: t.Formula) -> tuple[str, t.Expr] | None:
         if isinstance(hypothesis, t.Compare) and hypothesis.relation == "==":
@@ -74,14 +83,22 @@ class Cloud:
             np.where(self.random.random(size) < 0.4, PLAIN[kind], drawn) if kind in PLAIN else drawn
         )
 
-    def _mend(self, points: Points) -> None:
+    def _mend(self, points: Points, met: dict[t.Formula, Any], redraw: bool) -> None:
         """Where a hypothesis is false, some of its coordinates are drawn again."""
         for hypothesis, names in self.hypotheses.items():
+            if met[hypothesis].all():
+                continue
             self._solve(points)
-            (wrong,) = np.nonzero(self.value(hypothesis, points) <= 0)
-            for name in names if len(wrong) else ():
-                again = wrong[self.random.random(len(wrong)) < max(0.5, 1 / len(names))]
+            (open_,) = np.nonzero(~met[hypothesis])
+            met[hypothesis][open_] = ~(self.value(hypothesis, kept(points, open_)) <= 0)
+            (wrong,) = np.nonzero(~met[hypothesis])
+            plain = any("." not in each for each in names)
+            for name in names if redraw else ():
+                chance = 0.15 if plain and "." in name else max(0.5, 1 / len(names))
+                again = wrong[self.random.random(len(wrong)) < chance]
                 points[name][again] = self.draw(name, len(again))
+                for other, moved in self.hypotheses.items():
+                    met[other][again] &= {name, *self.solved}.isdisjoint(moved)
 
     def _solve(self, points: Points) -> None:
         points |= {name: self.value(value, points).copy() for name, value in self.solved.items()}

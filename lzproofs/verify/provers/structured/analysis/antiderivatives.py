@@ -98,10 +98,24 @@ def reduced(factor: Expr, power: Expr, name: str) -> tuple[Expr, Expr]:
 
 def _primitive(term: Expr, name: str, tidy: Tidy, steps: int) -> Expr:
     require(steps, "it takes too many steps")
-    for way in (_directly, _of_exponential, _of_sum, _by_parts, _by_substitution, _termwise):
+    for way in (
+        _of_polynomial,
+        _directly,
+        _of_exponential,
+        _of_sum,
+        _by_parts,
+        _by_substitution,
+        _termwise,
+    ):
         with suppress(Refused):
             return way(term, name, tidy, steps - 1)
     raise Refused("no antiderivative was found")
+
+
+def _of_polynomial(term: Expr, name: str, *_: Any) -> Expr:
+    if (found := al.polynomial(term, name)) is None:
+        raise Refused("it is no polynomial")
+    return al.total(c * t.Var(name) ** (k + 1) / (k + 1) for k, c in found.items())
 
 
 def _directly(term: Expr, name: str, tidy: Tidy, _: int) -> Expr:

@@ -35,11 +35,7 @@ def comparison(scope: Scope, goal: t.Compare) -> Theorem:
 
 def _methods(scope: Scope, goal: t.Compare) -> Iterator[Method]:
     left, relation, right = goal.left, goal.relation, goal.right
-    nodes = [
-        each
-        for each in goals.binders(goal)
-        if goals.is_analytic(each) or functions.calls(scope, each)
-    ]
+    nodes = [each for each in goals.binders(goal) if functions.is_involved(scope, each)]
     if not nodes:
         yield partial(functions.by_instances, scope, goal)
         return
@@ -91,7 +87,7 @@ def _by_branches(scope: Scope, goal: t.Compare) -> Iterator[Method]:
                 options = u, v
             case _:
                 continue
-        if not any(goals.is_analytic(e) or functions.calls(scope, e) for e in goals.binders(atom)):
+        if not any(functions.is_involved(scope, e) for e in goals.binders(atom)):
             continue
         both = [goals.replaced(goal, atom, each) for each in options]
 

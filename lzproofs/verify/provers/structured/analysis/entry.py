@@ -14,6 +14,7 @@ from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.theories.unfolding import unguarded
 
 KINDS = frozenset({"integral", "diff", "lim", "sup"})
 BUSY = "analysis"  # It marks the knowledge that these tactics hand back to the engine.
@@ -69,7 +70,7 @@ def opener(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
     if formula == has_value(formula.left):
         return _attempt(known, formula) if _kinds(formula) & KINDS else None
     return (
-        _attempt(known, formula, 0.8)
+        _attempt(known, formula)
         if depth and (_kinds(formula) & KINDS or "form" not in _kinds(formula))
         else None
     )
@@ -86,20 +87,24 @@ def closer(question: Question) -> Theorem | None:
 
 
 def _attempt(known: Knowledge, formula: Formula, part: float = 0.9) -> Theorem | None:
+    """With no arrays in it, nothing else can show it, so it takes its part of all the time left."""
     from lzproofs.verify.provers.structured.analysis import goals, proving  # It loads NumPy.
 
-    scope = _scope(known)
+    scope, stated = _scope(known), list(known.run.stack)
     if (known, formula) in (tried := goals.memory(scope, "tried")):
         return None
     tried[known, formula] = None
-    goals.memory(scope, "claims").update(
-        dict.fromkeys(
-            each
-            for goal in (*known.run.stack, *known.run.claims)
-            for each in t.walk(goal)
-            if isinstance(each, t.Compare)
-        )
-    )
+    if known.run.whole:
+        statement, last = known.run.whole
+        stated += statement.claim, unguarded(statement.claim)
+        if (
+            "form" not in _kinds(formula)
+            and _kinds(formula) & KINDS
+            and len(tried) <= 1 + len(stated)
+        ):
+            scope.session.deadline = last
+    claims = (each for goal in stated for each in t.walk(goal) if isinstance(each, t.Compare))
+    goals.memory(scope, "claims").update(dict.fromkeys(claims))
     with suppress(Refused), goals.share(scope, part):
         return goals.in_rounds(scope, lambda: proving.from_facts(scope, formula))
     return None

@@ -47,6 +47,8 @@ def largest(scope: Scope, term: Expr, x: t.Var, low: Expr, high: Expr) -> tuple[
     """A constant, and that it bounds a continuous term at a point x between the ends."""
     if x.name not in t.free_variables(term):
         return term, infer.linear(compare(term, "<=", term), show(scope, defined(term)))
+    if term == op("abs", x):
+        return (reach := op("abs", low) + op("abs", high)), show(scope, compare(term, "<=", reach))
     found = continuity(scope, term, x, low, high)
     size = t.conjuncts(found.conclusion)[1].left  # type: ignore[attr-defined]
     return size, suprema.above(scope.knowing(found), size, x)
@@ -63,6 +65,8 @@ def envelope(scope: Scope, term: Expr, x: t.Var, low: Expr, high: Expr) -> Theor
         return likely(scope, compare(size, "<=", bound))
 
     def methods() -> Iterator:
+        if isinstance(term, t.Call) and high != t.INFINITY and len(term.args) == 1:
+            yield partial(_of_convex, scope, term, x, low, high)
         if isinstance(term, t.Call):
             yield from (partial(at_most, each) for each in _of_call(scope, term, x, low, high))
         yield partial(_of_parts, scope, term, x, low, high)
@@ -109,6 +113,17 @@ def _of_parts(scope: Scope, term: Expr, x: t.Var, low: Expr, high: Expr) -> Theo
     return goals.abstractly(scope, goal, (scope.theorems[-1], *found), *parts, *sizes)
 
 
+def _of_convex(scope: Scope, call: t.Call, x: t.Var, low: Expr, high: Expr) -> Theorem:
+    u, zero = call.args[0], t.expression(0)
+    require(any(functions.shaped(scope, "size", call.name, x=zero, r=zero)), "it is not convex")
+    size = envelope(scope, u, x, low, high)
+    reach, bounded = largest(scope, infer.sides(size)[1], x, low, high)
+    near = compare(op("abs", u), "<=", reach)
+    known = goals.abstractly(scope, near, (size, bounded), u, infer.sides(size)[1], reach)
+    found = next(functions.shaped(scope.knowing(known), "size", call.name, x=u, r=reach))
+    return follows(scope, found, known)
+
+
 def _of_call(scope: Scope, call: t.Call, x: t.Var, low: Expr, high: Expr) -> Iterator[Expr]:
     def f(point: Expr) -> Expr:
         return op("abs", t.Call(call.name, (*call.args[:-1], point)))
@@ -118,9 +133,9 @@ def _of_call(scope: Scope, call: t.Call, x: t.Var, low: Expr, high: Expr) -> Ite
     yield from (op("abs", p) + op("abs", q) for p, q in combinations(stated[:4], 2))
     if high != t.INFINITY:
         p, q = (t.substitute(u, {x.name: each}) for each in (low, high))
-        yield from (f(p) + f(q), f(p) + f(q) + 2 * f((p + q) / 2))
+        yield f(p) + f(q)
         with suppress(Refused):
             reach, _ = largest(
                 scope, infer.sides(envelope(scope, u, x, low, high))[1], x, low, high
             )
-            yield f(-reach) + f(reach) + 2 * f(zero)
+            yield f(-reach) + f(reach)

@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice, product
 from typing import cast
 
 from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import Lambda, defined, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.library import lemma, term_of
+from lzproofs.verify.provers.derivation import cores, leaves
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation import leaves
 from lzproofs.verify.provers.derivation.scope import QUICK, SOLVER, Scope
 from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.structured.analysis import goals, remainders
 from lzproofs.verify.provers.structured.analysis.goals import Estimate, follows, plausible, show
+from lzproofs.verify.provers.structured.knowledge import NEAR
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import roots
 from lzproofs.verify.theories.citing import cite
 
 MAX_INSTANCES, MAX_POINTS = 64, 7
+STEP = Fraction(1, 10**6)  # of the quotient that stands for a slope in floats
 CURVATURES = ("convex", "concave")
 
 
@@ -32,6 +36,12 @@ def calls(scope: Scope, node: t.Node) -> list[t.Call]:
     return list(
         dict.fromkeys(e for e in t.walk(node) if isinstance(e, t.Call) and e.name in unknown)
     )
+
+
+def is_involved(scope: Scope, node: t.Big | t.Binder) -> bool:
+    """Whether analysis has work to do beneath this binder."""
+    moving = (each for each in calls(scope, node.body) if al.mentions(each, node.index))
+    return goals.is_analytic(node) or any(moving)
 
 
 def outer_calls(scope: Scope, node: t.Node) -> list[t.Call]:
@@ -149,8 +159,9 @@ def by_support(scope: Scope, goal: Formula) -> Theorem:
             every = cast(t.ForAll, cast(t.Not, found.conclusion).part)
             line = t.substitute(every.body, {every.variables[0].name: t.Var(goals.CHOSEN)})
             renamed = infer.tautology(t.Not(t.ForAll((t.Variable(goals.CHOSEN),), line)), found)
-            with goals.share(scope, 0.5):
-                return scope.choose(renamed, lambda inner, _: show(inner, goal))
+            left, right = (t.Call(centre.name, (centre.args[0] + h,)) for h in (-STEP, STEP))
+            goals.memory(scope, "rates")[goals.CHOSEN] = (right - left) / (2 * STEP)
+            return scope.choose(renamed, lambda inner, _: show(inner, goal))
         raise Refused("it is neither convex nor concave")
 
     return goals.first((partial(by, each) for each in centres[:4]), goal)
@@ -192,9 +203,15 @@ def by_instances(scope: Scope, goal: Formula) -> Theorem:
                 goal, *basic, *more, effort=effort
             )
 
-    def directly() -> Theorem:
-        with infer.spending(resources=50_000):
-            return infer.linear(goal, *basic, *leaves.nearby(plain, goal, tuple(basic)))
+    def directly(method: str) -> Theorem:
+        """Sums stay opaque here."""
+        premises = (*basic, *leaves.connected(plain, (goal, *(e.conclusion for e in basic))))
+        with infer.spending(resources=50_000, seconds=0.3):
+            return cores.pruned(deduce(tuple(dict.fromkeys(premises)), goal, method, 0))
+
+    def by_engine() -> Theorem:
+        require(any(isinstance(e, t.Big | t.Apply) for e in t.walk(goal)), "it has no sum or array")
+        return remainders.by_engine(plain.knowing(*basic), goal, NEAR)
 
     def by_search() -> Theorem:
         known = plain.knowing(posed)
@@ -203,7 +220,10 @@ def by_instances(scope: Scope, goal: Formula) -> Theorem:
         )
 
     methods = [
-        directly,
+        partial(directly, "linear"),
+        partial(remainders.by_neighbours, scope, goal),
+        partial(directly, "real"),
+        by_engine,
         partial(by, [], QUICK),
         *[partial(by, secants, QUICK), partial(by_support, scope, goal)] * bool(secants),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, TypeVar, cast
 
@@ -17,14 +17,16 @@ from lzproofs.verify.library import Function
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.scope import SOLVER, Scope, is_sort
 from lzproofs.verify.provers.simplify import simplify
+from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.provers.structured.analysis.entry import KINDS
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.theories.citing import cite, postulate
+from lzproofs.verify.theories.unfolding import unguarded
 
 R = TypeVar("R")
 CHOSEN = "slope·"  # of a supporting line, which floats cannot draw
-ROUNDS = (0.25, 1.2, inf)
+ROUNDS = (0.35, 1.5, inf)
 HOLE, POINTS = t.Var("□"), 160
 
 
@@ -132,10 +134,10 @@ def share(scope: Scope, part: float) -> Iterator[None]:
 
 
 @contextmanager
-def leaf(scope: Scope) -> Iterator[None]:
+def leaf(scope: Scope, weight: float = 1) -> Iterator[None]:
     """A search by the other provers gets the time that this round allows."""
     state = memory(scope, "round")
-    seconds = state.get("seconds", inf)
+    seconds = weight * state.get("seconds", inf)
     start = cpu_time()
     try:
         with share(scope, min(0.8, seconds / scope.session.seconds_left())):
@@ -237,31 +239,62 @@ def margins(scope: Scope, formula: Formula) -> Any:
     from lzproofs.verify.refuters.analysis.cloud import Cloud, mentioned  # It loads NumPy.
 
     facts, unknowns = scope.facts, scope.session.sequences
-    if any(each.startswith(CHOSEN) for each in facts.variables | t.free_variables(formula)):
-        return None
+    if CHOSEN in facts.variables | t.free_variables(formula):
+        rate = {CHOSEN: memory(scope, "rates")[CHOSEN]}
+        plain = (
+            each
+            for each in facts.hypotheses
+            if not isinstance(each, t.ForAll) or CHOSEN not in t.free_variables(each)
+        )
+        facts = Facts.of(
+            scope.session, (t.substitute(each, rate) for each in plain), facts.integers
+        )
+        formula = t.substitute(formula, rate)
     clouds, names = memory(scope, "clouds"), mentioned(formula, unknowns)
     with suppress(Refused):
         if facts not in clouds or not set(names) <= set(clouds[facts].names):
+            earlier = [x for x in clouds.values() if set(x.hypotheses) <= set(facts.hypotheses)]
+            parent = max(earlier, key=lambda x: (len(x.hypotheses), len(x.names)), default=None)
             names += getattr(clouds.get(facts), "names", [])
-            clouds[facts] = Cloud(names, facts.integers, unknowns, facts.hypotheses, POINTS)
+            arguments = names, facts.integers, unknowns, facts.hypotheses
+            clouds[facts] = Cloud(*arguments, POINTS, len(clouds), parent)
         return clouds[facts].value(formula, clouds[facts].points)
     return None
 
 
 def plausible(scope: Scope, formula: Formula, exact: bool = False) -> bool:
     """Whether floats find no fault with it. If `exact`, having no value is one, and ties count."""
-    kinds = {each.kind for each in t.walk(formula) if isinstance(each, t.Binder)} - {"max"}
+    kinds = {each.kind for each in t.walk(formula) if isinstance(each, t.Binder)} & KINDS
     endless = any(getattr(each, "high", None) == t.INFINITY for each in t.walk(formula))
-    rough = "lim" in kinds or endless
-    if (rough and not is_sort(formula)) or (found := margins(scope, formula)) is None:
+    if ("lim" in kinds or endless) and not is_sort(formula):
         return True
-    rough = bool(kinds) or (
-        any(each.reals for each in scope.session.sequences.values()) and not exact
-    )
+    if (found := margins(scope, formula)) is None:
+        return bool(kinds) or not _fails_with_arrays(scope, formula)
+    unknown = any(each.reals for each in scope.session.sequences.values())
     faults = found < (-0.02 if kinds else -1e-5)
     if exact or (isinstance(formula, t.Not) and is_sort(formula.part)):
         faults |= (found == -1e-12) | ((found != found) & exact)
-    return bool(faults.sum() <= len(found) * 0.02 * rough)
+    return bool(faults.sum() <= 0.02 * len(found) * bool(kinds or (unknown and not exact)))
+
+
+def _fails_with_arrays(scope: Scope, formula: Formula) -> bool:
+    from lzproofs.verify.refuters.structured.plausibility import Plausibility
+
+    if not (whole := getattr(scope.session.theorems.get("run"), "whole", None)):
+        return False
+    if not (kept := memory(scope, "arrays")):
+        kept["test"] = Plausibility(replace(whole[0], claim=t.TRUE))
+    own = {
+        x
+        for each in whole[0].hypotheses
+        for x in (*t.conjuncts(each), *t.conjuncts(unguarded(each)))
+    }
+    cases = (
+        x
+        for x in scope.facts.hypotheses
+        if x not in own and isinstance(x, t.Compare) and not is_analytic(x)
+    )
+    return bool(kept["test"].is_false(unguarded(formula), scope.fixed, map(unguarded, cases)))
 
 
 def posed(scope: Scope, term: Expr) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ZERO
@@ -38,7 +39,9 @@ from lzproofs.verify.theories.calculus import at, slope
 def estimates(scope: Scope, node: t.Binder, relation: str, target: Expr) -> Iterator[Estimate]:
     require(integrals.ordered(scope, *node.args) > 0, "its ends are reversed")
     weak = relation[0] + "="
-    yield from _by_sums(scope, node, weak, target)
+    for big in (each for each in goals.binders(target) if isinstance(each, t.Big)):
+        with suppress(Refused):
+            yield from _by_sum(scope, node, weak, target, big)
     inner, named = integrals.inside(
         scope.knowing(infer.linear(has_value(t.Var(node.index))))
         if node.index in t.free_variables(target)
@@ -200,27 +203,25 @@ def _by_ranges(scope: Scope, node: t.Binder, target: Expr) -> Iterator[Estimate]
                     yield Estimate(infer.sides(whole)[1], lambda found=whole: found)  # type: ignore[misc]
 
 
-def _by_sums(scope: Scope, node: t.Binder, relation: str, target: Expr) -> Iterator[Estimate]:
-    """The range is cut into one piece for each term of a sum in the target."""
-    (a, b), sums = (
-        node.args,
-        [e for e in goals.binders(target) if isinstance(e, t.Big) and e.kind == "sum"],
-    )
-    for big in (each for each in sums if t.INFINITY not in (each.high, b)):
-        big = t.with_index(big, scope.fresh(big.index, big, node, target))
-        i, (weight, rest) = t.Var(big.index), comparing.linear_in(compare(target, ">=", 0), big)
-        for low, high in ((big.low, big.high), (big.low + 1, big.high), (big.low, big.high - 1)):
-            done, count = i - low, al.cancel(high - low + 1)  # before the term i
-            cuts = [al.cancel(a + al.cancel((b - a) / count) * done)]
-            extras = [ZERO, al.cancel(rest / count) * done]
-            if isinstance(big.high, t.Var) and high == big.high:
-                cuts.insert(0, t.substitute(b, {big.high.name: i - 1}))
-                extras.append(t.substitute(rest, {big.high.name: i - 1}))
-            part = t.Big("sum", big.body, i.name, low, high)
-            for cut, extra in ((c, e) for c in dict.fromkeys(cuts) for e in dict.fromkeys(extras)):
-                first, last = (t.substitute(extra, {i.name: each}) for each in (low, high + 1))
-                plan = node, relation, part, weight, cut, extra
-                yield Estimate(weight * part + (last - first), partial(_piecewise, scope, *plan))
+def _by_sum(
+    scope: Scope, node: t.Binder, relation: str, target: Expr, big: t.Big
+) -> Iterator[Estimate]:
+    """The range is cut into one piece for each term of a sum, or for all but the first or last."""
+    (a, b), big = node.args, t.with_index(big, scope.fresh(big.index, big, node, target))
+    require(big.kind == "sum" and t.INFINITY not in (big.high, b), "the ranges are not finite")
+    i, (weight, rest) = t.Var(big.index), comparing.linear_in(compare(target, ">=", 0), big)
+    for low, high in ((big.low, big.high), (big.low + 1, big.high), (big.low, big.high - 1)):
+        done, count = i - low, al.cancel(high - low + 1)  # before the term i, and in all
+        cuts = [al.cancel(a + al.cancel((b - a) / count) * done)]
+        extras = [ZERO, al.cancel(rest / count) * done]
+        if isinstance(big.high, t.Var) and high == big.high:
+            cuts.insert(0, t.substitute(b, {big.high.name: i - 1}))
+            extras.append(t.substitute(rest, {big.high.name: i - 1}))
+        part = t.Big("sum", big.body, i.name, low, high)
+        for cut, extra in product(dict.fromkeys(cuts), extras[: 1 if rest == ZERO else None]):
+            first, last = (t.substitute(extra, {i.name: each}) for each in (low, high + 1))
+            plan = node, relation, part, weight, cut, extra
+            yield Estimate(weight * part + (last - first), partial(_piecewise, scope, *plan))
 
 
 def _piecewise(

@@ -284,8 +284,11 @@ def _by_antiderivative(scope: Scope, inner: Scope, node: t.Binder, primitive: Ex
 
 
 def tidied(scope: Scope, equation: Theorem) -> Theorem:
-    with suppress(Refused):
-        return infer.chained(equation, scope.knowing(equation).simplified(infer.sides(equation)[1]))
+    for tidy in (Scope.simplified, Scope.normal):
+        with suppress(Refused):
+            equation = infer.chained(
+                equation, tidy(scope.knowing(equation), infer.sides(equation)[1])
+            )
     return equation
 
 

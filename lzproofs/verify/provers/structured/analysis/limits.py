@@ -6,21 +6,24 @@ from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.terms import defined, has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers import leading_terms
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.eventually import body_of, far
+from lzproofs.verify.provers.derivation.eventually import body_of, far, leading_sign
+from lzproofs.verify.provers.derivation.schemas import schema
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.derivation.sequence_limits import every, past
 from lzproofs.verify.provers.orders import CaseSplit, Patience
 from lzproofs.verify.provers.orders.chosen_constants import Constants
 from lzproofs.verify.provers.orders.tail import Tail
 from lzproofs.verify.provers.simplify import simplify
-from lzproofs.verify.provers.structured.analysis import goals, integrals, values
+from lzproofs.verify.provers.structured.analysis import goals, integrals, values, vectors
 from lzproofs.verify.provers.structured.analysis.goals import follows, show
+from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.theories import calculus
 
 INFINITIES = (t.INFINITY, -t.INFINITY)
@@ -35,6 +38,8 @@ def in_the_end(scope: Scope, formula: Formula) -> Theorem:
 def tends_to(scope: Scope, term: Expr, variable: t.Variable) -> Expr:
     """A guess at the limit as the variable grows. It may be infinite."""
     names = {each.name for each in t.walk(term) if isinstance(each, t.Var)} | {variable.name}
+    with suppress(Refused):
+        return leading_terms.Growth(scope.facts, variable.name).limit(term)
     for depth in (1, 2):
         constants = Constants(scope, names, Patience(depth))
         with suppress(Refused):
@@ -86,6 +91,25 @@ def _guesses(scope: Scope, term: Expr, variable: t.Variable) -> Iterator[Expr]:
         yield tends_to(scope, whole, variable)
 
 
+def _converges(scope: Scope, term: Expr, variable: t.Variable, value: Expr) -> Theorem:
+    """An elementary term needs only the kernel's expansion."""
+    sort = whole(t.Var(variable.name)) if variable.integer else t.TRUE
+    meant = _meaning(t.Binder("lim", term, variable.name, (t.INFINITY,), sort), value)[1]
+
+    def within(inner: Scope, formula: Formula, r: Expr) -> Theorem:
+        def near(here: Scope) -> Theorem:
+            fact = "x - r < 0 and x + r > 0 implies abs(x) < r"
+            return schema(here, fact, *here.theorems[-2:], x=term - value, r=r)
+
+        signs = [
+            leading_sign(inner, e, variable.name) for e in (term - value - r, term - value + r)
+        ]
+        return infer.tautology(formula, far(inner, variable.name, signs, near, variable.integer))
+
+    ways = partial(every, scope, meant, within), partial(in_the_end, scope, meant)
+    return goals.first(ways, meant)
+
+
 def _has_limit(
     scope: Scope, node: t.Binder, term: Expr, value: Expr, same: list[Theorem]
 ) -> Theorem:
@@ -98,19 +122,7 @@ def _has_limit(
         series = {"f": (term.index, term.body), "a": term.low}
         easier = every(scope, meant, lambda inner, _, r: inner.apply("series-limit", r=r, **series))
     else:
-        easier = in_the_end(
-            scope,
-            _meaning(
-                t.Binder(
-                    "lim",
-                    term,
-                    variable.name,
-                    node.args,
-                    t.with_index(node, variable.name).condition,
-                ),
-                value,
-            )[1],
-        )
+        easier = _converges(scope, term, variable, value)
 
     def near(inner: Scope, goal: Formula, r: Expr) -> Theorem:
         def there(last: Scope) -> Theorem:
@@ -152,7 +164,10 @@ def _from_both_sides(scope: Scope, node: t.Binder) -> Theorem:
 
 def derivative_value(scope: Scope, node: t.Binder) -> Theorem:
     """By the chain rule, and where that fails, as at a corner, by the definition."""
-    step = calculus.differentiate(node)
+    body = node.body
+    if any(isinstance(each, t.Apply) and al.mentions(each, node.index) for each in t.walk(body)):
+        body = vectors.written_out(body, node.index)
+    step = calculus.differentiate(node, body)
     own = t.conjuncts(defined(calculus.at(node, node.args[0])))
     for need in t.conjuncts(getattr(step.conclusion, "premise", t.TRUE)):
         if isinstance(need, t.Implies) and scope.facts.holds(need.premise):

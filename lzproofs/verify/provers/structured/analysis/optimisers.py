@@ -15,7 +15,15 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare, op
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.simplify import simplify
-from lzproofs.verify.provers.structured.analysis import antiderivatives, functions, goals, integrals
+from lzproofs.verify.provers.structured.analysis import (
+    antiderivatives,
+    functions,
+    goals,
+    integrals,
+    remainders,
+    vectors,
+)
+from lzproofs.verify.provers.structured.normal_forms import normal
 from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.provers.symbolic.calculus import roots
 from lzproofs.verify.refuters.analysis import floats
@@ -78,9 +86,9 @@ def _untangled(term: Expr, name: str) -> Iterator[Expr]:
                 yield antiderivatives.exponential_part(u / v, name)[1] - op("log", -q / p)
 
 
-def switches(term: Expr, name: str) -> list[Formula]:
+def switches(term: t.Node, name: str) -> list[t.Compare]:
     """The comparisons on which an `abs`, a `min`, a `max` or an `if` turns, innermost first."""
-    found: list[Formula] = []
+    found: list[t.Compare] = []
     if name in t.free_variables(term) and not isinstance(term, t.Big | t.Binder):
         found += [each for child in t.children(term) for each in switches(child, name)]  # type: ignore[arg-type]
         match term:
@@ -119,7 +127,10 @@ def stationary(scope: Scope, node: t.Binder) -> list[Expr]:
                 body = evaluated(inner, body).conclusion.right  # type: ignore[attr-defined]
         for each in _branches(body, name):
             with suppress(Refused):
-                found += zeros(inner, slope(each, name), name)
+                rate = slope(
+                    vectors.written_out(each, name) if remainders.has_arrays(each) else each, name
+                )
+                found += zeros(inner, normal(rate) if remainders.has_arrays(rate) else rate, name)
         for test in switches(body, name):
             found += zeros(inner, test.left - test.right, name)  # type: ignore[attr-defined]
     return list(dict.fromkeys(found))
@@ -144,6 +155,9 @@ def _matches(scope: Scope, node: t.Binder, target: Expr) -> Iterator[Expr]:
 
 def points(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Expr]:
     """The likeliest first."""
+    if vectors.size_of(node):
+        yield from vectors.guesses(node, target, scope.variables | t.free_variables(node))
+        return
     seen = set()
     for point in _points(scope, node, target):
         options = [point]
@@ -163,7 +177,7 @@ def _points(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Expr]
         yield from (
             t.Var(each.name)
             for each in reversed(scope.fixed)
-            if each.name not in t.free_variables(node)
+            if each.name not in t.free_variables(node) | {goals.CHOSEN}
         )
     yield from (each for each in (high, low) if each not in INFINITIES)
     yield from stationary(scope, node)
@@ -175,7 +189,11 @@ def _points(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Expr]
             for k in (2, 3)
             for each in combinations(balances[:6], k)
         )
-        yield from map(t.Var, sorted(t.free_variables(node)))
+        yield from (
+            vectors.centres(node)
+            if remainders.has_arrays(node)
+            else map(t.Var, sorted(t.free_variables(node)))
+        )
         if not t.free_variables(node) and node.kind == "sup":
             with suppress(Refused):
                 best = float(Cloud((), (), {}, (), 1).highest(node)[0])
@@ -214,6 +232,8 @@ def gaps(scope: Scope, node: t.Binder) -> Iterator[Expr]:
 
 def paths(scope: Scope, node: t.Binder) -> Iterator[tuple[Expr, t.Variable]]:
     """Towards each end of the range and each pole, as a variable grows."""
+    if vectors.size_of(node):
+        return
     u = t.Variable(scope.fresh("u", node, node.body), _is_discrete(node))
     x, (low, high) = t.Var(u.name), ends_of(node)
     yield from (
@@ -235,11 +255,13 @@ def paths(scope: Scope, node: t.Binder) -> Iterator[tuple[Expr, t.Variable]]:
             )
 
 
-def doubts(scope: Scope, node: t.Binder) -> Iterator[Expr]:
+def doubts(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Expr]:
     """Terms on whose signs the place of the optimum may depend."""
     for name in sorted(t.free_variables(node)):
         if scope.facts.sign(t.Var(name), strict=False):
             yield t.Var(name)
+    for name in sorted(t.free_variables(target)) if target else ():
+        yield from (each.left - each.right for each in switches(cast(Expr, target), name))
     for point in stationary(scope, node):
         needs = (*t.conjuncts(defined(point)), *t.conjuncts(admits(node, point)))
         needs += tuple(
@@ -271,9 +293,11 @@ def exceptions(scope: Scope, every: t.ForAll) -> Iterator[tuple[Expr, ...]]:
     """Values at which the body may be false."""
     names = [each.name for each in every.variables]
     if len(names) == 1:
-        condition = t.negate(every.body)
+        condition = every.body.part if isinstance(every.body, t.Not) else t.negate(every.body)
         condition = t.all_of([whole(t.Var(names[0]))] * every.variables[0].integer + [condition])
         node = t.Binder("sup", ZERO, names[0], (), condition)
+        if condition == t.TRUE:
+            yield (ZERO,)
         for point in (
             *points(scope, node, None),
             *gaps(scope, t.Binder("sup", t.If(condition, ZERO, ZERO), names[0], (), condition)),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import cast
 
+from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import defined, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
@@ -12,6 +13,7 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation import leaves
 from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.solver.facts import Facts
 from lzproofs.verify.provers.structured.analysis import (
     comparing,
     functions,
@@ -86,29 +88,59 @@ def _with_cases(scope: Scope, formula: Formula) -> Theorem:
 
 
 def _by_sign(scope: Scope, formula: Formula, term: Expr) -> Theorem:
+    if (
+        len(t.free_variables(term)) > 1
+        and al.polynomial(term, min(t.free_variables(term)))
+        and all(isinstance(e, t.Var) for e in al.atoms(term))
+    ):
+        d = t.Var(scope.fresh("d", formula))
+        if root := _root(
+            inner := scope.given(compare(term, "==", d)), term - d, formula, plain=True
+        ):
+            general = _substituting(inner, formula, root, partial(_by_sign, term=d))
+            return goals.discharged(scope, logic.instance(general, ((d.name, term),), ()))
     found = [prove(scope, defined(term))]
     for case in (compare(term, relation, 0) for relation in (">", "<", "==")):
         if scope.facts.holds(opposite := t.negate(case)):
             found.append(scope.knowing(found[0]).show(opposite))
             continue
+        if case.relation == "<" and remainders.has_arrays(term):
+            with suppress(Refused):
+                found.append(likely(scope, opposite))
+                continue
         inner = scope.given(case)
-        if case.relation == "==" and (root := _root(inner, term, formula)):
-            known = inner.substituting(root)
-            inner = inner.knowing(*known.theorems[len(inner.theorems) :], tell=True)
-            name, value = cast(t.Var, infer.sides(root)[0]).name, infer.sides(root)[1]
-            there = prove(inner, t.substitute(formula, {name: value}))
-            theorem = infer.substituted(there, formula, {name: infer.flipped(root)})
-        else:
-            theorem = prove(inner, formula)
+        root = _root(inner, term, formula) if case.relation == "==" else None
+        theorem = _substituting(inner, formula, root, prove) if root else prove(inner, formula)
         found.append(infer.given(theorem, [case]))
     return infer.linear(formula, *found)
 
 
-def _root(scope: Scope, term: Expr, formula: Formula) -> Theorem | None:
-    """The value of a variable in which the term, which is 0, is linear."""
-    for name in sorted(t.free_variables(term) & t.free_variables(formula), reverse=True):
+def _substituting(
+    scope: Scope, formula: Formula, root: Theorem, by: Callable[..., Theorem]
+) -> Theorem:
+    """The formula, from the same with a variable's value in its place."""
+    x, value = infer.sides(root)
+    name, known = cast(t.Var, x).name, scope.substituting(root)
+    others = (each for each in scope.facts.hypotheses if name not in t.free_variables(each))
+    inner = scope.knowing(root)
+    inner.facts = Facts.of(scope.session, others, scope.facts.integers)
+    inner = inner.knowing(*known.theorems[len(scope.theorems) + 1 :], tell=True)
+    there = by(inner, t.substitute(formula, {name: value}))
+    return infer.substituted(there, formula, {name: infer.flipped(root)})
+
+
+def _root(scope: Scope, term: Expr, formula: Formula, plain: bool = False) -> Theorem | None:
+    """The value of a variable in which the term, which is 0, is linear. Rare variables first."""
+    names = [each.name for each in t.walk(formula) if isinstance(each, t.Var)]
+    for name in sorted(
+        t.free_variables(term) & t.free_variables(formula), key=lambda x: (names.count(x), x)
+    ):
         found = al.polynomial(term, name) or {}
-        if max(found, default=0) == 1 and scope.facts.sign(found[1]):
+        if max(found, default=0) != 1 or (
+            plain and (name in scope.facts.integers or len(scope.facts.bounds(name)) > 1)
+        ):
+            continue
+        if isinstance(found[1], t.Num) or (not plain and scope.facts.sign(found[1])):
             value = al.cancel(-found.get(0, al.ZERO) / found[1])
             return scope.show(compare(t.Var(name), "==", value))
     return None

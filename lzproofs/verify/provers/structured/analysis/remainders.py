@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from lzproofs.verify.kernel.terms import defined
-from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.kernel.terms import defined, standard
+from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Formula
@@ -13,9 +13,11 @@ from lzproofs.verify.provers.derivation.links import certify
 from lzproofs.verify.provers.derivation.scope import QUICK, Scope, is_sort
 from lzproofs.verify.provers.goal import Goal
 from lzproofs.verify.provers.search import Search
+from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.structured.analysis import functions, goals
 from lzproofs.verify.provers.structured.analysis.entry import BUSY
 from lzproofs.verify.provers.structured.knowledge import FAR, NEAR, Knowledge, Run
+from lzproofs.verify.provers.symbolic import algebra as al
 
 DEPTHS = (0, 1, 2, 3)
 
@@ -30,18 +32,35 @@ def by_engine(scope: Scope, formula: Formula, depth: int = FAR) -> Theorem:
     known = Knowledge(run, scope.assumed | session.background).knowing(*domains, *scope.theorems)
     before = run.deadline
     try:
-        with goals.leaf(scope):
+        with goals.leaf(scope, 4):
             run.deadline = session.deadline
-            return known.but(fixed=scope.fixed, tried=frozenset({BUSY})).search(formula, depth)
+            known = known.but(fixed=scope.fixed, tried=frozenset({BUSY}))
+            return infer.tautology(formula, known.search(standard(formula), depth))
     finally:
         run.deadline = before
 
 
+def has_arrays(node: t.Node) -> bool:
+    parts = (each for each in t.walk(node) if isinstance(each, t.Apply | t.Binder))
+    return any(getattr(each, "kind", "") not in goals.KINDS for each in parts)
+
+
+def by_neighbours(scope: Scope, formula: Formula) -> Theorem:
+    """Sums that differ by a few terms are written as one."""
+
+    def sums(node: t.Node) -> set[t.Node]:
+        return {standard(each) for each in t.walk(node) if isinstance(each, t.Big)}
+
+    if not isinstance(formula, t.Compare) or len(sums(gap := formula.left - formula.right)) < 2:
+        raise Refused("it has no two sums")
+    require(len(sums(simplify(gap, scope.facts))) < len(sums(al.cancel(gap))), "they stay apart")
+    same = scope.knowing(goals.show(scope, defined(gap))).simplified(gap)
+    found = goals.show(scope, t.compare(infer.sides(same)[1], formula.relation, 0), same)
+    return infer.linear(formula, goals.rewritten(found, infer.flipped(same), left=True))
+
+
 def scalar(scope: Scope, formula: Formula) -> Theorem:
-    if any(
-        isinstance(each, t.Apply | t.Binder) and getattr(each, "kind", "") not in goals.KINDS
-        for each in t.walk(formula)
-    ):
+    if has_arrays(formula):
         return by_engine(scope, formula)
     scope = functions.unquantified(scope)
     with suppress(Refused):
@@ -63,6 +82,8 @@ def scalar(scope: Scope, formula: Formula) -> Theorem:
     if not (scope.facts.evident(formula) or goals.plausible(scope, formula)):
         raise Refused(f"could not show {to_text(formula)}")
     with suppress(Refused):
+        return by_neighbours(scope, formula)
+    with suppress(Refused):
         return scope.show(formula, effort=QUICK)
     if isinstance(formula, t.Compare) and formula.relation == "!=":
         for side in (t.Compare(each, formula.left, formula.right) for each in "><"):
@@ -77,7 +98,7 @@ def scalar(scope: Scope, formula: Formula) -> Theorem:
     if formula.relation == "==":
         with suppress(Refused):
             return infer.linear(formula, scope.simplified(formula.left - formula.right))
-    if any(isinstance(each, t.Big) for each in t.walk(formula)):
+    if any(isinstance(each, t.Big) and each.high != t.INFINITY for each in t.walk(formula)):
         with suppress(Refused):
             return by_engine(scope, formula, NEAR)
     for power in (each for each in t.walk(formula) if isinstance(each, t.Op) and each.name == "^"):

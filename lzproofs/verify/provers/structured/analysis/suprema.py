@@ -1,18 +1,18 @@
 """Suprema: bounded above point by point, and below by a witness or by a limit along a path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.growth import eventually
-from lzproofs.verify.kernel.terms import defined, has_value
+from lzproofs.verify.kernel.terms import defined, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.eventually import at_some
+from lzproofs.verify.provers.derivation.eventually import at
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.structured.analysis import (
     comparing,
@@ -20,7 +20,9 @@ from lzproofs.verify.provers.structured.analysis import (
     goals,
     limits,
     optimisers,
+    remainders,
     values,
+    vectors,
 )
 from lzproofs.verify.provers.structured.analysis.goals import (
     Estimate,
@@ -106,15 +108,34 @@ def _approached(scope: Scope, node: t.Binder, path: Expr, u: t.Variable, value: 
     return infer.linear(compare(node, ">=", value), known, never)
 
 
+def _best(scope: Scope, node: t.Binder, points: Iterable[Expr]) -> list[Expr]:
+    """Those that no other seems to beat. Floats cannot compute a supremum over arrays."""
+    kept: list[Expr] = []
+
+    def is_enough(point: Expr, other: Expr) -> bool:
+        return plausible(scope, compare(at(node, point), ">=", at(node, other)))
+
+    for point in points:
+        if not any(is_enough(each, point) for each in kept):
+            kept = [point, *(each for each in kept if not is_enough(point, each))][:3]
+    return kept
+
+
 def _from_below(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Estimate]:
-    for point in optimisers.points(scope, node, target):
-        if plausible(scope, t.And((admits(node, point), has_value(at(node, point)))), exact=True):
-            yield Estimate(at(node, point), partial(above, scope, node, point))
+    points = (
+        point
+        for point in optimisers.points(scope, node, target)
+        if plausible(scope, t.And((admits(node, point), has_value(at(node, point)))), exact=True)
+    )
+    for point in _best(scope, node, points) if remainders.has_arrays(node) else points:
+        for divisor in vectors.divisors(point):
+            goals.sign(scope, divisor)
+        yield Estimate(at(node, point), partial(above, scope, node, point))
     for path, u in optimisers.paths(scope, node) if node.kind == "sup" else ():
         with suppress(Refused):
             if (value := limits.tends_to(scope, at(node, path), u)) not in limits.INFINITIES:
                 yield Estimate(value, partial(_approached, scope, node, path, u, value))
-    for term in optimisers.doubts(scope, node):
+    for term in optimisers.doubts(scope, node, target):
         if isinstance(call := goals.cases(scope, term), goals.Undecided):
             raise call
 
@@ -142,17 +163,31 @@ def attained(scope: Scope, node: t.Binder) -> Theorem:
     )
 
 
+def _targets(scope: Scope, node: t.Binder) -> Iterator[Expr]:
+    """What the claim compares it with."""
+    for claim in list(goals.memory(scope, "claims")):
+        if standard(unguarded(node)) in goals.binders(standard(claim := unguarded(claim))):
+            with suppress(Refused):
+                weak = compare(claim.left, "<=", claim.right)
+                if not goals.is_analytic(
+                    bound := comparing.isolated(scope, weak, unguarded(node)).right
+                ):
+                    yield bound
+
+
 def finite(scope: Scope, node: t.Binder) -> Theorem:
     def methods() -> Iterator:
+        if remainders.has_arrays(node):
+            for estimate in _from_below(scope, node, next(_targets(scope, node), None)):
+                yield from (
+                    partial(below, scope, node, e)
+                    for e in _targets(scope, node)
+                    if plausible(scope, compare(estimate.bound, "<=", e))
+                )
+                yield partial(below, scope, node, estimate.bound)
         yield partial(below, scope, node, t.expression(0))
         yield partial(_on_an_interval, scope, node)
-        for claim in list(goals.memory(scope, "claims")):
-            with suppress(Refused):
-                bound = comparing.isolated(
-                    scope, compare(claim.left, "<=", claim.right), node
-                ).right
-                if not goals.binders(bound) or not goals.is_analytic(bound):
-                    yield partial(below, scope, node, bound)
+        yield from (partial(below, scope, node, each) for each in _targets(scope, node))
         yield from (partial(below, scope, node, each) for each in optimisers.ceilings(scope, node))
         yield partial(values.value, scope, node)
 
