@@ -115,7 +115,9 @@ def differentiate(node: t.Binder, body: Expr) -> Sequent:
     require(node.kind == "diff" and len(node.args) == 1, "it is no derivative")
     terms = (t.Var(node.index), body, slope(body, node.index))
     point, there, value = (t.substitute(each, {node.index: node.args[0]}) for each in terms)
-    same = [t.ForAll((t.Variable(node.index),), compare(node.body, "==", body))] * (body != node.body)
+    same = [t.ForAll((t.Variable(node.index),), compare(node.body, "==", body))] * (
+        body != node.body
+    )
     return [], implies([*same, *map(defined, (point, there, value))], compare(node, "==", value))
 
 

@@ -13,6 +13,7 @@ prefers. The module may have these too:
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from lzproofs.verify.language import Statement
@@ -28,16 +29,18 @@ def _is_finite(statement: Statement) -> bool:
     return not (statement.limit or any(each.reals for each in statement.sequences))
 
 
-def _is_analytic(statement: Statement) -> bool:
-    """Whether it has a binder of analysis or an unknown function, and no arrays."""
+def _is_analytic(statement: Statement, arrays: bool) -> bool:
+    """Whether it has a binder of analysis or an unknown function, with arrays or with none."""
     parts = list(t.walk(t.And((statement.claim, *statement.hypotheses))))
-    kinds = {each.kind for each in parts if isinstance(each, t.Binder)} - {"max"}
-    plain = not (statement.limit or any(isinstance(each, t.Apply) for each in parts))
-    return plain and not _is_random(statement) and bool(kinds or not _is_finite(statement))
+    kinds = {each.kind for each in parts if isinstance(each, t.Binder)} - {"max", "vec"}
+    if statement.limit or _is_random(statement) or not (kinds or not _is_finite(statement)):
+        return False
+    return arrays == any(isinstance(each, t.Apply) for each in parts)
 
 
 SEARCHES: list[tuple[Callable[[Statement], bool], str]] = [
-    (_is_analytic, "lzproofs.verify.refuters.analysis.search"),
+    (partial(_is_analytic, arrays=False), "lzproofs.verify.refuters.analysis.search"),
+    (partial(_is_analytic, arrays=True), "lzproofs.verify.refuters.analysis.reducing"),
     (_is_random, "lzproofs.verify.refuters.laws"),
     (_is_finite, "lzproofs.verify.refuters.structured.search"),
 ]

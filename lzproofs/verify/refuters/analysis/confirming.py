@@ -41,7 +41,7 @@ def confirmed(
     deadline: float,
 ) -> Found:
     """Raises `Refused`, or `OutOfTime`."""
-    functions = tuple(_strict(chosen(each, point)) for each in meant.sequences)
+    functions = tuple(strict(chosen(each, point)) for each in meant.sequences)
     terms: dict[str, Expr] = {each.name: t.Num(point[each.name]) for each in meant.variables}
     definitions = {each.name: each for each in meant.recursions}
     scope = Scope.empty(Session(deadline, definitions))
@@ -65,9 +65,9 @@ def confirmed(
         placed = t.substitute(body, dict(zip(names, terms.values(), strict=True)))
         found.append(scope.witness(parts[-1], terms.values(), _joined(scope, placed, found)))
     theorem = infer.tautology(meant.obligation(obligation), step, _joined(scope, plain, found))
-    written = {name: to_text(value) for name, value in terms.items()}
-    written |= dict(_written(chosen(each, point)) for each in meant.sequences)
-    result = Found(obligation, theorem, functions, written)
+    shown = {name: to_text(value) for name, value in terms.items()}
+    shown |= dict(written(chosen(each, point)) for each in meant.sequences)
+    result = Found(obligation, theorem, functions, shown)
     with suppress(Refused, OutOfTime, ArithmeticError):
         if obligation == "undefined":
             return replace(result, reason=_lack(statement, meant, found[-1], there))
@@ -76,7 +76,7 @@ def confirmed(
     return result
 
 
-def _strict(function: Lambda) -> Lambda:
+def strict(function: Lambda) -> Lambda:
     """The kernel puts a term that may be undefined only for a parameter that is surely used."""
     if isinstance(function.body, t.If) and function.body.otherwise == t.UNDEFINED:
         return function
@@ -108,7 +108,7 @@ def _joined(scope: Scope, formula: Formula, theorems: list[Theorem]) -> Theorem:
     return infer.linear(formula, *theorems)
 
 
-def _written(function: Lambda) -> tuple[str, str]:
+def written(function: Lambda) -> tuple[str, str]:
     body = function.body
     body = body.then if isinstance(body, t.If) and body.otherwise == t.UNDEFINED else body
     return f"{function.name}({', '.join(function.parameters)})", to_text(body)

@@ -141,7 +141,9 @@ def _by_merging(scope: Scope, goal: t.Compare) -> Theorem:
             gap, relation = al.gap(goal)
             easier = compare(merged, relation, al.cancel(parts - gap))
             goals.memory(scope, "merged")[standard(merged)] = None
-            return infer.linear(goal, goals.rewritten(show(scope, easier, same), same, left=True))
+            return goals.linear(
+                scope, goal, goals.rewritten(show(scope, easier, same), same, left=True)
+            )
         found[ends] = node, weight
     raise Refused("no two integrals have one range")
 
@@ -175,13 +177,15 @@ def _by_isolating(scope: Scope, goal: t.Compare, node: t.Binder) -> Theorem:
     scope = scope.knowing(likely(scope, defined(bound)))
     found = _by_estimates(scope, bound)
     with suppress(Refused):
-        return infer.linear(goal, found)
+        return goals.linear(scope, goal, found)
     with suppress(Refused):
         weight, rest = linear_in(goal, node)
         r, relation = "<" if bound.relation[0] == "<" else ">", al.gap(goal)[1]
         fact = f"w {r} 0 and x {bound.relation} -s/w implies w*x + s {relation} 0"
         signed = show(scope, compare(weight, r, 0))
-        return infer.linear(goal, schema(scope, fact, signed, found, w=weight, x=node, s=rest))
+        return goals.linear(
+            scope, goal, schema(scope, fact, signed, found, w=weight, x=node, s=rest)
+        )
     signs = []
     with suppress(Refused):
         signs.append(likely(scope, compare(node, ">=", 0)))

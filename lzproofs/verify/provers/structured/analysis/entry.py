@@ -69,11 +69,14 @@ def opener(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
         return None
     if formula == has_value(formula.left):
         return _attempt(known, formula) if _kinds(formula) & KINDS else None
-    return (
-        _attempt(known, formula)
-        if depth and (_kinds(formula) & KINDS or "form" not in _kinds(formula))
-        else None
-    )
+    if "form" in _kinds(formula) and not _kinds(formula) & KINDS:
+        summed = (each for each in t.walk(formula) if isinstance(each, t.Big))
+        return (
+            _attempt(known, formula, 0.6)
+            if depth and any(_concerns(known, has_value(x)) for x in summed)
+            else None
+        )
+    return _attempt(known, formula) if depth else None
 
 
 def closer(question: Question) -> Theorem | None:

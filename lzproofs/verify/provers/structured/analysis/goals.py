@@ -25,7 +25,7 @@ from lzproofs.verify.theories.citing import cite, postulate
 from lzproofs.verify.theories.unfolding import unguarded
 
 R = TypeVar("R")
-CHOSEN = "slope·"  # of a supporting line, which floats cannot draw
+CHOSEN = "∂"  # of a supporting line, which floats cannot draw
 ROUNDS = (0.35, 1.5, inf)
 HOLE, POINTS = t.Var("□"), 160
 
@@ -107,6 +107,11 @@ def abstractly(scope: Scope, goal: Formula, using: Iterable[Theorem], *parts: Ex
     with suppress(Refused):
         return infer.tautology(goal, found, *using)
     return infer.linear(goal, found, *using)
+
+
+def linear(scope: Scope, goal: Formula, *using: Theorem) -> Theorem:
+    """A normal form may have a value where the goal has none, so that is shown too."""
+    return infer.linear(goal, *using, show(scope, defined(goal), *using))
 
 
 def itself(scope: Scope, term: Expr) -> Theorem:

@@ -133,7 +133,10 @@ def stationary(scope: Scope, node: t.Binder) -> list[Expr]:
                 found += zeros(inner, normal(rate) if remainders.has_arrays(rate) else rate, name)
         for test in switches(body, name):
             found += zeros(inner, test.left - test.right, name)  # type: ignore[attr-defined]
-    return list(dict.fromkeys(found))
+    for big in (each for point in list(found) for each in goals.binders(point)):
+        if remainders.has_arrays(big) and goals.plausible(scope, compare(big, "==", 1)):
+            found = [goals.replaced(each, big, ONE) for each in found]  # the mass of a distribution
+    return list(dict.fromkeys(map(al.cancel, found)))
 
 
 def _balances(scope: Scope, node: t.Binder) -> list[Expr]:

@@ -59,8 +59,22 @@ def by_neighbours(scope: Scope, formula: Formula) -> Theorem:
     return infer.linear(formula, goals.rewritten(found, infer.flipped(same), left=True))
 
 
+def _by_factors(scope: Scope, formula: Formula) -> Theorem:
+    """A quotient by a square has the sign of its numerator."""
+    if not (isinstance(formula, t.Compare) and formula.relation in ("<=", ">=")):
+        raise Refused("it is no weak inequality")
+    number, factors = al.factors(al.gap(formula)[0])
+    odd = [(each, 1) for each, power in factors if power % 2]
+    require(any(power < 0 and power % 2 == 0 for _, power in factors), "it has no square")
+    found = goals.show(scope, t.compare(al.assemble(number, odd), ">=", 0))
+    return goals.linear(scope, formula, found)
+
+
 def scalar(scope: Scope, formula: Formula) -> Theorem:
     if has_arrays(formula):
+        require(goals.plausible(scope, formula), "it seems false")
+        with suppress(Refused):
+            return _by_factors(scope, formula)
         return by_engine(scope, formula)
     scope = functions.unquantified(scope)
     with suppress(Refused):

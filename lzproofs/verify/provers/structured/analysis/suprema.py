@@ -12,7 +12,7 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.eventually import at
+from lzproofs.verify.provers.derivation.eventually import at_some
 from lzproofs.verify.provers.derivation.scope import Scope
 from lzproofs.verify.provers.structured.analysis import (
     comparing,
@@ -34,6 +34,7 @@ from lzproofs.verify.provers.structured.analysis.goals import (
 from lzproofs.verify.provers.structured.analysis.optimisers import admits, ends_of, exceptions
 from lzproofs.verify.theories import calculus, ranges
 from lzproofs.verify.theories.calculus import at
+from lzproofs.verify.theories.unfolding import unguarded
 
 __all__ = ["exceptions"]
 
@@ -61,6 +62,19 @@ def within(scope: Scope, node: t.Binder) -> tuple[Scope, t.Var]:
     return scope.over(t.Variable(x.name)).given(admits(node, x)), x
 
 
+def _filled(scope: Scope, node: t.Binder, goal: Formula) -> Theorem:
+    """That the range is not empty."""
+    if not vectors.size_of(node):
+        return show(scope, goal)
+
+    def by(point: Expr) -> Theorem:
+        return scope.witness(
+            goal, [point], likely(scope, admits(node, point)), show(scope, defined(point))
+        )
+
+    return goals.first((partial(by, each) for each in optimisers.points(scope, node, None)), goal)
+
+
 def below(scope: Scope, node: t.Binder, bound: Expr, pointwise: Theorem | None = None) -> Theorem:
     """That the supremum is at most the bound."""
     inner, x = within(scope, node)
@@ -83,7 +97,10 @@ def below(scope: Scope, node: t.Binder, bound: Expr, pointwise: Theorem | None =
         )
         same = infer.tautology(t.conjuncts(facts.conclusion)[-1], facts)
         return goals.rewritten(there, infer.flipped(same), left=True)
-    return follows(scope, _law(node, bound, 1), *filter(None, [pointwise]))
+    instance = _law(node, bound, 1)
+    filled, every = t.conjuncts(cast(t.Implies, instance.conclusion).premise)
+    found = _filled(scope, node, filled), pointwise or show(scope, every)
+    return infer.tautology(compare(node, "<=", bound), instance, *found)
 
 
 def _beyond(scope: Scope, node: t.Binder, path: Expr, u: t.Variable, *known: Formula) -> Theorem:
@@ -116,8 +133,11 @@ def _best(scope: Scope, node: t.Binder, points: Iterable[Expr]) -> list[Expr]:
         return plausible(scope, compare(at(node, point), ">=", at(node, other)))
 
     for point in points:
-        if not any(is_enough(each, point) for each in kept):
-            kept = [point, *(each for each in kept if not is_enough(point, each))][:3]
+        novel = any(getattr(each, "kind", "") == "arg-max" for each in t.walk(point))
+        rivals = (each for each in kept if is_enough(each, point))
+        if plausible(scope, defined(point)) and all(novel and is_enough(point, x) for x in rivals):
+            beaten = [x for x in kept if is_enough(point, x) and not is_enough(x, point)]
+            kept = [point, *(each for each in kept if each not in beaten)][:4]
     return kept
 
 
