@@ -16,7 +16,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured.knowledge import Knowledge, Prove, is_existential
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import outermost, replaced, subterms
+from lzproofs.verify.provers.structured.normal_forms import heads, outermost, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
 
 SHARE = 0.6  # of the time that is left
@@ -74,7 +74,7 @@ def invariant(question: Question) -> Theorem | None:
         return None
     k = t.Var(t.fresh_name("k", t.free_variables(goal)))
     general = replaced(goal, place, k)
-    if t.free_variables(place) & t.free_variables(general):
+    if t.free_variables(place) & t.free_variables(general) or "sum" in heads(goal):
         return None
     inner = known.but(tried=known.tried | {"invariant", "induction"})
     if isinstance(goal, t.Compare) and goal.relation == "!=":

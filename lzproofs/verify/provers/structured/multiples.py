@@ -14,7 +14,7 @@ from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import gap_of, monomials, outermost
+from lzproofs.verify.provers.structured.normal_forms import gap_of, monomials, subterms
 from lzproofs.verify.provers.structured.question import Question
 
 MAX_MULTIPLES = (8, 24, 48, 96)
@@ -32,13 +32,15 @@ def multiples(question: Question) -> Iterator[Lead]:
     owners: dict[Expr, list[tuple[Lead, list[Expr]]]] = {}
     for lead in leads:
         for factors in _products(question, lead.formula):
-            owners.setdefault(next(x for x in factors if outermost(x)), []).append((lead, factors))
+            owners.setdefault(next(x for x in factors if _is_unknown(x)), []).append(
+                (lead, factors)
+            )
 
     def found() -> Iterator[Lead]:
         wanted, seen = _products(question, question.goal), set()
         for factors in wanted:  # It grows.
             for lead, own in (each for x in factors for each in owners.get(x, ())):
-                opaque = Counter(x for x in own if outermost(x))
+                opaque = Counter(x for x in own if _is_unknown(x))
                 weight = question.normal(product(factors) / product(own))
                 if (
                     opaque <= Counter(factors)
@@ -52,10 +54,14 @@ def multiples(question: Question) -> Iterator[Lead]:
     yield from islice(found(), MAX_MULTIPLES[question.depth])
 
 
+def _is_unknown(factor: Expr) -> bool:
+    return bool(subterms(factor))
+
+
 def _products(question: Question, formula: Formula) -> list[list[Expr]]:
     assert isinstance(formula, t.Compare)
     terms = monomials(question.normal(gap_of(formula)))
-    return [factors for _, factors in terms if any(map(outermost, factors))]
+    return [factors for _, factors in terms if any(map(_is_unknown, factors))]
 
 
 @memoized

@@ -68,6 +68,8 @@ def outermost(node: Node) -> tuple[Expr, ...]:
 def subterms(node: Node) -> tuple[Expr, ...]:
     """The opaque terms and the functions' values in the node that have no bound variable."""
     function = isinstance(node, t.Op) and node.name in t.FUNCTIONS
+    if isinstance(node, t.Op) and node.name == "^":
+        function = not isinstance(node.args[1], t.Num)
     found = [cast(Expr, node)] if function or isinstance(node, Opaque | t.If) else []
     if isinstance(node, t.Binder) and node.kind.startswith("arg-"):
         return tuple(found)

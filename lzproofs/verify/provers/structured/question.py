@@ -16,7 +16,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured import registry, solving
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Unshown
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import HornClause, Lead, is_quantified
 from lzproofs.verify.provers.structured.matching import Binding, matches, split
 from lzproofs.verify.provers.structured.normal_forms import (
@@ -38,7 +38,7 @@ UNFOLDINGS = (1, 2, 3, 3)
 MAX_LEADS = (50, 140, 260, 420)
 MAX_NOVELTY = (1, 1, 3, 8)
 MAX_RETRIES = (5, 12, 24, 40)
-RESOURCES = (8_000, 40_000, 200_000, 800_000)
+RESOURCES = (8_000, 30_000, 90_000, 300_000)
 MAX_INSTANCES = 24  # of one clause, in one generation
 
 
@@ -228,8 +228,13 @@ class Question:
     def prove(self, lead: Lead) -> Theorem | None:
         if lead not in self.proved:
             self.proved[lead] = None
+            known, depth = self.known, self.below
+            if self.depth and known.run.is_false(known, t.all_of([*lead.premises, lead.formula])):
+                return None
+            if self.depth == NEAR and "premises" not in known.tried:  # Once, they may go as deep.
+                known, depth = known.but(tried=known.tried | {"premises"}), NEAR
             try:
-                self.proved[lead] = tautology(lead.formula, lead.prove(self.known, self.below))
+                self.proved[lead] = tautology(lead.formula, lead.prove(known, depth))
             except Refused as cause:
                 trace(self.known, "cannot use", lead.formula, cause)
         return self.proved[lead]

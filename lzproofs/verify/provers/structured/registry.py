@@ -17,6 +17,7 @@ UNFOLDINGS = (
 SOURCES = (
     ("rewriting.definitions", 0),
     ("sums.signs", 0),
+    ("powers.powers", 0),
     ("citations.lemmas", 0),
     ("rewriting.equations", 1),
     ("summands.totals", 1),

@@ -19,7 +19,13 @@ from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.structured import solving
 from lzproofs.verify.provers.structured.knowledge import Run
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import heads, is_opaque
+from lzproofs.verify.provers.structured.normal_forms import (
+    gap_of,
+    heads,
+    is_opaque,
+    monomials,
+    normal,
+)
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.tracing import trace
 
@@ -101,13 +107,35 @@ def _choices(question: Question, goal: Formula) -> Iterator[list[Lead]]:
     linked = sorted(
         {own | each for each in holes.values() if each & own}, key=lambda x: (len(x), sorted(x))
     )
-    for allowed in dict.fromkeys([reach, own, *linked]):
+    # A lead that bounds a term of the goal by others is more use than one that only mentions it.
+    telling = [x for x in stated if _is_about(views[x], own)]
+    told = own.union(
+        *(holes[x] for x in (*telling, *(x for x in views if _defines(views[x], own))))
+    )
+    for allowed in dict.fromkeys([told, reach, own, *linked]):
         chosen = [x for x in views if holes[x] <= allowed]
         names, size = set(t.free_variables(goal)), 0
         while size < len(names):
             size = len(names)
             names.update(*(n for x in chosen if (n := t.free_variables(views[x])) & names))
         yield [x for x in chosen if t.free_variables(views[x]) & names]
+
+
+def _is_about(view: Formula, names: frozenset[str]) -> bool:
+    """Whether one of these variables stands outside every logarithm, root and the like."""
+    if isinstance(view, t.Compare):
+        return any(
+            t.Var(x) in factors for _, factors in monomials(normal(gap_of(view))) for x in names
+        )
+    return not names.isdisjoint(t.free_variables(view))
+
+
+def _defines(view: Formula, names: frozenset[str]) -> bool:
+    return (
+        isinstance(view, t.Compare)
+        and view.relation == "=="
+        and getattr(view.left, "name", "") in names
+    )
 
 
 def proved(run: Run, premises: list[Formula], goal: Formula, depths: tuple[int, ...]) -> Theorem:
