@@ -95,7 +95,7 @@ class Diagrams:
                 return TRUE if numbers.RELATIONS[relation](x, y) else FALSE
             case t.Compare():
                 return TRUE if node in self.facts else self._decided(node)
-            case t.Apply() if not t.free_variables(node):
+            case t.Apply() | t.Op("floor" | "ceil") if not t.free_variables(node):
                 with suppress(ArithmeticError):
                     return _exact(self.computer.function(node)({}), node)
         return node

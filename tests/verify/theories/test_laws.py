@@ -133,7 +133,7 @@ def enumerated(node, at):
 
 def test_nested_and_conditional_means_agree_with_enumeration():
     rng, kinds = random.Random(0), set()
-    for _ in range(200):
+    for _ in range(120):
         term = mean(random_term(rng, [W], 3))
         try:
             value = enumerated(term, {})

@@ -36,7 +36,7 @@ class Design:
     disjoint   each is unusual on its own event, and no two of those events meet
     """
 
-    sizes: tuple[int, ...] = ()
+    sizes: tuple[int, ...] = ()  # If none is given, genes choose them.
     coupling: str = "joint"
     cells: int = 2  # the values of a draw
     steady: bool = True  # whether the terms of a sequence share their genes
@@ -61,14 +61,16 @@ class Plan:
         self.length = max((*design.sizes, 1)) if design.sizes else _longest(problem)
         self.definitions = {each.name: each for each in problem.definitions}
         late = problem.moments if design.late else []
-        self.order = sorted(problem.unknowns, key=lambda x: (x in late, x not in problem.sizes))
+        sizes = dict(zip(problem.sizes, design.sizes, strict=False))
+        free = [x for x in problem.sizes if x not in sizes]  # They must fit the real numbers.
+        self.order = sorted(problem.unknowns, key=lambda x: (x in late + free, x not in sizes))
         self.bounds = Bounds(problem, self.order, self.length)
         self.alike: set[str] = set()  # the sequences whose terms all have the first one's table
         for fact in problem.facts * built:
             self.bounds.assign(fact)
         for each in problem.unknowns.values() if built else ():
             self.define(each.name, each.term.args, self._built(each))
-        for name, size in zip(problem.sizes, design.sizes, strict=True):
+        for name, size in sizes.items():
             self.define(name, (), t.expression(size))
         for function, body in zip(problem.functions, design.functions, strict=False):
             self.define(function.name, (Var("x"),), body)
@@ -103,6 +105,11 @@ class Plan:
             return self.choose(Label(unknown.name, unknown.integer, shared=shared), indices, bounds)
         if unknown.law:
             return Apply("draw", (unknown.law, *self.cell(unknown), OMEGA))
+        if unknown.identical not in ("", unknown.name):
+            model = self.problem.unknowns[unknown.identical]
+            table = over("table", Call(model.name, (*[ONE] * model.count, OMEGA)), DRAWS)
+            self.alike |= {unknown.name} if unknown.count == 1 else set()
+            return Apply("alike", (table, self._places(unknown)[0]))
         if unknown.stopping and self.design.coupling == "tree":
             return self._stopped(unknown, op("floor", op("min", ends(bounds)[1], self.length)))
         keys = (key for name, key in self.bounds if key and name == unknown.name)
@@ -206,7 +213,8 @@ class Plan:
         """A number for what the term may depend on, and one for what of that came before it."""
         coupling, (row, column), k = self.coupling(unknown), self.cell(unknown), Var("k")
         count = self.length + 1 if coupling == "disjoint" else self.design.cells
-        name = self._draws(count, unknown.name * unknown.independent, coupling == "disjoint")
+        owner = (unknown.identical or unknown.name) * unknown.independent
+        name = self._draws(count, owner, coupling == "disjoint")
         new = Call(name, (row, column, OMEGA))
         if coupling == "mixed":
             common = count * Call(

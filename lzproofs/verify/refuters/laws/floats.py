@@ -26,6 +26,7 @@ from lzproofs.verify.refuters.structured.floats import FUNCTIONS, PRIMITIVES
 from lzproofs.verify.theories.laws import MAX_TERMS
 
 Values = dict[str, Any]
+MAX_INDEX = 16  # of one that is not a size
 NODES, SERIES = 200, 60.0  # the points of an integral; the last term of a series
 REALS = np.array([0, 1, -1, 1e-4, -1e-4, 0.2, -0.2, 0.5, 0.5, 0.8, 2, -2, 4, -4, 20, -20] * 3)
 _OPERATIONS = FUNCTIONS | {"+": operator.add, "-": operator.sub, "*": operator.mul}
@@ -92,13 +93,23 @@ class Floats:
         count = unknown.count if unknown else int(recursive)
         for place, index in enumerate(arguments[:count]):
             if isinstance(index, np.ndarray):
-                return _by_value(index, partial(self._call_at, name, arguments, place))
+                return self._by_value(index, partial(self._call_at, name, arguments, place))
             if index % 1:
                 return nan
         if unknown:
             self.used.add((name, tuple(map(int, arguments[:count]))))
         inner = dict(zip(definition.parameters, arguments, strict=True))
         return self._once(name, arguments, partial(self.of, definition.body, inner))
+
+    def _by_value(self, index: Any, task: Callable[[float], Any]) -> Any:
+        """The task at each of the whole values that an array of indices holds."""
+        if not isinstance(index, np.ndarray):
+            return task(index)
+        found: Any = nan
+        self.outcomes.doubted(far := abs(index) > MAX_INDEX)
+        for value in np.unique(index[(index % 1 == 0) & ~far]):
+            found = np.where(index == value, task(float(value)), found)
+        return found
 
     def _call_at(self, name: str, arguments: list, place: int, index: float) -> Any:
         return self.call(name, [*arguments[:place], index, *arguments[place + 1 :]])
@@ -120,7 +131,7 @@ class Floats:
             case "row":
                 return arguments
             case "entry":
-                return _by_value(arguments[1], arguments[0]) if callable(arguments[0]) else nan
+                return self._by_value(arguments[1], arguments[0]) if callable(arguments[0]) else nan
         if (row := form(node.name)) is None or (row.value is None and node.name not in PRIMITIVES):
             raise Refused(f"{node.name} is not computed in floats")
         if row.value is None:
@@ -144,9 +155,9 @@ class Floats:
 
     def _range(self, node: t.Big | t.Binder, low: Any, high: Any, values: Values) -> Any:
         if isinstance(low, np.ndarray):
-            return _by_value(low, lambda each: self._range(node, each, high, values))
+            return self._by_value(low, lambda each: self._range(node, each, high, values))
         if isinstance(high, np.ndarray):
-            return _by_value(high, lambda each: self._range(node, low, each, values))
+            return self._by_value(high, lambda each: self._range(node, low, each, values))
         if low % 1 or high % 1 or (high < low and node.kind == "max"):
             return nan
         require(high - low < MAX_TERMS, "a range is too long")
@@ -252,16 +263,6 @@ class Floats:
 def _mixed_arrays(test: Any, then: Any, otherwise: Any, i: float) -> Any:
     a, b = (each(i) if callable(each) else each for each in (then, otherwise))
     return partial(_mixed_arrays, test, a, b) if callable(a) else FUNCTIONS["if"](test, a, b)
-
-
-def _by_value(index: Any, task: Callable[[float], Any]) -> Any:
-    """The task at each of the whole values that an array of indices holds."""
-    if not isinstance(index, np.ndarray):
-        return task(index)
-    found: Any = nan
-    for value in np.unique(index[(index % 1 == 0) & (abs(index) < MAX_TERMS / 2)]):
-        found = np.where(index == value, task(float(value)), found)
-    return found
 
 
 def _primitive(name: str, matrix: Any, *rest: Any) -> Any:

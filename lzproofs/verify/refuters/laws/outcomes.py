@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel.theorems import Refused, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.laws.genes import gathered
@@ -91,6 +92,7 @@ class Outcomes:
         self.marginal: Callable[[Cell], Marginal]
         self.doubt: Any = False  # where a support was cut too short
         self.noise = 0.0  # what a probability may be off by
+        self.deadline = np.inf
         self.largest = 1  # the most outcomes of any mean
         self.alike = False  # whether the draws of a row have one law
 
@@ -115,6 +117,7 @@ class Outcomes:
         inputs = [values[name] for name in t.free_variables(node)]
         cells = self.read.setdefault((node, *(x for x in inputs if type(x) is float)), [])
         while True:
+            require(cpu_time() < self.deadline, "the time is up")
             outcome = self._listed(cells, next_axis(node, values), node)
             if law[0] == "past":
                 require(type(law[1]) is float, "a time is random")

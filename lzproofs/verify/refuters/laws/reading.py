@@ -30,7 +30,7 @@ class Unknown:
     random: bool = False
     law: Expr | None = None  # its named law
     independent: bool = False
-    identical: bool = False
+    identical: str = ""  # the unknown whose first term has the same law
     stopping: bool = False
 
     @property
@@ -82,7 +82,8 @@ class Problem:
     def _unknowns(self) -> list[Unknown]:
         found = [Unknown(x.name, 0, x.integer) for x in self.meant.variables if x.name != LAW]
         others = [each for each in self.sorts.values() if each.name == "others"]
-        independent = {getattr(each.arguments[0], "name", "") for each in others}
+        members = (x for each in others for x in t.walk(each.arguments[0]))
+        independent = {each.name for each in members if isinstance(each, Call)}
         for each in self.meant.sequences:
             random = self.kind(each.name) == "random"
             if random or not each.reals:
@@ -125,7 +126,9 @@ class Problem:
                 case t.Compare("==", t.Binder("law", Call(name, args), _, (law,)), other):
                     unknown = self.unknowns[name]
                     if law is DRAWS and isinstance(other, t.Binder):
-                        self.unknowns[name] = replace(unknown, identical=True)
+                        self.unknowns[name] = replace(
+                            unknown, identical=getattr(other.body, "name", "")
+                        )
                     elif law is DRAWS:
                         pairs = zip(args, unknown.indices, strict=False)
                         names = {x.name: i for x, i in pairs if isinstance(x, Var)}

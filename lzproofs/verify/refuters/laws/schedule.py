@@ -50,10 +50,15 @@ def designs(problem: Problem) -> dict[Design, float]:
     return {design: cost for cost, design in found}
 
 
-def constant(problem: Problem) -> list[Design]:
-    """Those in which only the variables with named laws are random."""
-    choices = ((x, f) for _, x in islice(_sizes(problem), 2) for f in _functions(problem, x)[:3])
-    return [Design(sizes, "fresh", 1, functions=functions) for sizes, functions in choices]
+def plainest(problem: Problem) -> list[Design]:
+    """Those that most often meet the hypotheses: constants, and then terms with two values."""
+    sizes = dict.fromkeys([*(x for _, x in islice(_sizes(problem), 1)), ()])
+    return [
+        Design(each, "fresh", cells, functions=functions)
+        for cells in (1, 2)
+        for each in sizes
+        for functions in _functions(problem, each)[:3]
+    ]
 
 
 def _meets(problem: Problem, design: Design, names: set[str]) -> bool:

@@ -29,7 +29,8 @@ EFFORTS = (Effort(1, 6, 0.1), Effort(3, 14), Effort(2, 30, 0.1), Effort(2, 30), 
 WAIT = 3.0
 LONG = 8  # terms, past which a shorter counterexample is sought before one is confirmed
 GRACE = 2.0  # seconds past the deadline in which to confirm what was found before it
-UNFIT = Refused, OutOfTime, RecursionError, LookupError, ValueError  # A design may not suit a form.
+# A design may not suit the forms of a statement. That must not cost the verdict of another.
+UNFIT = Refused, OutOfTime, RecursionError, LookupError, TypeError, ValueError
 MAX_MISSES = 4  # of points that seemed undefined and were not shown to be
 
 
@@ -72,7 +73,7 @@ class _Search:
 
     def find(self, obligation: str, deadline: float) -> Found | None:
         if obligation == "inhabited":
-            for design in schedule.constant(self.problem):
+            for design in schedule.plainest(self.problem):
                 if found := self._attempt(obligation, design, Effort(0.1, 2), deadline):
                     return found
         agenda = self.agendas.setdefault(obligation, {})

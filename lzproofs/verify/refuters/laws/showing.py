@@ -16,7 +16,7 @@ from lzproofs.verify.language import Definition, Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Apply, Call, Expr, Num
 from lzproofs.verify.refuters.found import Found
-from lzproofs.verify.refuters.laws.reading import LAW, is_probability
+from lzproofs.verify.refuters.laws.reading import CONDITIONAL, LAW, is_probability
 from lzproofs.verify.refuters.laws.tables import Tables, exactly, names
 from lzproofs.verify.theories.computing import TypedComputer
 from lzproofs.verify.theories.laws import MAX_TERMS, Space
@@ -65,10 +65,17 @@ class _Writer(Space):
         with suppress(Refused, ArithmeticError):
             self._failure(claim) if obligation == "fails" else self._gap(claim)
         self.computer.deadline, random = cpu_time() + SECONDS, []
+        read = (
+            x
+            for x in self.read
+            if x.name in self.counts and self.kinds.get(x.name) not in CONDITIONAL
+        )
+        read_terms = sorted(read, key=lambda x: [vars(i)["value"] for i in x.args])
         for each in self.meant.sequences:
-            read = [x for x in self.read if x.name == each.name]
-            terms = sorted(read, key=lambda x: [vars(i)["value"] for i in x.args])
-            terms = terms or [Call(each.name, (ONE,) * self.counts[each.name])]
+            terms = [x for x in read_terms if x.name == each.name]
+            unread = [x.args for x in read_terms if len(x.args) == self.counts[each.name]]
+            unread = list(dict.fromkeys(unread)) or [(ONE,) * self.counts[each.name]]
+            terms = terms or [Call(each.name, indices) for indices in unread]
             if (kind := self.kinds.get(each.name, "function")) == "random":
                 random += terms
             elif not each.reals:

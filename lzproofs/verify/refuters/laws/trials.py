@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lzproofs.machine import cpu_time
+from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.laws.designs import Design, Plan
 from lzproofs.verify.refuters.laws.floats import Floats
 from lzproofs.verify.refuters.laws.genes import EDGE, Genes, Key, nearby, simpler
@@ -14,7 +15,8 @@ from lzproofs.verify.refuters.laws.outcomes import Outcomes
 from lzproofs.verify.refuters.laws.reading import Problem
 
 UNMET, CLEAR, SLIGHT = 2.0, -0.03, -1e-6  # scores: a hypothesis fails; the claim does; it just does
-CALMING = 4  # rounds
+OVERRUN = 0.5  # seconds past a deadline in which a generation may be finished
+CALMING, NUDGES = 4, 12  # rounds of breeding; tries for each simple number
 ELITE, CELLS = 10, 12_000  # parents in a generation; numbers in a usual array
 
 
@@ -36,11 +38,11 @@ class Trial:
     def __init__(self, problem: Problem, design: Design, rng: np.random.Generator) -> None:
         self.problem, self.plan, self.rng = problem, Plan(problem, design), rng
         self.outcomes, self.fine = Outcomes(), Outcomes(fine=True)
-        self.outcomes.alike = self.fine.alike = design.steady and all(
-            each.name in self.plan.alike or each.law
-            for each in problem.unknowns.values()
-            if each.random and each.count
-        )
+        sequences = (x for x in problem.unknowns.values() if x.random and x.count)
+        alike = design.steady and all(x.name in self.plan.alike or x.law for x in sequences)
+        ends = (x.high for x in problem.nodes if isinstance(x, t.Big))
+        fixed = all(x.name in problem.sizes for end in ends for x in problem.calls(end))
+        self.outcomes.alike = self.fine.alike = alike and fixed
         self.count, self.best = 0, np.inf  # the laws that met the hypotheses, and the least margin
 
     def scored(self, genes: Genes, fine: bool = False, claim: bool = True) -> Scores:
@@ -76,6 +78,7 @@ class Trial:
     ) -> dict[str, Genes]:
         """Genes that seem to meet the obligation, and any at which something seems undefined."""
         claim, found, record, stalled = obligation != "inhabited", dict[str, Genes](), np.inf, 0
+        self.outcomes.deadline = deadline + OVERRUN
         if claim and not self.outcomes.read:  # A narrow pass finds out which draws are read.
             self.scored(Genes(2, self.rng))
         width = int(np.clip(CELLS / self.outcomes.largest, 60, 900) * effort.width)
@@ -137,7 +140,7 @@ class Trial:
 
     def rounded(self, genes: Genes, obligation: str, deadline: float) -> Floats | None:
         """With each gene, and then each value, as simple as keeps a part of the margin."""
-        claim = obligation != "inhabited"
+        claim, self.outcomes.deadline = obligation != "inhabited", deadline
 
         def logged() -> Scores:
             genes.log = []
@@ -151,14 +154,25 @@ class Trial:
             return None
         needed = logged().of[obligation][0]
         needed = needed * 0.8 if self.outcomes.noise else max(needed / 4, CLEAR / 30)
-        kinds = {each[0]: each[2] for each in genes.log or ()}
-        for key, ends in [*kinds.items()] * (2 if claim and len(kinds) < 8 else 1):
+        # The laws come first, since the other numbers can more often be fitted to them.
+        log = sorted(genes.log or (), key=lambda each: not each[0][0].startswith("cell"))
+        kinds = {each[0]: each[2] for each in log}
+        for done, (key, ends) in enumerate(kinds.items(), 1):
             if (gene := genes.rows[key][0]) and (
                 claim or abs(gene) < EDGE or any(genes.sides[key])
             ):
-                options = simpler(gene, ends, genes.sides[key])
-                if (k := first(_varied(genes, len(options), rows={key: options}))) is not None:
-                    genes.rows[key] = options[k : k + 1]
+                # The genes that are still to be rounded may move a little, to make room.
+                tries = NUDGES if claim and self.outcomes.largest * NUDGES < CELLS else 1
+                options = np.repeat(simpler(gene, ends, genes.sides[key]), tries)
+                sizes = np.resize(np.linspace(0, 1, tries) ** 2, len(options))
+                rows = {
+                    x: genes.rows[x] + sizes * self.rng.standard_normal(len(sizes))
+                    for x in list(kinds)[done:]
+                    if 0 < abs(genes.rows[x][0]) < EDGE
+                }
+                trials = _varied(genes, len(options), rows=rows | {key: options})
+                if (k := first(trials)) is not None:
+                    genes.rows = {x: row[k : k + 1] for x, row in trials.rows.items()}
         while (scores := logged()) and (awkward := _awkward(genes)):
             key, options = awkward[0], np.append(nearby(awkward[1]), awkward[1])
             k = first(_varied(genes, len(options), pins={key: options}))

@@ -86,8 +86,15 @@ class Witnesses:
         elif kind == "filtration":
             body = Apply("past", (*indices, OMEGA))
         elif kind == "others":
-            member = cast(Call, self.problem.sorts[name].arguments[0])
-            body = Apply("others", (*self.plan.cell(self.problem.unknowns[member.name]), OMEGA))
+            member = self.problem.as_calls(self.problem.sorts[name].arguments[0])
+            call = next(x for x in self.problem.calls(member) if self.problem.is_random(x))
+            unknown = self.problem.unknowns[call.name]
+            cell = Apply("others", (*self.plan.cell(unknown), OMEGA))
+            body = t.substitute(
+                cell, {i.name: x for i, x in zip(unknown.indices, call.args, strict=False)}
+            )
+            bound = sorted(t.free_variables(member) - {OMEGA.name})
+            body = self.inlined(t.substitute(body, dict(zip(bound, indices, strict=True))))
         elif kind == "given":
             terms = cast(Apply, self.problem.conditions(name)(*indices, OMEGA)).args
             # With such weights, different values of the terms are all but sure to differ in sum.
@@ -206,7 +213,7 @@ class Witnesses:
             size = self.floats.of(
                 self.problem.as_calls(unknown.shape[len(index) - unknown.count]), {}
             )
-            entries = [self.term(unknown, (*index, k + 1))[0] for k in range(int(size))]
+            entries = [self.term(unknown, (*index, k + 1))[0] for k in range(int(np.max(size)))]
             place = Var(f"k{len(index)}")
             return (
                 t.Binder("vec", by_cases(place, entries), place.name, (exact(size),), t.TRUE),
