@@ -238,7 +238,8 @@ ring = memoized(Ring)
 def _with_canonical_atoms(node: Expr) -> Expr:
     if is_arithmetic(node):
         return t.rebuild(node, _with_canonical_atoms)
-    if isinstance(node, t.Binder):  # A normal form of its body might have a value at more points.
+    quantifies = isinstance(node, t.If) and any(isinstance(x, t.ForAll) for x in t.walk(node))
+    if quantifies or isinstance(node, t.Binder):  # A normal body might have more values.
         return standard(node)
     node = t.rebuild(node, cancel)
     return t.rebuild(with_standard_index(node), cancel) if isinstance(node, t.Big) else node

@@ -6,7 +6,6 @@ As it is written, `E[f | Y]` is `Apply("E", (f, Y))`, and a random variable has 
 from collections.abc import Set
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
 from typing import cast
 
 from lzproofs.errors import InputError
@@ -30,9 +29,9 @@ IN_ROWS = ("surely", "known", "outcome", "splits", "finite", "law", "at", "under
 
 
 class ChanceReader(TypedReader):
-    @cached_property
+    @property
     def sorts(self) -> Set[str]:  # type: ignore[override]
-        return {*TypedReader.sorts.func(self), "random", "stopping", *LAWS[: 1 + self.in_rows]}
+        return {*super().sorts, "random", "stopping", *LAWS[: 1 + self.in_rows]}
 
     def sort(self, member: Expr) -> Formula:
         if not (word := self.accept("random", "stopping", *LAWS)):
@@ -307,8 +306,9 @@ class ChanceBuilder(TypedBuilder):
                 declared |= {reader.tokens[x].text for x in reader.level() if x < colon}
         more = [f"{head}: random" for name, head in self.named.items() if name not in declared]
         super().__init__(claim, lines + more)
-        if self.kinds and not self.guards:
+        if self.kinds and not self.guards and LAW.name not in self.variables:
             self.variables[LAW.name] = t.Variable(LAW.name)
+            self.scope.variables.append(LAW.name)
         self.lowering.begin(self.kinds, self.variables.keys(), self.named.keys())
 
     def _heads(self, reader: Reader) -> list[clauses.Head]:
@@ -392,7 +392,7 @@ class ChanceBuilder(TypedBuilder):
     def _filtered(self) -> list[Formula]:
         """A filtration grows, and knows each sequence's past, by its first index."""
         s, now, *rest = (t.fresh_name(x, self.variables) for x in "stabcdefgh")
-        earlier, facts = [compare(t.Var(s), "<=", t.Var(now))], list[Formula]()
+        earlier, facts = list[Formula]([compare(t.Var(s), "<=", t.Var(now))]), list[Formula]()
         filtrations = [name for name, (word, _) in self.kinds.items() if word == "filtration"]
         if len(filtrations) != 1 and any(word == "stopping" for word, _ in self.kinds.values()):
             raise InputError("a stopping time needs just one filtration, as in 'F: filtration'")

@@ -36,16 +36,25 @@ def by_plain_facts(known: Knowledge, formula: Formula, depth: int) -> Theorem | 
         if not (each.variables or each.premises or outermost(each.conclusion))
         and not is_quantified(each.conclusion)
     ]
-    views = [each.conclusion for each in plain]
-    if (core := needed(views, formula)) is not None:
+    integers = {each.name for each in known.fixed if each.integer}
+    views = [_tightened(each.conclusion, integers) for each in plain]
+    if (core := needed(views, t.Not(_tightened(t.Not(formula), integers)))) is not None:
         with suppress(Refused):
             used = [plain[k].at({}).prove(known, EVIDENT) for k in core]
             posed = [known.show(defined(formula))] if defined(formula) != t.TRUE else []
             return infer.linear(formula, *used, *posed)
-    integers = {each.name for each in known.fixed if each.integer}
     if not depth and heads(formula) <= AFFINE and integers >= t.free_variables(formula) > set():
         raise Unshown(formula)  # Most such goals are ranges of indices, and many are false.
     return None
+
+
+def _tightened(formula: Formula, integers: set[str]) -> Formula:
+    """Integers that differ do so by at least 1, which the solver is slow to see."""
+    plain = t.negate(formula.part) if isinstance(formula, t.Not) else formula
+    if not (isinstance(plain, t.Compare) and t.is_integer(plain.left - plain.right, integers)):
+        return formula
+    below, above = (compare(plain.left - plain.right, *each) for each in (("<=", -1), (">=", 1)))
+    return {"<": below, ">": above, "!=": t.Or((below, above))}.get(plain.relation, formula)
 
 
 def by_a_clause(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
@@ -60,6 +69,18 @@ def by_a_clause(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
             if binding.keys() == clause.names and (clause.variables or pattern == formula):
                 with suppress(Refused):
                     return _restated(formula, clause.at(split(binding)[0]).prove(known, EVIDENT))
+    return None
+
+
+def by_a_compound_clause(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
+    """The same for a disjunction or an existence, which must not first be taken apart."""
+    for clause in reversed(known.clauses) if isinstance(formula, t.Or | t.Not) else ():
+        if clause.variables and type(clause.conclusion) is type(formula):
+            for binding in matches(clause.conclusion, formula, clause.names, {}):
+                if binding.keys() == clause.names:
+                    with suppress(Refused):
+                        found = clause.at(split(binding)[0]).prove(known, EVIDENT)
+                        return infer.linear(formula, found)
     return None
 
 
@@ -78,12 +99,9 @@ def by_signs(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
             case t.Compare(">" | ">=" as relation, t.Op() | t.Big() as term, zero) if zero == ZERO:
                 return _by_parts(known, formula, term, relation)
             case t.Compare("<" | "<=" as relation, zero, t.Op() | t.Big() as term) if zero == ZERO:
-                return infer.linear(
-                    formula,
-                    _by_parts(
-                        known, compare(term, t.MIRRORED[relation], 0), term, t.MIRRORED[relation]
-                    ),
-                )
+                sign = t.MIRRORED[relation]
+                found = _by_parts(known, compare(term, sign, 0), term, sign)
+                return found and infer.linear(formula, found)
             case t.Compare("!=", term, zero) if zero == ZERO:
                 return infer.linear(formula, known.search(compare(term, ">", 0), depth))
             case t.Compare("==", t.Op("+" | "-" | "*" | "min" | "max" | "neg", args) as term) if (

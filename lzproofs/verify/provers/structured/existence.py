@@ -42,10 +42,8 @@ def has_a_value(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
         return infer.linear(formula, sorts_of_maximiser(known, best, depth))
     if theorem := _mentioned(known, formula, term):
         return theorem
-    if isinstance(term, t.Call):
-        if function := known.run.functions.get(term.name):
-            return _of_definition(known, term, function, depth)
-        raise Unshown(formula)
+    if isinstance(term, t.Call) and (function := known.run.functions.get(term.name)):
+        return _of_definition(known, term, function, depth)
     return None
 
 

@@ -19,6 +19,9 @@ SOURCES = (
     ("sums.signs", 0),
     ("powers.powers", 0),
     ("citations.lemmas", 0),
+    ("chance.moments.signs", 0),
+    ("chance.named.values", 0),
+    ("chance.conditioning.equal_means", 1),
     ("rewriting.equations", 1),
     ("summands.totals", 1),
     ("summands.weighted", 1),
@@ -26,16 +29,23 @@ SOURCES = (
 )
 OPENERS = (
     ("existence.has_a_value", 0),
+    ("chance.finiteness.has_a_value", 0),
     ("existence.guarded", 0),
     ("analysis.entry.opener", 0),
     ("inducting.along_a_sequence", 2),
+    ("evident.by_a_compound_clause", 0),
     ("connectives.connectives", 0),
+    ("chance.finiteness.of_an_indicator", 0),
     ("evident.by_plain_facts", 0),
     ("evident.by_a_clause", 0),
+    ("chance.conditioning.on_outcomes", 0),
+    ("chance.tails.tail", 1),
     ("evident.by_signs", 0),
 )
 CLOSERS = (
     ("connectives.predicate", 0),
+    ("chance.comparing.pointwise", 1),
+    ("chance.moments.localised", 1),
     ("inducting.invariant", 1),
     ("maxima.below_each", 1),
     ("bounding.by_a_shorter_goal", 1),
