@@ -73,8 +73,11 @@ def _settled(statement: Statement, arities: dict[str, int]) -> Statement:
 
 
 def has_unknown_series(node: t.Node, sequences: Container[str]) -> bool:
-    """Whether it sums an unknown sequence to infinity. Such a hypothesis implies convergence."""
-    series = (each for each in t.walk(node) if isinstance(each, t.Big) and each.high == t.INFINITY)
+    """Whether it sums an unknown sequence to infinity, or takes an integral, a supremum or a limit
+    of an unknown function. Such a hypothesis implies that this exists."""
+    ranging = (each for each in t.walk(node) if isinstance(each, t.Big | t.Binder))
+    kinds = ("integral", "sup", "lim", "diff")
+    series = (x for x in ranging if x.kind in kinds or getattr(x, "high", None) == t.INFINITY)
     parts = (part for each in series for part in t.walk(each.body))
     return any(isinstance(each, t.Call) and each.name in sequences for each in parts)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from math import inf
 from typing import cast
 
 from lzproofs.machine import cpu_time
@@ -34,8 +35,8 @@ FUNCTIONS, LEAST_SECONDS = 8, 0.5
 @lru_cache(maxsize=4)
 def _scope(statement: Statement) -> Scope:
     """It keeps the closed forms that were proved, from one call to the next."""
-    session = Session(0, {}, {each.name: each for each in statement.sequences if not each.reals})
-    session.theorems["run"] = Run(0, whole=(statement, 0))
+    session = Session(inf, {}, {each.name: each for each in statement.sequences if not each.reals})
+    session.theorems["run"] = Run(inf, whole=(statement, inf))
     goals.memory(scope := Scope.empty(session), "claims")[statement.claim] = None
     return scope
 
@@ -118,6 +119,7 @@ def find(statement: Statement, meant: Meaning, obligation: str, deadline: float)
         end = cpu_time() + (deadline - cpu_time()) / (len(choices) - done)
         if found := search.find(plain, meaning(plain), obligation, end):
             scope.session.deadline = max(deadline, cpu_time() + 4 * LEAST_SECONDS)
+            scope.session.theorems["run"].whole = None  # At this point, samples tell nothing.
             with suppress(Refused, OutOfTime):
                 return _carried_back(scope, meant, found, functions)
     return None

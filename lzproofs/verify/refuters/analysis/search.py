@@ -1,6 +1,6 @@
 """The point of a cloud at which a claim fails most clearly, made simple, and put to the kernel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -10,12 +10,12 @@ import numpy as np
 
 from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel.theorems import Refused
-from lzproofs.verify.kernel.verdicts import Meaning
+from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.refuters.analysis.cloud import Cloud, Points, exactly, kept
-from lzproofs.verify.refuters.analysis.confirming import confirmed
+from lzproofs.verify.refuters.analysis.confirming import confirmed, described
 from lzproofs.verify.refuters.analysis.unknowns import PLAIN, SHAPES, coordinates
 from lzproofs.verify.refuters.found import Found
 from lzproofs.verify.result import Evidence
@@ -125,7 +125,6 @@ class Hunt:
                     self.tried.add(key)
                     try:
                         return confirmed(
-                            self.statement,
                             self.meant,
                             name,
                             values,
@@ -162,9 +161,12 @@ def find(statement: Statement, meant: Meaning, obligation: str, deadline: float)
     return _hunt(statement, meant).find(obligation, deadline)
 
 
-def tested(statement: Statement) -> Evidence | None:
-    from lzproofs.verify.kernel.verdicts import meaning
+def recalled(statement: Statement, found: Found, point: Mapping[str, t.Expr]) -> Found:
+    """The point of a stored certificate, written up."""
+    return described(meaning(statement), found, point, cpu_time() + 1)
 
+
+def tested(statement: Statement) -> Evidence | None:
     with suppress(Refused):
         if count := _hunt(statement, meaning(statement)).count:
             return Evidence("in floating point", count)

@@ -175,7 +175,8 @@ def _side(scope: Scope, weight: Expr) -> int:
 def _by_isolating(scope: Scope, goal: t.Compare, node: t.Binder) -> Theorem:
     bound = isolated(scope, goal, node)
     scope = scope.knowing(likely(scope, defined(bound)))
-    found = _by_estimates(scope, bound)
+    closed = t.free_variables(goal) and not t.free_variables(bound)
+    found = show(scope, bound) if closed else _by_estimates(scope, bound)
     with suppress(Refused):
         return goals.linear(scope, goal, found)
     with suppress(Refused):

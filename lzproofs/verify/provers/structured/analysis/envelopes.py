@@ -110,7 +110,8 @@ def _of_parts(scope: Scope, term: Expr, x: t.Var, low: Expr, high: Expr) -> Theo
     if rule is RULES["*"]:
         fact = "abs(u) <= p and abs(v) <= q and z == u*v implies abs(z) <= p*q"
         return schema(scope, fact, *found, u=parts[0], v=parts[1], p=sizes[0], q=sizes[1], z=term)
-    return goals.abstractly(scope, goal, (scope.theorems[-1], *found), *parts, *sizes)
+    loose = (p for p, u in zip(sizes, parts, strict=True) if p != op("abs", u))
+    return goals.abstractly(scope, goal, (scope.theorems[-1], *found), *parts, *loose)
 
 
 def _of_convex(scope: Scope, call: t.Call, x: t.Var, low: Expr, high: Expr) -> Theorem:

@@ -104,11 +104,10 @@ def _comparable(scope: Scope, node: t.Binder, target: Expr) -> Iterator[Expr]:
             dict.fromkeys([*(t.substitute(call.args[0], {x.name: e}) for e in anchors), *places])
         )
         for bound in (*functions.bounds(scope, call, places), *functions.chords(call, places)):
-            if not al.mentions(
-                t.And(tuple(has_value(e) for e in functions.outer_calls(scope, bound))), x.name
-            ):
+            same = (each for each in functions.outer_calls(scope, bound) if each.name == call.name)
+            if not any(al.mentions(each, x.name) for each in same):
                 yield goals.replaced(h, call, bound)
-    for way in (_gaussian_tails, _matching, _factorwise, _polynomials):
+    for way in (_gaussian_tails, _matching, _tangents, _factorwise, _polynomials):
         with suppress(Refused):
             yield from way(scope, node, target, anchors)
 
@@ -136,6 +135,21 @@ def _gaussian_tails(scope: Scope, node: t.Binder, *_: object) -> Iterator[Expr]:
         yield node.body * x / node.args[0]
         yield at(node, node.args[0]) * at(node, x - node.args[0])
         yield from (_derived(scope, -each * node.body, x.name) for each in ratios)
+
+
+def _tangents(scope: Scope, node: t.Binder, *_: object) -> Iterator[Expr]:
+    """Jensen's inequality: as a function of one of its parts, the tangent at that part's mean."""
+    a, b = node.args
+    require(b != t.INFINITY, "the range has no mean")
+    outer = (e for e in t.walk(node.body) if getattr(e, "name", "") in ("sqrt", "log", "exp", "^"))
+    for part in dict.fromkeys(cast(t.Op, each).args[0] for each in outer):
+        curve = goals.replaced(node.body, part, goals.HOLE)
+        if al.mentions(part, node.index) and not al.mentions(curve, node.index):
+            mean = integrals.like(node, part) / (b - a)
+            tangent = curve + slope(curve, goals.HOLE.name) * (part - goals.HOLE)
+            if goals.posed(scope, mean) and not al.polynomial(part, node.index):
+                mean = al.cancel(infer.sides(values.evaluated(scope, mean))[1])
+                yield t.substitute(tangent, {goals.HOLE.name: mean})
 
 
 def _factorwise(scope: Scope, node: t.Binder, _: Expr, anchors: list[Expr]) -> Iterator[Expr]:

@@ -20,7 +20,7 @@ from lzproofs.verify.provers.structured.analysis import (
 )
 from lzproofs.verify.provers.structured.analysis.goals import follows, law, show
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.theories.calculus import slope
+from lzproofs.verify.theories.calculus import at, slope
 
 
 def bell(x: Expr) -> Expr:
@@ -42,7 +42,9 @@ def is_tail(node: t.Node) -> bool:
 def value(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theorem:
     if node.body == bell(t.Var(node.index)) and node.args != (ZERO, t.INFINITY):
         return _standard(scope, node)
-    ways = (partial(each, scope, inner, node, body) for each in (_gamma, _gaussian, _beta))
+    ways = (
+        partial(each, scope, inner, node, body) for each in (_gamma, _gaussian, _beta, _logarithmic)
+    )
     return goals.first(ways, has_value(node))
 
 
@@ -78,6 +80,23 @@ def _gamma(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theorem:
         "it is no Gamma integral",
     )
     return _multiple(scope, inner, node, follows(scope, law("euler-gamma", c=c, q=q, s=s)))
+
+
+def _logarithmic(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theorem:
+    """A power of log(1/x) from 0 to 1 is a Gamma integral."""
+    (a, b), y = node.args, t.Var(node.index)
+    logarithms = (
+        e for e in t.walk(body) if getattr(e, "name", "") == "log" and al.mentions(e, y.name)
+    )
+    require(a == ZERO and b == ONE and any(logarithms), "it has no logarithm")
+    ray, moved = integrals.inside(scope, integrals.like(node, None, ZERO, t.INFINITY))
+    point = op("exp", -t.Var(moved.index))
+    moved = integrals.like(moved, simplify(at(node, point) * point, ray.facts))
+    known = _gamma(scope, ray, moved, al.cancel(moved.body))
+    bodies = {"f": integrals.integrand(node), "g": integrals.integrand(moved)}
+    return goals.rewritten(
+        follows(scope, law("integral-logarithmic", a=a, b=b, **bodies), known), known
+    )
 
 
 def _beta(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theorem:

@@ -133,12 +133,10 @@ def _best(scope: Scope, node: t.Binder, points: Iterable[Expr]) -> list[Expr]:
         return plausible(scope, compare(at(node, point), ">=", at(node, other)))
 
     for point in points:
-        novel = any(getattr(each, "kind", "") == "arg-max" for each in t.walk(point))
-        rivals = (each for each in kept if is_enough(each, point))
-        if plausible(scope, defined(point)) and all(novel and is_enough(point, x) for x in rivals):
-            beaten = [x for x in kept if is_enough(point, x) and not is_enough(x, point)]
+        if plausible(scope, defined(point)) and not any(is_enough(x, point) for x in kept):
+            beaten = [x for x in kept if is_enough(point, x)]
             kept = [point, *(each for each in kept if each not in beaten)][:4]
-    return kept
+    return list(map(vectors.with_maximisers, kept))
 
 
 def _from_below(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Estimate]:

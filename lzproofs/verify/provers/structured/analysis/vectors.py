@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import product
+from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE
 from lzproofs.verify.kernel.theorems import Refused
@@ -29,6 +30,7 @@ ON_THE_SIMPLEX = (
     "y/sum(y[j], j, 1, n)",
 )
 CENTRES = ("(max(y) + min(y))/2", "max(y)", "min(y)", "sum(y[i], i, 1, n)/n")
+INDICES = ("argmax(y)", "argmin(y)", "argmax(vec(abs(y[i]), i, n))")
 MAX_GUESSES = 400
 
 
@@ -74,12 +76,7 @@ def guesses(node: t.Binder, target: Expr | None, free: frozenset[str]) -> Iterat
     constants = [t.Var(each) for each in sorted(numbers)]
     scales = [ONE, *constants, *(1 / each for each in constants)]
     scales += [*(each / 2 for each in scales), *(2 * each for each in scales)]
-    best = (
-        t.Binder("arg-max", e, "i", (ONE, n), t.TRUE)
-        for y in vectors
-        for x in [t.Apply("entry", (y, t.Var("i")))]
-        for e in (x, -x, t.op("abs", x))
-    )
+    best = (t.substitute(_template(text), {"y": y, "n": n}) for y in vectors for text in INDICES)
     choices = {
         "y": vectors,
         "z": vectors,
@@ -122,7 +119,17 @@ def centres(node: t.Binder) -> Iterator[Expr]:
 def _without_ones(node: t.N) -> t.N:
     match node := t.rebuild(node, _without_ones):
         case t.Apply("scale", (t.Num(1), x, _)) | t.Op("*", (t.Num(1), x)):
-            return x  # type: ignore[return-value]
+            return cast(t.N, x)
+    return node
+
+
+def with_maximisers(node: t.N) -> t.N:
+    """Floats know `argmax` and `argmin`, and the engine knows the maximiser of a maximum."""
+    match node := t.rebuild(node, with_maximisers):
+        case t.Apply("argmax" | "argmin" as name, (y, n)):
+            i = t.fresh_name("i", t.free_variables(y + n))
+            term = normal((1 if name == "argmax" else -1) * t.Apply("entry", (y, t.Var(i))))
+            return cast(t.N, t.Binder("arg-max", term, i, (ONE, n), t.TRUE))
     return node
 
 
