@@ -19,7 +19,7 @@ PLAN = (
     *((1, 128), (2, 20), (8, 8), (28, 3), (3, 20), (64, 1), (12, 32), (2, 256)),
 )
 """Pairs of a dimension and a horizon."""
-REPAIRS = 40
+SHORT, REPAIRS = 3, 40  # A longer horizon is tried with one shape only.
 
 
 def counts(statement: Statement) -> tuple[list[str], list[str]]:
@@ -51,7 +51,8 @@ def settings(statement: Statement, plan: Plan = PLAN) -> Iterator[dict[str, int]
     plain = t.all_of(_about(statement, frozenset(names)))
     numbers = sorted(int(x.value) for x in t.walk(plain) if isinstance(x, t.Num))
     for size, length in plan:
-        for spread in product(_spreads(size, len(dimensions)), _spreads(length, len(horizons))):
+        shapes = _spreads(size, len(dimensions))[: 1 if horizons and length > SHORT else None]
+        for spread in product(shapes, _spreads(length, len(horizons))):
             values = dict(zip(names, chain(*spread), strict=True))
             for _ in range(REPAIRS):
                 if not (broken := _unmet(statement, values)) or not t.free_variables(broken[0]):

@@ -98,14 +98,16 @@ class Survey:
     def _next(self, deadline: float) -> Climber | None:
         """More of the time goes to the earlier sizes, and to those that came nearer to failing."""
         count, spent = len(self.climbers), sum(each.spent for each in self.climbers)
-        tracing = sum(each.landscape.tracing_seconds for each in self.climbers[FIRST_SIZES:])
+        # Tracing may take as long as the search at first, and a third as long later.
+        tracing = sum(x.landscape.tracing_seconds for x in self.climbers[FIRST_SIZES:])
+        tracing *= min(3, 0.5 + count / 7)
         if spent >= max(HEAD_START * count * (1 + count / 8), tracing) and self._open(deadline):
             return self.climbers[-1]
 
         def burden(position: int) -> float:
             climber = self.climbers[position]
             gap = min(climber.nearest, 1) if climber.nearest > EQUALITY else 0.15
-            return climber.spent * (1 + position / 8) * (0.05 + gap)
+            return climber.spent * (1 + position / 4) * (0.15 + gap)
 
         return self.climbers[min(range(count), key=burden)] if count else None
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from lzproofs.verify.refuters.structured.floats import FUNCTIONS, Floats
 
-MAX_ENTRIES, MAX_CALLS = 150_000, 12_000  # of one tensor at one point; of one tape
+MAX_ENTRIES, MAX_CALLS = 150_000, 7000  # of one tensor at one point; of one tape
 REDUCTIONS = {"sum": np.add, "prod": np.multiply, "most": np.maximum, "all": np.minimum}
 
 
