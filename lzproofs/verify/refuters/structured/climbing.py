@@ -15,7 +15,8 @@ CHAINS, ENTRIES = 16, 600_000  # ENTRIES bounds the work of a generation.
 PATIENCE, PROGRESS = 10, 2e-3  # A chain starts anew after so many steps with less gain than this.
 POOL_LIFE, RACE = 6, 3  # in generations
 TIGHT = 0.003  # A chain with a smaller gap is not copied, since it may only be nearing an equality.
-INSIDE = (0.25, 0.5, 0.5, 0.75, 0.75, 0.9, 0.9)
+SETTLING = 0.15  # the chance that a chain goes on from its point as that was moved
+INSIDE = (0.25, 0.5, 0.5, 0.5, 0.75, 0.75, 0.9, 0.9)
 
 
 class Climber:
@@ -25,7 +26,7 @@ class Climber:
         self.children = int(np.clip(ENTRIES / landscape.entries / self.chains, 3, 24))
         self.points = self.chains * self.children
         self.generation, self.spent, self.tested = 0, 0.0, 0
-        self.pool, self.nearest = self.drawer.draw(self.points), np.inf  # the least gap so far
+        self.pool, self.nearest = self.drawer.draw(self.points), np.inf  # the least gap of a held chain
         self.parents, self.drift = np.zeros((2, landscape.tracer.count, self.chains))
         # Each chain's score by its own aim, that score when it last gained, and its plain gap.
         self.best, self.mark, self.gaps = np.full((3, self.chains), np.inf)
@@ -52,7 +53,7 @@ class Climber:
         own = scores.targets[self.aims[family], np.arange(self.points)].reshape(self.chains, -1)
         winners = own.argmin(1) + chains * self.children
         # An unknown that lies beyond a bound stays on it as the bound moves, but may never return.
-        kept = np.where(self.drawer.chance(0.4, self.chains), moved[:, winners], raw[:, winners])
+        kept = np.where(self.drawer.chance(SETTLING, self.chains), moved[:, winners], raw[:, winners])
         better, started = own.min(1) <= self.best, self.best < np.inf
         step = (raw[:, winners] - self.parents) * started
         self.drift = np.where(better, self.drift * started / 2 + step, self.drift)
@@ -63,7 +64,7 @@ class Climber:
         if self.generation % RACE == 0:
             for team in (chains[::2], chains[1::2]):
                 self._race(team)
-        self.nearest = min(self.nearest, scores.targets[0].min())
+        self.nearest = min(self.nearest, self.gaps[1::2].min())
         self.spent += self.landscape.seconds(self.points)
         self.tested += int((scores.meets("inhabited") & (scores.claim > 0)).sum())
         return moved, scores
@@ -79,7 +80,7 @@ class Climber:
             raw = np.where(new, fresh, varied)
         for row in self.held:
             low, high = self.landscape.project.low[row], self.landscape.project.high[row]
-            inside = (low + (high - low) * random.choice(INSIDE, self.chains)[family]).round(2)
+            inside = (low + (high - low) * random.choice(INSIDE, self.chains)[family]).round(3)
             held = np.where(new, inside, self.parents[row, family])
             raw[row] = np.where((family % 2 == 1) & (self.best[family] >= 0), held, raw[row])
         return raw

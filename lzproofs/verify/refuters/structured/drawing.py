@@ -6,6 +6,7 @@ from lzproofs.verify.refuters.structured.floats import Floats
 from lzproofs.verify.refuters.structured.landscape import Landscape
 from lzproofs.verify.refuters.structured.projecting import EDGE, LARGEST
 
+STEP_SIZES = -2.2, 0.4  # as powers of 10
 LEVELS = np.array([0, 1, 1, 0.5, 0.5, 0.25, 0.75, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999])
 
 
@@ -127,7 +128,7 @@ class Drawer:
             pivot[chosen] = rows.flat[random.integers(0, rows.size, chosen.sum())]
         changed = labels == labels[pivot, columns]
         changed |= random.random((count, points)) < self.chance(0.3, points) * 1.5 / count
-        way, size = random.integers(0, 11, points), 10 ** random.uniform(-2.2, 0.4, points)
+        way, size = random.integers(0, 11, points), 10 ** random.uniform(*STEP_SIZES, points)
         noise = random.standard_normal((count, points))
         noise = size * np.where(way % 2 == 0, noise, noise[:1])
         typical = np.abs(parents) + np.abs(parents[random.integers(0, count, points), columns]) / 2

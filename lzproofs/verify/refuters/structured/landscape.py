@@ -23,6 +23,7 @@ from lzproofs.verify.refuters.structured.tape import Program, Tensor
 from lzproofs.verify.refuters.structured.tracing import Tracer
 
 MAX_TARGETS, MAX_CONSTRAINTS = 12, 4
+TIE = 1e4  # times the tolerance
 FAR = 1e6  # the score of a point outside the hypotheses is at least this
 # Estimates, and not a clock, share out the time, so that a search can be repeated.
 CALL_SECONDS, ENTRY_SECONDS, TRACING_SECONDS = 5e-6, 3e-9, 6e-5
@@ -111,7 +112,7 @@ def _gap(
     """A tie counts as far from failing: there are many, and most lead nowhere."""
     gap, noise = large - small, floats.noise(size)
     relative = (-np.abs(gap) if each.relation == "==" else gap) / (np.abs(unit) + noise)
-    return np.where(active > 0, np.where(np.abs(gap) > 100 * noise, relative, 1), FAR / 2 - active)
+    return np.where(active > 0, np.where(np.abs(gap) > TIE * noise, relative, 1), FAR / 2 - active)
 
 
 def _turn(hypothesis: t.Formula) -> tuple[bool, bool]:

@@ -61,12 +61,15 @@ class _Rounder:
         self.most = int(np.clip(ENTRIES / landscape.entries, 40, 600))
         costs = bits(points[: self.values])
         self.point, self.cost = points[:, [costs.argmin()]], costs.min()
-        self.point[landscape.project.radii] = 1  # No distance is held any more.
+        self.point[landscape.project.radii] = 1
 
     def offer(self, points: Floats) -> Floats:
         """The simplest that works is kept. Each is given with its cost, infinite if it fails."""
-        points[self.values :] = self.point[self.values :]
-        points = self.landscape.project(points)
+        project = self.landscape.project
+        steering = self.random.random((len(points) - self.values, points.shape[1]))
+        points[self.values :] = np.where(steering[:1] < 0.5, steering, self.point[self.values :])
+        points[project.radii] = 1  # No distance is held any more.
+        points = project(points)
         works, costs = (
             self.landscape(points).meets(self.obligation),
             np.full(points.shape[1], np.inf),

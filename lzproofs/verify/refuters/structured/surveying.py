@@ -20,8 +20,9 @@ from lzproofs.verify.refuters.structured.tape import Untraceable
 HEAD_START = 0.004  # of estimated seconds, before the second size is begun
 FIRST_SIZES = 3  # that are sampled for an undefined point before a claim is called false
 CLEAR, DEEPENING = 0.01, 6  # A slighter failure gets more generations, to round to simpler numbers.
+WIDEST = 2e5
 EQUALITY, HOPELESS = 1e-4, 0.97  # Relative gaps beyond these promise little.
-JITTERS, SIMPLE_BITS = 16, 6
+BELIEVED, JITTERS, SIMPLE_BITS, TIES = 14, 12, 6, 5
 SMALL, SHRINKING_STEPS = 4, 3  # No size up to SMALL is lowered.
 
 
@@ -86,7 +87,12 @@ class Survey:
         points, scores = climber.step()
         for obligation in obligations:
             due = climber.generation % 2 ** self._misses[climber, obligation] == 0
-            if due and (met := scores.meets(obligation)).any():
+            met = scores.meets(obligation)
+            if obligation == "fails" and (clear := met & (scores.targets.min(0) < 0)).any():
+                met = clear
+            elif obligation == "fails":  # These are ties, which are mostly rounding error.
+                due &= climber.generation % TIES == 1
+            if due and met.any():
                 hits = _genuine(climber.landscape, obligation, points[:, met])
                 if hits.size and obligation == "fails" and scores.claim[met].min() > -CLEAR:
                     hits = _deepened(climber, hits)
@@ -146,9 +152,15 @@ def _deepened(climber: Climber, hits: Floats) -> Floats:
 
 
 def _genuine(landscape: Landscape, obligation: str, points: Floats) -> Floats:
-    """The simplest few, less those that may be the work of rounding error or of overflow."""
+    """A few, mostly the simplest, less those that may be the work of rounding error or of overflow."""
+    if obligation == "undefined":  # Scales that are far apart make a regular matrix seem singular.
+        sizes = np.abs(points[: landscape.project.values])
+        least = np.where(sizes > 0, sizes, 1).min(0, initial=1)
+        if not (points := points[:, sizes.max(0, initial=1) < WIDEST * least]).size:
+            return points
     lengths = bits(points[: landscape.project.values])
-    order = np.argsort(lengths, kind="stable")[:8]
+    order = np.argsort(lengths, kind="stable")
+    order = order[np.unique(np.geomspace(1, len(order), BELIEVED).astype(int)) - 1]
     points, simple = points[:, order], lengths[order] <= SIMPLE_BITS * landscape.project.values
     if obligation == "undefined":
         for column in range(min(3, points.shape[1])):
