@@ -86,7 +86,7 @@ def _depth(value: Any) -> int:
 def _table(name: str, value: Any) -> Table | None:
     if _depth(value) == 2 and len(value) > 1:
         return Table(name, (), tuple(map(tuple, value)))
-    if isinstance(value, dict) and _depth(indices := value.get("indices")) == 1:
+    if isinstance(value, dict) and _depth(indices := value.get("indices", ())) == 1:
         columns = {key: each for key, each in value.items() if key != "indices"}
         if min(map(_depth, columns.values()), default=0) >= len(indices):
             value = _records(indices, columns)

@@ -57,7 +57,7 @@ def recalled(
 class _Stages:
     def __init__(self, statement: Statement) -> None:
         self.statement, self.meant = statement, meaning(statement)
-        self.searches, self.subgoal = searches(statement), ""
+        self.searches, self.subgoal, self.fault = searches(statement), "", ""
         self.outline: tuple[ProofLine, ...] = ()
 
     def run(self, clock: Clock, report: Report, tests: bool) -> Result:
@@ -73,16 +73,20 @@ class _Stages:
             return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, self.outline))
         if holds:
             reason = "it follows from the hypotheses, but no point that meets them was found"
-            return Result(Verdict.UNKNOWN, reason)
+            return Result(Verdict.UNKNOWN, reason + self.fault)
         found = self.find("fails", clock) if tests else None
         return failure(found) if found else self.tested()
 
     def find(self, obligation: str, clock: Clock) -> Found | None:
         for done, search in enumerate(self.searches):
             deadline = Clock(clock.left / (len(self.searches) - done)).deadline
-            with suppress(Refused, OutOfTime, RecursionError):
+            try:
                 if found := search.find(self.statement, self.meant, obligation, deadline):
                     return found
+            except (Refused, OutOfTime, RecursionError):
+                continue
+            except Exception as error:  # A fault in a search is shown, but must not cost a proof.
+                self.fault = f"; a search stopped with {error!r}"
         return None
 
     def prove(self, statement: Statement, meant: Meaning, clock: Clock) -> Theorem | None:
@@ -119,4 +123,4 @@ class _Stages:
         evidence = next(filter(None, reports), None)
         reason = "no proof was found, and "
         reason += "the search found no counterexample" if evidence else "no point could be tested"
-        return Result(Verdict.UNKNOWN, reason, evidence=evidence, subgoal=self.subgoal)
+        return Result(Verdict.UNKNOWN, reason + self.fault, evidence=evidence, subgoal=self.subgoal)

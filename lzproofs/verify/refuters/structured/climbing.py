@@ -26,7 +26,10 @@ class Climber:
         self.children = int(np.clip(ENTRIES / landscape.entries / self.chains, 3, 24))
         self.points = self.chains * self.children
         self.generation, self.spent, self.tested = 0, 0.0, 0
-        self.pool, self.nearest = self.drawer.draw(self.points), np.inf  # the least gap of a held chain
+        self.pool, self.nearest = (
+            self.drawer.draw(self.points),
+            np.inf,
+        )  # the least gap of a held chain
         self.parents, self.drift = np.zeros((2, landscape.tracer.count, self.chains))
         # Each chain's score by its own aim, that score when it last gained, and its plain gap.
         self.best, self.mark, self.gaps = np.full((3, self.chains), np.inf)
@@ -53,7 +56,9 @@ class Climber:
         own = scores.targets[self.aims[family], np.arange(self.points)].reshape(self.chains, -1)
         winners = own.argmin(1) + chains * self.children
         # An unknown that lies beyond a bound stays on it as the bound moves, but may never return.
-        kept = np.where(self.drawer.chance(SETTLING, self.chains), moved[:, winners], raw[:, winners])
+        kept = np.where(
+            self.drawer.chance(SETTLING, self.chains), moved[:, winners], raw[:, winners]
+        )
         better, started = own.min(1) <= self.best, self.best < np.inf
         step = (raw[:, winners] - self.parents) * started
         self.drift = np.where(better, self.drift * started / 2 + step, self.drift)
@@ -61,7 +66,7 @@ class Climber:
         self.gaps[better] = scores.targets[0, winners][better]
         self.generation += 1
         self._restart()
-        if self.generation % RACE == 0:
+        if self.generation % RACE == 0 and self.generation >= PATIENCE:  # At first all explore.
             for team in (chains[::2], chains[1::2]):
                 self._race(team)
         self.nearest = min(self.nearest, self.gaps[1::2].min())

@@ -164,7 +164,7 @@ class Confirmation:
             for x in calls
             if x.name in self.witness.tables and t.free_variables(x) & nearest.keys()
         ]
-        holes = {call: cast(t.Expr, t.Var(f"□{k}")) for k, call in enumerate(moving)}
+        holes: dict[t.Expr, t.Expr] = {call: t.Var(f"□{k}") for k, call in enumerate(moving)}
         template, equations = infer.with_holes(body, holes), {}
         for k, call in enumerate(moving):
             table = self.witness.tables[call.name]

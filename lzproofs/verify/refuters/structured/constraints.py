@@ -1,6 +1,6 @@
 """A traced formula as comparisons of entries, and how each side depends on the unknowns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -122,7 +122,7 @@ def linear_part(x: Tensor) -> tuple[tuple[Lead, ...], tuple[Tensor, ...]]:
     if x.kind == "read":
         return (Lead(x.inputs[1].known, np.ones_like(x.inputs[1].known)),), ()
     constant = [each for each in x.inputs if each.known is not None]
-    factors: dict[int, np.ndarray | float] = {}
+    factors: Mapping[int, np.ndarray | float] = {}
     if x.kind in ("+", "-", "neg", "guard"):
         factors = {"+": {0: 1.0, 1: 1.0}, "-": {0: 1.0, 1: -1.0}, "neg": {0: -1.0}}.get(
             x.kind, {1: 1.0}

@@ -83,14 +83,14 @@ class _Describer:
 
     def _terms(self, sequence: Lambda, values: Values) -> dict[str, Any]:
         """Those of its table, and what the others are."""
-        name, box = sequence.name, {}
+        name, box = sequence.name, dict[str, range]()
         for node in t.walk(sequence.body):
             match node:
                 case t.Op("min", (t.Op("max", (t.Var(index), t.Num(low))), t.Num(high))):
                     box.setdefault(index, range(int(low), int(high) + 1))
         shown = {}
-        for index in product(*(box.get(each, ()) for each in sequence.parameters)):
-            call = t.Call(name, tuple(map(t.expression, index)))
+        for place in product(*(box.get(each, ()) for each in sequence.parameters)):
+            call = t.Call(name, tuple(map(t.expression, place)))
             shown[typed_text(call)] = self._json(name, self.value(call, {}), values)
         general = f"{name}({', '.join(sequence.parameters)})"
         match sequence.body:
@@ -135,8 +135,8 @@ class _Describer:
             case t.Implies(_, conclusion):
                 yield from self._false(conclusion, values, place)
             case t.ForAll():
-                for each in self._cases(formula, values):
-                    yield from self._false(formula.body, values | each, place | each)
+                for case in self._cases(formula, values):
+                    yield from self._false(formula.body, values | case, place | case)
             case _ if not self.value(formula, values):
                 yield formula, values, place
 

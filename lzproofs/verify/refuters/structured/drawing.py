@@ -122,7 +122,7 @@ class Drawer:
         random, (count, points) = self.random, parents.shape
         labels = self.groups[random.integers(0, len(self.groups), points)].T
         variable = random.integers(0, len(self.blocks) + 1, points)  # Small variables count too.
-        columns, pivot = np.arange(points), random.integers(0, count, points)
+        columns, pivot = np.arange(points), np.array(random.integers(0, count, points))
         for owner, rows in enumerate(self.blocks.values()):
             chosen = variable == owner
             pivot[chosen] = rows.flat[random.integers(0, rows.size, chosen.sum())]
@@ -146,7 +146,9 @@ class Drawer:
                 np.where(self.chance(0.5, points), parents[pivot, columns], edge * (size > 0.1)),
             ),
         ]
-        varied = np.where(changed, np.select(*zip(*options, strict=True), parents), parents)
+        varied = np.where(
+            changed, np.select([x for x, _ in options], [x for _, x in options], parents), parents
+        )
         varied = np.where(
             way >= 9, np.where(drift.any(0), parents + 3 * size**0.5 * drift, fresh), varied
         )

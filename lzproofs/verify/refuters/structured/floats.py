@@ -5,11 +5,12 @@ A formula's value is a *margin*, which is positive if it is true. A matrix has i
 
 from collections.abc import Callable
 from math import gamma
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]
 
 TOLERANCE = 1e-10  # Numbers that are this close count as equal.
 POWER_BITS = 20

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Scores:
 
     hypotheses: Floats
     claim: Floats
-    admitted: np.ndarray
+    admitted: Any
     targets: Floats
 
     def meets(self, obligation: str) -> np.ndarray:
@@ -59,14 +60,15 @@ class Landscape:
         hypotheses = [
             margins[each] for each in meant.hypotheses if (margins[each].number or 0) != 1
         ]
-        integers = [each.name for each in (*meant.variables, *meant.sequences) if each.integer]
+        integers = [each.name for each in meant.variables if each.integer]
+        integers += [each.name for each in meant.sequences if each.integer]
         # The rows of each variable, with a sequence's terms along the first axis.
         self.blocks = {k: np.array([x[i] for i in sorted(x)]) for k, x in tracer.rows.items()}
         self.project = Projection(tracer, hypotheses, integers, distances(claim))
         targets = list(dict.fromkeys(self._targets(claim)))[:MAX_TARGETS] or [claim]
         self.targets, self._split = len(targets), 1 + len(targets)
         self._program = Program(claim, *targets, tape.constant(1), *hypotheses)
-        moves = [each for each in self.project.all_moves if each.program]
+        moves = self.project.all_moves
         self.tracing_seconds = TRACING_SECONDS * len(tape.tensors)
         self.calls = self._program.calls + sum(8 + each.program.calls for each in moves)
         self.entries = self._program.entries + 12 * tracer.count

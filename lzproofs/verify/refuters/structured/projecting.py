@@ -5,6 +5,7 @@ can be met by changing any of them, and each point has a row that says which.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from lzproofs.verify.refuters.structured.constraints import (
 )
 from lzproofs.verify.refuters.structured.floats import Floats
 from lzproofs.verify.refuters.structured.moves import Move, Moves
-from lzproofs.verify.refuters.structured.tape import Tensor
+from lzproofs.verify.refuters.structured.tape import Program, Tensor
 from lzproofs.verify.refuters.structured.tracing import Tracer
 
 LARGEST, EDGE = 1e6, 1e-4  # of an unknown, and its least distance from an open end
@@ -28,6 +29,10 @@ class _Relation:
     row: int  # which of the options a point takes, as a fraction of 1
     options: list[list[Move]]
     passes: int
+
+
+def _copy(source: np.ndarray, target: np.ndarray, points: Floats) -> None:
+    points[target] = points[source]
 
 
 def _radius(fraction: Floats) -> Floats:
@@ -95,7 +100,7 @@ class Projection:
         if not any(constant):
             if each.relation == "==":
                 source, target = (f(small, large).astype(np.intp) for f in (np.minimum, np.maximum))
-                self._own.append(Move(target, lambda x: x.__setitem__(target, x[source]), None))
+                self._own.append(Move(target, partial(_copy, source, target), Program()))
             return each.relation == "=="
         rows, ends = (large, small) if constant[0] else (small, large)
         rows, edge = rows.astype(np.intp), EDGE * (each.relation == "<")

@@ -48,10 +48,9 @@ def _confirmed(statement: Statement, meant: Meaning, hit: Hit, deadline: float) 
     landscape, shown = hit.climber.landscape, hit.obligation != "inhabited"
     rounding = cpu_time() + ROUNDING_SECONDS * shown / (5 if hit.obligation == "undefined" else 1)
     for numbers in map(exactly, simplified(landscape, hit.obligation, hit.points, rounding)):
-        point = {name: {(): size} for name, size in landscape.sizes.items()} | {
-            name: {i: mapped(numbers.__getitem__, x.tolist()) for i, x in terms.items()}
-            for name, terms in landscape.tracer.rows.items()
-        }
+        point: dict[str, dict] = {name: {(): size} for name, size in landscape.sizes.items()}
+        for name, terms in landscape.tracer.rows.items():
+            point[name] = {i: mapped(numbers.__getitem__, x.tolist()) for i, x in terms.items()}
         for chosen in variants(meant, dict(statement.sorts), witness(meant, point)):
             end = min(cpu_time(), deadline) + CONFIRMING_SECONDS
             with suppress(Refused, OutOfTime):

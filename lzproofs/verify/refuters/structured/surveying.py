@@ -152,7 +152,7 @@ def _deepened(climber: Climber, hits: Floats) -> Floats:
 
 
 def _genuine(landscape: Landscape, obligation: str, points: Floats) -> Floats:
-    """A few, mostly the simplest, less those that may be the work of rounding error or of overflow."""
+    """A few, mostly the simplest, less those that rounding error or overflow may explain."""
     if obligation == "undefined":  # Scales that are far apart make a regular matrix seem singular.
         sizes = np.abs(points[: landscape.project.values])
         least = np.where(sizes > 0, sizes, 1).min(0, initial=1)

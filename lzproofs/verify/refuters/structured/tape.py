@@ -147,15 +147,14 @@ class Tape:
             at = places(i)[index.spread(axes)][(None,) * len(array.shape)]
             return np.take_along_axis(x[array.spread(axes)], at, 0)[0]
 
+        made = Tensor("entry", gathered, (array, index), tuple(shape), axes)
         if index.known is not None and len(axes) == len(array.axes) + len(index.axes):
             rows: Any = places(index.known[..., 0])
             rows = slice(None) if np.array_equal(rows, np.arange(length)) else rows
             names = [*index.axes, *range(len(shape)), *array.axes, "points"]
             order = tuple(map(names.index, [*range(len(shape)), *axes, "points"]))
-            function = lambda x, _: x[rows].transpose(order)  # noqa: E731
-        else:
-            function = gathered  # type: ignore[assignment]
-        return self.add(Tensor("entry", function, (array, index), tuple(shape), axes), first)
+            made.function = lambda x, _: x[rows].transpose(order)
+        return self.add(made, first)
 
     def reduce(self, kind: str, body: Tensor, axis: Axis) -> Tensor:
         if axis not in body.axes:

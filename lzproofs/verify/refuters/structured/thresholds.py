@@ -64,7 +64,7 @@ class _Pinned(Survey):
                 holds = (landscape(points).claim > 0).reshape(-1, STEPS).all(0)
                 if not holds.any():
                     break
-                near, far = values[max(0, holds.argmax() - 1)], values[holds.argmax()]
+                near, far = values[max(0, int(holds.argmax()) - 1)], values[holds.argmax()]
             else:
                 return float(far)
         return None

@@ -283,7 +283,7 @@ class Tracer:
 
         def end(name: str, side: str) -> tuple[int, int] | None:
             term = next(ends_of(name, side, bounds, pending), None)
-            return term and _hull(self.of(term, names))
+            return _hull(self.of(term, names)) if term else None
 
         name = max(sorted(pending), key=lambda x: bool(end(x, "<")) + bool(end(x, ">")))
         low, high = end(name, ">"), end(name, "<")
