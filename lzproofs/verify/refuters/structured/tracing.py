@@ -32,6 +32,8 @@ class Tracer:
     def __init__(
         self, meant: Meaning, sorts: Mapping[str, Sort], sizes: Mapping[str, int], deadline: float
     ) -> None:
+        if not t.free_variables(meant.claim) <= {each.name for each in meant.variables}:
+            raise Untraceable  # It has a hidden constant.
         self.tape, self.sorts, self.deadline = Tape(), sorts, deadline
         self.definitions = {each.name: each for each in meant.recursions}
         self.rows: dict[str, dict[Index, np.ndarray]] = {}  # of each name, at each index
