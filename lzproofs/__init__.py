@@ -23,6 +23,7 @@ _HOMES = {
     "check": "verify",
     "conjecture": "verify",
     "recheck": "verify",
+    "lemmas": "verify.listing",
     "conjecture_on_runs": "studies.run_conjectures",
     "worst_case": "theory.adversary",
     "audit": "studies.audit",

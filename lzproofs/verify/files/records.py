@@ -23,7 +23,7 @@ from lzproofs.verify.files.keys import (
     texts_of,
 )
 from lzproofs.verify.files.recognising import LINE_SUFFIXES
-from lzproofs.verify.methods.formula import formula_claim
+from lzproofs.verify.methods.formula import Formula, formula_claim
 
 Record = tuple[str, str, Fields]  # its place in the file, a default id, and its fields
 
@@ -33,11 +33,11 @@ def read_records(path: Path) -> list[Claim]:
         top, records = _records(path)
         ignored = dict.fromkeys(f"{key} (at the top)" for key in ignored_keys(top, at_top=True))
         shared, defaults = clauses_of(top), {key: top[key] for key in DEFAULTS if key in top}
-    claims = []
+    claims, earlier = [], dict[str, Formula]()
     for place, default_id, fields in records:
         try:
             ignored |= dict.fromkeys(ignored_keys(fields))
-            claims.append(_claim(default_id, defaults | fields, shared))
+            claims.append(_claim(default_id, defaults | fields, shared, earlier))
         except InputError as error:
             named = f" ({fields['id']})" if "id" in fields else ""
             raise InputError(f"{path}, {place}{named}: {error}") from None
@@ -100,7 +100,9 @@ def _tables(path: Path) -> tuple[Fields, list[Record]]:
     return fields_of(document.items()), records
 
 
-def _claim(default_id: str, fields: Fields, shared: list[str]) -> Claim:
+def _claim(
+    default_id: str, fields: Fields, shared: list[str], earlier: dict[str, Formula]
+) -> Claim:
     if not isinstance(fields.get("claim"), str):
         raise InputError('it needs a formula in quotes under the key "claim"')
     return formula_claim(
@@ -108,6 +110,7 @@ def _claim(default_id: str, fields: Fields, shared: list[str]) -> Claim:
         fields["claim"],
         shared + clauses_of(fields),
         false_neighbours=texts_of(fields, "neighbours"),
+        earlier=earlier,
         depends=[id.strip() for id in texts_of(fields, "depends")],
         **{key: str(fields[key]).strip() for key in (*PROSE, *SETTINGS) if key in fields},
     )

@@ -85,6 +85,11 @@ def _outcome(
         return Outcome(decide_typed(statement, clock, report))
     if statement.limit:
         return Outcome(_decide_limit(statement, clock))
+    if any(hint.kind == "use" for hint in statement.hints):  # Only the typed provers can cite.
+        from lzproofs.verify.formula.typed.deciding import decide_typed
+
+        if (result := decide_typed(statement, clock.part(0.6), report)).verdict.is_certifiable:
+            return Outcome(result)
     if statement.sequences:
         return Outcome(decide_with_sequences(statement, clock, report))
     return decide_pointwise(statement, clock, report)

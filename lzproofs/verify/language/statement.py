@@ -61,12 +61,14 @@ class Hint:
 
     `invariant`, `lemma` and `split` hold a formula, `induction` a variable, and `substitute` an
     equation whose left side is a new variable. `use` holds `Apply(lemma, terms)`, and `names` has
-    the lemma's name for each term, with the indices that are free in it.
+    the lemma's name for each term, with the indices that are free in it. If the lemma is another
+    claim, `source` is that.
     """
 
     kind: str
     content: Node
     names: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    source: "Statement | None" = None
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """A formula in the claim language, as a check and as a whole claim."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify.claims import Claim, as_tuple
-from lzproofs.verify.language import parse, walk
+from lzproofs.verify.language import Hint, parse, walk
 from lzproofs.verify.latex import is_typed, to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.result import Result, Verdict
@@ -25,15 +25,27 @@ class Formula(Check):
     best: str | None = None  # a variable whose best constant value is wanted instead
     seconds: float | None = None  # the most of the claim's time that this may take
     label: str = "formula"
+    earlier: Mapping[str, "Formula"] = field(default_factory=dict)  # that `use:` may cite, by id
 
     def __post_init__(self) -> None:
         self.where = as_tuple(self.where)
         if not all(isinstance(text, str) for text in (self.text, *self.where)):
             raise InputError("a formula and its where clauses must be text")
-        self.statement = parse(self.text, self.where)
+        statement = parse(self.text, self.where)
+        self.statement = replace(statement, hints=tuple(map(self._resolved, statement.hints)))
         names = [variable.name for variable in self.statement.variables]
         if self.best is not None and self.best not in names:
             raise unknown_name("constant (declare it, as in 'C: real')", self.best, names)
+
+    def _resolved(self, hint: Hint) -> Hint:
+        if hint.kind != "use":
+            return hint
+        from lzproofs.verify.listing import check_citation
+
+        cited = self.earlier.get(getattr(hint.content, "name", ""))
+        hint = replace(hint, source=cited.statement if cited else None)
+        check_citation(hint, list(self.earlier))
+        return hint
 
     def outcome(self, budget: Budget) -> Result:
         """Every result carries the claim as it was read, even one that stands after a timeout."""
@@ -85,18 +97,28 @@ def formula_claim(
     *,
     best: str | None = None,
     false_neighbours: Sequence[str] = (),
+    earlier: dict[str, Formula] | None = None,
     **fields: Any,
 ) -> Claim:
-    """A claim whose one check is a formula. It is parsed now, so bad input is refused early."""
-    statement = Formula(text, where, best=best).statement
+    """A claim whose one check is a formula. It is parsed now, so bad input is refused early.
+
+    Its hints may cite the `earlier` formulas, to which it is added.
+    """
+    earlier = {} if earlier is None else earlier
+    formula = Formula(text, where, best=best, earlier=earlier)
+    statement = formula.statement
+    names = (getattr(each.content, "name", "") for each in statement.hints if each.source)
+    formula.earlier = cited = {name: earlier[name] for name in names}
+    earlier[id] = formula
     for neighbour in false_neighbours:
-        Formula(neighbour, where)
+        Formula(neighbour, where, earlier=cited)
+    fields["depends"] = list(dict.fromkeys([*fields.get("depends", ()), *cited]))
     fields.setdefault("title", text)
     typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
     hypotheses = statement.written_hypotheses if typed else statement.hypotheses
     return Claim(
         id,
-        partial(Formula, text=text, where=where, best=best),
+        partial(Formula, text=text, where=where, best=best, earlier=cited),
         statement=to_latex(statement.written or statement.claim),
         hypotheses=[to_latex(hypothesis) for hypothesis in hypotheses],
         neighbours={neighbour: {"text": neighbour} for neighbour in false_neighbours},

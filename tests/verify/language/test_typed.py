@@ -248,7 +248,6 @@ def test_hints_are_typed_too():
         ("c > 0", "a: psd(n, n)", "is no type"),
         ("c > 0", "a(m): vector(m)", "may not vary"),
         ("c > 0", "entropy(p) = dot(p, p)", "define entropy with :="),
-        ("c > 0", "use: no_such_lemma", "no lemma called"),
         ("h(x) > 0", "h(a) = 1 for a: psd(n)", "don't match"),
         ("w(T) > 0", "w(0) = 0; w(j + 1) = x*norm(x)*w(j)", "different shapes"),
         ("w(T) > 0", "w(0) = x; w(j) = w(j + 1)", "recursion of w ends"),

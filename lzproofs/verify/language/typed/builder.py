@@ -220,9 +220,9 @@ class TypedBuilder(Builder):
         """`use: NAME with x = term, f(i) = term`."""
         if not reader.accept("use"):
             return super()._hint(reader)
-        _, start, lemma = reader.expect(":"), reader.next, reader.name()
-        if lemma not in forms.rows("lemmas") | forms.rows("axioms"):
-            raise reader.error(f"the library has no lemma called {lemma}", start)
+        _, start = reader.expect(":"), reader.next.start
+        reader.position = reader.find("with")
+        lemma = reader.line[start : reader.next.start].strip()
         names, terms = list[clauses.Head](), list[Expr]()
         while reader.accept("," if names else "with"):
             name, indices = reader.name(), [x for x, _ in clauses.patterns(reader) if x]

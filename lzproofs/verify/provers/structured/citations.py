@@ -10,12 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import islice
-from typing import cast
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.terms import Lambda, implies
+from lzproofs.verify.kernel.terms import implies
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.language import Hint
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed.notation import Notation
@@ -29,7 +27,6 @@ from lzproofs.verify.provers.structured.matching import Binding, bound_in, match
 from lzproofs.verify.provers.structured.normal_forms import normal
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import citing
-from lzproofs.verify.theories.unfolding import row_of, unguarded
 
 MAX_INSTANCES = 10  # of one trigger, in one generation
 
@@ -163,23 +160,3 @@ def used(known: Knowledge, name: str, binding: Binding, depth: int) -> Theorem:
     if not row.is_available(known.run.barred):
         raise Refused(f"{name} has no proof yet, or rests on the lemma that is being proved")
     return row.at(binding).prove(known, depth)
-
-
-def hinted(known: Knowledge, hint: Hint) -> Knowledge:
-    """With the instance that a `use:` hint names."""
-    content = cast(t.Apply, unguarded(hint.content))
-    binding: dict[str, Expr | Lambda] = {}
-    row = citable(content.name)
-    arities = {each.name: each.arity for each in row.notation.sequences}
-    for (name, indices), term in zip(hint.names, content.args, strict=True):
-        if name in arities:
-            hidden = ("ω",) * (arities[name] - len(indices))
-            binding[f"{name}()"] = Lambda(name, (*indices, *hidden), term)
-        else:
-            binding[name] = term
-    own = {x: t.Var(x) for x in t.free_variables(row.formula) & known.names}
-    for name, sort in row.notation.sorts:  # A size is read off a form that makes the array.
-        if isinstance(term := binding.get(name), t.Apply) and (found := row_of(term)):
-            for size, actual in zip(sort.shape, found[0].result, strict=False):
-                own[getattr(size, "name", "")] = t.substitute(actual, found[1])  # type: ignore[assignment]
-    return known.knowing(row.at({**own, **binding}))

@@ -3,7 +3,7 @@
 The goal is shown for each value up to the variable's own, so all that is known stays as it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import cast
 
@@ -97,9 +97,11 @@ def invariant(question: Question) -> Theorem | None:
     return None
 
 
-def by_induction(known: Knowledge, goal: Formula, prove: Prove) -> Theorem | None:
+def by_induction(
+    known: Knowledge, goal: Formula, prove: Prove, names: Iterable[str] = ()
+) -> Theorem | None:
     inner = known.but(tried=known.tried | {"induction"})
-    for name in _counters(known, goal):
+    for name in names or _counters(known, goal):
         for start in _starts(known, name):
             with suppress(Refused):
                 return induct(inner, goal, name, start, prove, prove)

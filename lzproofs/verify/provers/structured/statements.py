@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, cast
 
@@ -10,12 +11,13 @@ from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.kernel.verdicts import Meaning, is_sequence
-from lzproofs.verify.language import Hint, Statement
+from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.language.tree import Formula
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.structured import citations
+from lzproofs.verify.provers.structured.hints import with_hint
+from lzproofs.verify.provers.structured.inducting import by_induction
 from lzproofs.verify.provers.structured.knowledge import (
     EVIDENT,
     FAR,
@@ -46,11 +48,11 @@ def holds(
     admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
     run.is_false = _sampled(statement, known)
-    for hint in closed(statement).hints:
+    for hint, own in zip(closed(statement).hints, statement.hints, strict=True):
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
-            known = _with_hint(known, hint)
+            known = with_hint(known, replace(own, content=hint.content), statement)
     posed.append(known.search(meant.posed))
-    claim = known.search(unguarded(meant.claim))
+    claim = _by_hinted_induction(known, statement, unguarded(meant.claim))
     body = meant.obligation("holds")
     body = cast(t.ForAll, body).body if meant.variables else body
     goal = cast(t.Implies, body).conclusion if admitted else body
@@ -81,6 +83,15 @@ def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[
     return known, found
 
 
+def _by_hinted_induction(known: Knowledge, statement: Statement, claim: Formula) -> Theorem:
+    for hint in statement.hints:
+        if hint.kind == "induction" and isinstance(hint.content, t.Var):
+            with suppress(Refused), known.run.within(HINT_SHARE * known.run.seconds_left()):
+                if theorem := by_induction(known, claim, Knowledge.search, [hint.content.name]):
+                    return theorem
+    return known.search(claim)
+
+
 def _sampled(statement: Statement, top: Knowledge) -> Callable[[Knowledge, Formula], bool]:
     """A test in floats, which spares the search the subgoals that are plainly false."""
     samples = cache(partial(_plausibility, statement))
@@ -99,14 +110,6 @@ def _plausibility(statement: Statement) -> "Plausibility":
     from lzproofs.verify.refuters.structured.plausibility import Plausibility  # It needs NumPy.
 
     return Plausibility(statement)
-
-
-def _with_hint(known: Knowledge, hint: Hint) -> Knowledge:
-    if isinstance(hint.content, Formula) and hint.kind in ("lemma", "invariant"):
-        return known.knowing(known.search(hint.content))
-    if hint.kind == "use":
-        return citations.hinted(known, hint)
-    return known
 
 
 def show(
