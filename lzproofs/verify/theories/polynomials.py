@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import reduce
-from itertools import permutations
+from itertools import chain, groupby, permutations, product
 from math import prod
 from operator import add, mul
 from typing import cast
@@ -15,7 +15,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.tree import Expr, N
 
-MAX_TERMS, MAX_NEST = 200, 6
+MAX_TERMS, MAX_NEST = 200, 8
 
 Monomial = frozenset[tuple[Expr, int]]
 Polynomial = dict[Monomial, Fraction]
@@ -137,9 +137,9 @@ def _orders(spans: list[Span], body: Expr) -> Iterator[tuple[Expr, int]]:
         marks = {index: t.Var("!" if index == span[0] else "?") for index, _, _ in spans}
         return text(span[1] + span[2] + ordered(t.substitute(body, marks)))
 
-    for order in permutations(spans):
-        if (roles := list(map(role, order))) == sorted(roles):
-            yield summed(order, body), len(spans)
+    alike = (permutations(group) for _, group in groupby(sorted(spans, key=role), role))
+    for groups in product(*alike):
+        yield summed(chain(*groups), body), len(spans)
 
 
 def _in_this_order(sums: tuple[Expr, int]) -> Expr:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import cast
 
+from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import defined, has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -23,7 +24,7 @@ def connectives(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
         case t.Implies(t.Not(part), t.FALSE) | t.Not(t.Not(part)):
             return tautology(formula, known.show(part, depth))
         case t.Implies() | t.ForAll():
-            return known.introducing(formula, lambda inner, body: inner.search(body, depth))
+            return known.introducing(formula, lambda inner, body: _body(inner, body, depth))
         case t.Not(t.ForAll()):
             return _existence(known, formula, depth)
         case t.Or(parts) if parts and (is_quantified(formula) or defined(formula) != t.TRUE):
@@ -34,6 +35,14 @@ def connectives(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
                 rest = parts[1] if len(parts) == 2 else t.Or(parts[1:])
                 return tautology(formula, known.show(t.Implies(t.Not(parts[0]), rest), depth))
     return None
+
+
+def _body(known: Knowledge, body: Formula, depth: int) -> Theorem:
+    """Beneath a binder, a guard is needed in the form: were it false, so would be anything."""
+    denial = next((x.formula for x in reversed(known.leads) if x.formula in known.assumed), None)
+    if body == defined(t.UNDEFINED) and isinstance(denial, t.Not):
+        return tautology(body, known.search(denial.part, depth), logic.assume(denial))
+    return known.search(body, depth)
 
 
 def _existence(known: Knowledge, formula: Formula, depth: int) -> Theorem:

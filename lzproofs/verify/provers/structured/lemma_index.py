@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from hashlib import sha256
-from itertools import product
+from itertools import islice, product
 from typing import Any, get_args, get_origin
 
 from lzproofs.verify.kernel.replay import TREES, signature
@@ -41,7 +41,8 @@ def parsed(kind: str, name: str) -> RowTrees:
     notation, row = citing.stated(kind, name)[0], rows(kind)[name]
     texts = ([x] if isinstance(x, str) else x for x in row.get("triggers", ()))
     variants = (product(*(_forms(notation.read(x)[0]) for x in each)) for each in texts)
-    triggers = tuple(patterns for each in variants for patterns in each)
+    most = 1 if row.get("literal") else None
+    triggers = tuple(patterns for each in variants for patterns in islice(each, most))
     return RowTrees(notation.hypotheses, notation.formula(row["claim"]), triggers)
 
 
@@ -89,7 +90,8 @@ def _needs(row: RowTrees) -> list[list[str]]:
 
 
 def _key(row: dict) -> str:
-    text = json.dumps([row.get(each) for each in ("where", "claim", "triggers")])
+    fields = ("where", "claim", "triggers", *row.keys() & {"literal"})
+    text = json.dumps([row.get(each) for each in fields])
     return sha256(text.encode()).hexdigest()[:16]
 
 

@@ -13,6 +13,7 @@ from importlib import import_module
 UNFOLDINGS = (
     ("rewriting.values", 1),
     ("maxima.maxima", 0),
+    ("grams.bounds", 1),
 )
 SOURCES = (
     ("rewriting.definitions", 0),
@@ -23,6 +24,7 @@ SOURCES = (
     ("chance.named.values", 0),
     ("chance.conditioning.equal_means", 1),
     ("rewriting.equations", 1),
+    ("products.cancellations", 1),
     ("summands.totals", 1),
     ("summands.weighted", 1),
     ("summands.by_lemmas", 2),
@@ -34,12 +36,15 @@ OPENERS = (
     ("analysis.entry.opener", 0),
     ("inducting.along_a_sequence", 2),
     ("evident.by_a_compound_clause", 0),
+    ("products.identities", 1),
     ("connectives.connectives", 0),
     ("chance.finiteness.of_an_indicator", 0),
     ("evident.by_plain_facts", 0),
     ("evident.by_a_clause", 0),
     ("chance.conditioning.on_outcomes", 0),
     ("chance.tails.tail", 1),
+    ("definite.by_construction", 0),
+    ("potentials.by_potential", 1),
     ("evident.by_signs", 0),
 )
 CLOSERS = (
@@ -48,6 +53,7 @@ CLOSERS = (
     ("chance.moments.localised", 1),
     ("inducting.invariant", 1),
     ("maxima.below_each", 1),
+    ("eigenvectors.at_eigenvectors", 1),
     ("bounding.by_a_shorter_goal", 1),
     ("scalars.at_once", 1),
     ("termwise.termwise", 0),
