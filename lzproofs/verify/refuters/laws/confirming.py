@@ -18,7 +18,7 @@ from lzproofs.verify.theories.citing import cite
 from lzproofs.verify.theories.computing import compute
 from lzproofs.verify.theories.laws import MAX_TERMS, average
 
-SOLVER_EFFORT, SIDE_GOAL_SECONDS = 200_000, {"fails": 1.5, "inhabited": 1.0, "undefined": 0.1}
+SOLVER_EFFORT, SIDE_GOAL_SECONDS = 200_000, {"fails": 0.7, "inhabited": 1.0, "undefined": 0.1}
 
 
 def confirmed(

@@ -224,7 +224,7 @@ class Floats:
                 if not graded:
                     return plain_margin(relation, a, b)
                 chance = is_probability(left) or is_probability(right)
-                return graded_margin(relation, a, b, self.outcomes.noise if chance else None)
+                return graded_margin(relation, a, b, chance, self.outcomes.noise)
             case t.And(parts) | t.Or(parts):
                 found = [self.margin(each, values, graded) for each in parts]
                 both = isinstance(node, t.And)

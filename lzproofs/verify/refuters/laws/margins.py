@@ -18,14 +18,15 @@ def _gap(relation: str, a: Any, b: Any) -> Any:
     return b - a if "<" in relation else a - b
 
 
-def graded_margin(relation: str, a: Any, b: Any, noise: float | None) -> Any:
-    """A tie that holds counts as a wide margin, so that no search is drawn there.
+def graded_margin(relation: str, a: Any, b: Any, chance: bool, noise: float) -> Any:
+    """Between -1 and 1. A tie that holds counts as a wide margin, so that no search is drawn there.
 
-    Probabilities and generating functions meet at 1 in trivial cases, as all terms do at 0. Only
-    a probability, for which the `noise` is given, keeps its digits however small it is.
+    Probabilities and generating functions meet at 1 in trivial cases, as all terms do at 0. Only a
+    `chance` keeps its digits however small it is. `noise` is what a sampled mean may be off by.
     """
-    gap, scale = _gap(relation, a, b), abs(b) + (1 if noise is None else abs(a) + 1e-25)
+    gap, scale = _gap(relation, a, b), abs(b) + (abs(a) + 1e-25 if chance else 1)
     size = np.minimum(abs(a) + abs(b), abs(1 - a) + abs(1 - b))
     blurred = (gap > 0) & (size < 1e-4 * scale)
-    score = np.where(blurred, 1.0, np.divide(gap, size + 1e-6 * scale + (noise or 0)))
-    return np.where(abs(gap) <= TIE * scale, 1.0 if relation in CLOSED else -AT_A_TIE, score)
+    score = np.where(blurred, 1.0, np.divide(gap, size + 1e-6 * scale + noise))
+    tie = max(TIE, noise * (relation == "==")) * scale
+    return np.where(abs(gap) <= tie, 1.0 if relation in CLOSED else -AT_A_TIE, score)

@@ -14,7 +14,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.laws.genes import gathered
 
 Cell = tuple[float, float]  # the row and the column of a draw
-MAX_LISTED, SAMPLES, FINE = 600, 400, 20
+MAX_LISTED, SAMPLES, FINE = 900, 400, 20
 _COUNTS = np.arange(200.0)[:, None]
 _LOG_FACTORIALS = np.cumsum(np.log(np.maximum(_COUNTS, 1)), axis=0)
 
@@ -124,6 +124,8 @@ class Outcomes:
                 outcome.last, outcome.parent = law[1:]
             found = task(outcome)
             if law[0] == "given":
+                finite = (self.marginal(x).name in ("cells", "Binomial") for x in outcome.places)
+                require(all(finite), "only a finite law can be conditioned")
                 pairs = zip(law[1](outcome), law[2], strict=True)
                 weights = reduce(
                     np.multiply, (abs(a - b) < 1e-11 for a, b in pairs), outcome.weights
