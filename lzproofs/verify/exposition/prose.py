@@ -21,13 +21,14 @@ LONG = "(a long formula)"
 
 
 class Narrator:
-    text = staticmethod(to_text)
-
     def __init__(self, statement: Statement) -> None:
         self.fold = Folder(statement)
         own = (statement.claim, *statement.hypotheses, *(x.content for x in statement.hints))
         self.typed = {part for each in own for part in t.walk(self.fold(each))}
         self.width = MAX_WIDTH + len(self.text(self.notation(statement.claim)))
+
+    def text(self, node: Node) -> str:
+        return to_text(node)
 
     def notation(self, node: N) -> N:
         """Tidying may bring out a definition, as when it restores a power."""

@@ -13,7 +13,8 @@ from lzproofs.verify.language.typed.showing import typed_text
 
 
 class TypedNarrator(Narrator):
-    text = staticmethod(typed_text)
+    def text(self, node: Node) -> str:
+        return typed_text(node)
 
     def notation(self, node: N) -> N:
         return self.fold(tidied(self.fold(as_written(node)), self.typed))

@@ -73,7 +73,7 @@ class Replay:
     def _made(self, entry: Any, makers: dict[str, Any]) -> Any:
         require(type(entry) is list and entry and type(entry[0]) is str, "an entry is malformed")
         if entry[0] not in makers:  # Only a typed claim needs these steps.
-            import_module("lzproofs.verify.theories.steps")
+            import_module("lzproofs.verify.theories.steps").register(entry[0])
         require(entry[0] in makers, "an entry is of no known kind")
         maker, fields = makers[entry[0]], entry[1:]
         made = self._all(fields, signature(maker))

@@ -116,7 +116,7 @@ def standard(node: N) -> N:
     if not _height(node):
         return node
     if isinstance(node, t.Big | t.Binder):
-        result = with_standard_index(node)
+        result = with_standard_index(cast(t.Big, node))
     elif isinstance(node, t.ForAll):
         letters = (f"x{_height(node)}_{position}" for position in range(len(node.variables)))
         result = _renamed(node, [t.fresh_name(each, t.free_variables(node)) for each in letters])
@@ -155,9 +155,9 @@ def instantiate(node: N, values: Mapping[str, Expr], functions: Iterable[Lambda]
                 part = t.with_index(part, t.fresh_name(index, incoming | t.free_variables(part)))
             case t.ForAll(variables):
                 names: list[str] = []
-                for each in variables:
+                for bound in variables:
                     taken = incoming.union(t.free_variables(part), names)
-                    names.append(t.fresh_name(each.name, taken))
+                    names.append(t.fresh_name(bound.name, taken))
                 part = _renamed(part, names)
         return t.rebuild(part, visit)
 

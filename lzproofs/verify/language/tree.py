@@ -7,7 +7,7 @@ operators build expressions; `==` compares trees.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeVar, cast
@@ -199,7 +199,7 @@ class ForAll(Formula):
     body: Formula
 
 
-Ranging = TypeVar("Ranging", Big, Binder)
+Ranging = TypeVar("Ranging", bound=Big | Binder)
 
 FUNCTIONS = {
     **dict.fromkeys(["log", "exp", "sqrt", "abs", "floor", "ceil", "factorial"], 1),
@@ -339,8 +339,7 @@ def with_index(node: Ranging, index: str) -> Ranging:
     """With the bound variable renamed. The new name must not be free in the node."""
     inner = ("body", "condition") if isinstance(node, Binder) else ("body",)
     moved = {each: substitute(getattr(node, each), {node.index: Var(index)}) for each in inner}
-    fields: dict[str, Any] = vars(node) | moved | {"index": index}
-    return type(node)(*fields.values())
+    return replace(node, index=index, **moved)
 
 
 def _beneath_binder(

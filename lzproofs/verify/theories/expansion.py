@@ -6,6 +6,7 @@ place. What it needs beyond that, such as an index being in range, becomes a pre
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 
 from lzproofs.verify.kernel.functions import ONE, ZERO, whole
@@ -203,8 +204,8 @@ class Expander:
             case t.Compare("<" | ">" as relation, left, right):
                 formula = compare(left - right if relation == ">" else right - left, ">", 0)
         match formula := self.condition(formula, place):
-            case t.Compare(relation, left, right) if left == right:
-                return CONSTANT if relation == "==" else {}
+            case t.Compare(sign, left, right) if left == right:
+                return CONSTANT if sign == "==" else {}
         return atom(t.If(formula, ONE, ZERO))
 
     def ranging(self, node: t.Big | t.Binder, place: Place) -> Polynomial:
@@ -227,7 +228,7 @@ class Expander:
         inner = place.within(bounds, t.Variable(i.name, integer))
         if isinstance(node, t.Big) and node.kind == "sum":
             return self.sum(node, place, inner)
-        return atom(type(node)(*(vars(node) | {"body": self.tree(body, inner)}).values()))
+        return atom(replace(node, body=self.tree(body, inner)))
 
     def sum(self, big: t.Big, place: Place, inner: Place) -> Polynomial:
         i, low, high = t.Var(big.index), big.low, big.high

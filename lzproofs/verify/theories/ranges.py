@@ -1,7 +1,7 @@
 """What the index of a sum, a vector or a maximum ranges over, and the steps that follow from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lzproofs.verify.kernel.functions import FUNCTIONS, ONE, whole
 from lzproofs.verify.kernel.terms import defined, for_all, has_value, implies, memoized
@@ -104,7 +104,7 @@ def extensional(node: Expr, body: Expr) -> Sequent:
         raise Refused("it has no finite range")
     require(node.index not in t.free_variables(node), "its index is also free")
     inner = Place().within(found[2], t.Variable(node.index, found[1]))
-    other = type(node)(*(vars(node) | {"body": body}).values())
+    other = replace(node, body=body)
     same = inner.closed(compare(node.body, "==", body))
     return [], implies([*found[0], same], compare(node, "==", other))
 

@@ -28,7 +28,7 @@ class Writer:
         self.cited = cited or {}
         self.terms: list[list] = []
         self.steps: list[list | str] = []
-        self.tables = {"terms": self.terms, "steps": self.steps}
+        self.tables: dict[str, list] = {"terms": self.terms, "steps": self.steps}
         self.positions: dict[t.Node | Theorem, int] = {}
 
     def value(self, value: object) -> Any:

@@ -58,7 +58,10 @@ def _existence(known: Knowledge, formula: Formula, depth: int) -> Theorem:
             with suppress(Refused):
                 return known.choose(each.at({}).prove(known, depth), witnessed)
     maxima = (
-        x for x in subterms(normal(t.Call("", subterms(formula)))) if head(x) in ("max", "choice")
+        cast(t.Binder, x)
+        for each in subterms(formula)
+        for x in subterms(normal(each))
+        if head(x) in ("max", "choice")
     )
     recent = (t.Var(each.name) for each in reversed(known.fixed[-4:]))
     for term in (*known.considered, *map(maximiser, dict.fromkeys(maxima)), *recent):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
 from lzproofs.verify.kernel.functions import ZERO, whole
 from lzproofs.verify.kernel.numerics import evaluate
@@ -114,7 +115,7 @@ def by_signs(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
 def _by_parts(known: Knowledge, formula: Formula, term: Expr, relation: str) -> Theorem | None:
     def signed(*parts: tuple[Expr, str]) -> Theorem:
         facts = [known.show(compare(part, sign, 0)) for part, sign in parts]
-        holes = {x: solving.hole(x) for x in t.children(term) if not isinstance(x, t.Num)}
+        holes = {x: solving.hole(x) for x in cast(t.Op, term).args if not isinstance(x, t.Num)}
         views = [t.rebuild(each.conclusion, lambda x: holes.get(x, x)) for each in facts]
         goal = compare(t.rebuild(term, lambda x: holes.get(x, x)), relation, 0)
         general = solving.by_solver(views, goal, solving.POLYNOMIAL)

@@ -59,8 +59,8 @@ def _mentioned(known: Knowledge, formula: Formula, term: Expr) -> Theorem | None
             continue
         for need in t.conjuncts(defined(clause.conclusion)):
             pattern = getattr(need, "left", None)
-            if type(pattern) is type(term) and need == has_value(cast(Expr, pattern)):
-                for binding in matches(cast(Expr, pattern), term, clause.names, {}):
+            if type(pattern) is type(term) and need == has_value(pattern):
+                for binding in matches(pattern, term, clause.names, {}):
                     if binding.keys() == clause.names:
                         with suppress(Refused):
                             found = clause.at(split(binding)[0]).prove(known, EVIDENT)

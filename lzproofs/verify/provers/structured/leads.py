@@ -88,7 +88,7 @@ class HornClause:
         return Lead(t.substitute(self.conclusion, values), prove, self.lead.premises + premises)
 
     def _steps(self, terms: Iterator[Expr]) -> tuple[list[Theorem], list[Formula], Formula]:
-        formula, steps, needed = self.lead.formula, [], []
+        formula, steps, needed = self.lead.formula, list[Theorem](), list[Formula]()
         for move in self.path:
             match formula:
                 case t.ForAll(variables):

@@ -113,7 +113,7 @@ class Matcher:
             name = f"§{len(self.bound)}"
             ends = (term.low, term.high) if isinstance(term, t.Big) else (ONE, *term.args)[-2:]
             inner = replace(self, bound={**self.bound, name: ends[-1] if ends[0] == ONE else None})
-            pattern, term = t.with_index(pattern, name), t.with_index(term, name)  # type: ignore[type-var]
+            pattern, term = t.with_index(pattern, name), t.with_index(term, name)
         elif isinstance(pattern, t.ForAll) and isinstance(term, t.ForAll):
             if len(pattern.variables) != len(term.variables):
                 return

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import cast
 
 from lzproofs.verify.kernel.ring import product
 from lzproofs.verify.kernel.terms import has_value, memoized
@@ -75,23 +76,20 @@ def times(weight: Expr, lead: Lead) -> Lead:
 
 def sign_for(formula: t.Compare) -> Formula:
     """What `weight*gap >= 0`, or `== 0`, needs of the weight."""
-    weight = next(t.children(formula.left))
-    assert isinstance(weight, Expr)
+    weight = cast(t.Op, formula.left).args[0]
     return has_value(weight) if formula.relation == "==" else compare(weight, ">=", 0)
 
 
 def _scaled(lead: Lead, formula: t.Compare, known: Knowledge, depth: int) -> Theorem:
     sign = known.show(sign_for(formula))
     fact = infer.tautology(lead.formula, lead.prove(known, depth))
-    _, gap = t.children(formula.left)
-    return by_factors(
-        known, formula, sign, infer.linear(t.Compare(formula.relation, gap, formula.right), fact)
-    )  # type: ignore[arg-type]
+    bound = compare(gap_of(cast(t.Compare, lead.formula)), formula.relation, 0)
+    return by_factors(known, formula, sign, infer.linear(bound, fact))
 
 
 def by_factors(known: Knowledge, formula: t.Compare, sign: Theorem, bound: Theorem) -> Theorem:
     """`weight*gap >= 0`, or `== 0`, from what is shown of each factor."""
-    x, y = t.children(formula.left)
+    x, y = cast(t.Op, formula.left).args
     name = "product-zero" if formula.relation == "==" else "product-nonnegative"
-    general = infer.unconditional(lemma(name, x=x, y=y))  # type: ignore[arg-type]
+    general = infer.unconditional(lemma(name, x=x, y=y))
     return infer.tautology(formula, general, sign, bound, known.posed(sign), known.posed(bound))

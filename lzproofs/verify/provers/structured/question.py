@@ -140,7 +140,7 @@ class Question:
                     self.offer(lead)
 
     def _instances(self, clauses: list[HornClause]) -> list[Lead]:
-        found = []
+        found: list[Lead] = []
         for clause in clauses:
             new = (each for each in self._bindings(clause) if self.is_new(clause, *each.items()))
             found += (clause.at(split(each)[0]) for each in islice(new, MAX_INSTANCES))

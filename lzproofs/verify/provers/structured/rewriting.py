@@ -40,28 +40,29 @@ def definitions(question: Question, terms: list[Expr]) -> Iterator[Lead]:
         else:
             continue
         if value not in (term, t.UNDEFINED) and (cases or not isinstance(value, t.If)):
-            yield Lead(compare(term, "==", value), partial(_by_definition, term, cases, value))
+            yield Lead(compare(term, "==", value), partial(_by_definition, term, cases))
 
 
-def _taken(known: Knowledge, body: Expr) -> tuple[list[tuple[t.If, Theorem, Expr]], Expr]:
+def _taken(known: Knowledge, body: Expr) -> tuple[list[tuple[Theorem, Expr]], Expr]:
     cases = []
     while isinstance(body, t.If):
         if theorem := known.attempt(body.condition):
-            cases.append((body, theorem, body := body.then))
+            body = body.then
         elif theorem := known.attempt(t.Not(body.condition)):
-            cases.append((body, theorem, body := body.otherwise))
+            body = body.otherwise
         else:
             break
+        cases.append((theorem, body))
     return cases, body
 
 
-def _by_definition(term: Expr, cases: list, value: Expr, known: Knowledge, depth: int) -> Theorem:
+def _by_definition(term: Expr, cases: list, known: Knowledge, depth: int) -> Theorem:
     theorem = known.show(has_value(term), depth)
     if isinstance(term, t.Call):
         same = compare(term, "==", known.run.functions[term.name](*term.args))
         theorem = tautology(same, theorem, equation_of(known, term))
         theorem = tautology(unguarded(same), theorem, known.posed(theorem), unguard(same))
-    for _, case, branch in cases:
+    for case, branch in cases:
         theorem = infer.linear(compare(term, "==", branch), theorem, case)
     if isinstance(term, t.Call):
         known.run.reasons[theorem] = "by definition"
@@ -125,29 +126,28 @@ def _between_numbers(lead: Lead) -> Iterator[Equation]:
 
 def _between_arrays(clause: HornClause) -> Iterator[Equation]:
     """From `x[i] == y[i]` for each i from 1 to n, the vectors of those entries are equal."""
-    formula, names = clause.conclusion, [each.name for each in clause.variables]
-    if not (isinstance(formula, t.Compare) and formula.relation == "=="):
+    formula, spans = clause.conclusion, [(name, high) for name, _, high in clause.spans]
+    if not (isinstance(formula, t.Compare) and formula.relation == "==" and spans):
         return
-    sizes = {
-        c.left: c.right for c in clause.premises if isinstance(c, t.Compare) and c.relation == "<="
-    }
-    spans = [(name, sizes.get(t.Var(name))) for name in names]
-    if not all(size and clause.names.isdisjoint(t.free_variables(size)) for _, size in spans):
+    if not all(clause.names.isdisjoint(t.free_variables(size)) for _, size in spans):
         return
     for side, other in ((formula.left, formula.right), (formula.right, formula.left)):
-        array = side
-        for name in reversed(names):
-            is_entry = isinstance(array, t.Apply) and array.args[1:] == (t.Var(name),)
-            array = (
-                cast(t.Apply, array).args[0] if is_entry and array.name == "entry" else t.Var(name)
-            )  # type: ignore[attr-defined]
-        if (clause.names.isdisjoint(t.free_variables(array)) and array not in t.walk(other)) or (
-            side == formula.left
-            and clause.names.isdisjoint(t.free_variables(array))
-            and not isinstance(array, t.Var)
-        ):
-            old, new = (_vectors(cast(list, spans), each) for each in (side, other))
+        array = _array_of(side, [name for name, _ in spans])
+        # An array that is its own equation's left side, as a fixed point is, is unfolded once.
+        fixed_point = side == formula.left and not isinstance(array, t.Var)
+        if array and (fixed_point or array not in t.walk(other)):
+            old, new = (_vectors(spans, each) for each in (side, other))
             yield array, old, new, partial(_entrywise, clause.lead, old, new)
+
+
+def _array_of(entry: Expr, indices: list[str]) -> Expr | None:
+    for name in reversed(indices):
+        match entry:
+            case t.Apply("entry", (array, t.Var(index))) if index == name:
+                entry = array
+            case _:
+                return None
+    return entry if t.free_variables(entry).isdisjoint(indices) else None
 
 
 def _vectors(spans: list[tuple[str, Expr]], body: Expr) -> Expr:

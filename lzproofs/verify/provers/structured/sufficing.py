@@ -36,7 +36,9 @@ def needed(views: Sequence[Formula], goal: Formula, resources: int = 0) -> list[
         (denial, *texts), unknowns = zip(*map(_linear, (t.Not(goal), *views)), strict=True)
         sorts = [each for each in views if each == whole(getattr(each, "left", t.PI))]
         integers = {_linear(each.left)[0] for each in sorts if isinstance(each, t.Compare)}
-        lines = [_declared(*each, integers) for each in sorted(frozenset().union(*unknowns))]
+        lines = [
+            _declared(name, sort, integers) for name, sort in sorted(frozenset().union(*unknowns))
+        ]
         lines.append(f"(assert {denial})")
     lines += (f"(declare-const p{k} Bool)(assert (=> p{k} {x}))" for k, x in enumerate(texts))
     script = "\n".join(lines)

@@ -71,7 +71,7 @@ def termwise(question: Question) -> Theorem | None:
             facts.append(
                 compared(inner, spans, each.term, relation, lambda there, x: there.search(x, depth))
             )
-            facts += filter(None, [each.weights and question.prove(each.weights)])
+            facts += filter(None, [question.prove(each.weights)] if each.weights else [])
             if theorem := question.concluded_from(facts):
                 return theorem
     return None

@@ -23,7 +23,7 @@ from lzproofs.verify.provers.structured.analysis import (
 )
 from lzproofs.verify.provers.structured.analysis.goals import likely, plausible
 from lzproofs.verify.provers.symbolic import algebra as al
-from lzproofs.verify.theories.steps import computing
+from lzproofs.verify.theories import computing, quadrature  # noqa: F401 (for integrals)
 
 Method = Callable[[], Theorem]
 MAX_CASES, MAX_DEPTH = 6, 40  # within one another
