@@ -38,8 +38,10 @@ class Lambda:
         """That the function symbol is this function, and is undefined where the body is."""
         call = t.Call(self.name, tuple(map(t.Var, self.parameters)))
         require(not self.free, f"the definition of {self.name} has a free variable")
-        kinds = {each.kind for each in t.walk(self.body) if isinstance(each, t.Binder)}
-        require(not kinds & {"finite", "splits"}, "a definition asks whether a term has a value")
+        for each in (x for x in t.walk(self.body) if isinstance(x, t.Binder)):
+            asking = each if each.kind in ("finite", "splits", "lim") else each.condition
+            calls = any(isinstance(x, t.Call) for x in t.walk(asking))
+            require(not calls, "a definition asks whether a function has a value")
         either = t.Or((has_value(call), defined(self.body)))
         same = t.Implies(either, t.compare(call, "==", self(*call.args)))
         return for_all(map(t.Variable, self.parameters), same)
