@@ -25,7 +25,9 @@ from lzproofs.verify.theories import citing
 
 
 def check_triggers(row: citations.Citable) -> None:
-    for text in row.row.get("triggers", ()):
+    for text in (
+        () if "entrywise" in row.row and "effort" not in row.row else row.row.get("triggers", ())
+    ):
         patterns = (row.notation.read(x)[0] for x in ([text] if isinstance(text, str) else text))
         if missing := row.unknowns.difference(*map(symbols, patterns)):
             raise LineFailed(f"the trigger {text} leaves out {sorted(missing)}")

@@ -101,7 +101,7 @@ def _triggered(depth: int) -> list[tuple[Citable, int, frozenset[str]]]:
         citable(name)
         for kind in lemma_index.KINDS
         for name, row in rows(kind).items()
-        if "triggers" in row
+        if "triggers" in row and ("effort" in row or "entrywise" not in row)
     )
     return [
         (each, position, needs)

@@ -1,0 +1,229 @@
+"""Fourier–Motzkin elimination from comparisons whose coefficients depend on parameters.
+
+The solver is slow on many unknowns with such coefficients, and quick on the few that are left.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import permutations
+from typing import cast
+
+from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import ONE
+from lzproofs.verify.kernel.ring import total
+from lzproofs.verify.kernel.terms import defined, implies, memoized
+from lzproofs.verify.kernel.theorems import Refused, Theorem
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Expr, Formula, N, compare
+from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.structured import scalars, solving
+from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
+from lzproofs.verify.provers.structured.normal_forms import (
+    as_term,
+    gap_of,
+    head,
+    heads,
+    is_opaque,
+    monomials,
+    normal,
+    outermost,
+)
+
+SCALAR_SECONDS = 1.5
+
+Combination = list[tuple[Expr, Theorem]]
+
+
+def combined(known: Knowledge, goal: Formula, facts: list[Theorem]) -> Theorem:
+    """A goal that is a combination of the facts, in each of the cases that some of them allow."""
+    plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
+    powers = list(dict.fromkeys(x for each in plain for x in _powers(each)))
+    if powers:
+        facts = facts + [x for each in _of_powers(powers) if (x := known.attempt(each, NEAR))]
+        plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
+    try:
+        wanted, *views = (_view(each, True) for each in plain)
+        general = _by_cases(views, wanted, partial(solving.by_solver, level=solving.POLYNOMIAL))
+    except Refused:
+        wanted, *views = (_view(each, False) for each in plain)
+        if not heads(t.And((wanted, *views))) & {"exp", "log", "sqrt"} and not powers:
+            raise
+        with known.run.within(SCALAR_SECONDS):
+            general = _by_cases(views, wanted, partial(scalars.proved, known.run, depths=(0, 1, 2)))
+    return solving.concluded(known, goal, facts, lambda: general, NEAR)
+
+
+def _view(node: N, hiding_powers: bool) -> N:
+    piecewise = head(node) in ("abs", "min", "max") and outermost(node)
+    if is_opaque(node) or piecewise or (hiding_powers and _is_power(node)):
+        return cast(N, solving.hole(cast(Expr, node)))
+    return t.rebuild(node, lambda child: _view(child, hiding_powers))
+
+
+def _is_power(node: t.Node) -> bool:
+    return isinstance(node, t.Op) and node.name == "^" and not isinstance(node.args[1], t.Num)
+
+
+def _powers(node: t.Node) -> list[t.Op]:
+    if _is_power(node) or is_opaque(node):
+        return [cast(t.Op, node)] * _is_power(node)
+    return [x for child in t.children(node) for x in _powers(child)]
+
+
+def _of_powers(powers: list[t.Op]) -> Iterator[Formula]:
+    for each in powers:
+        yield from (compare(each, ">=", 0), compare(each, "<=", 1))
+    for x, y in permutations(powers, 2):
+        if x.args[0] == y.args[0] and (k := normal(x.args[1] - y.args[1])) in (
+            ONE,
+            t.expression(2),
+        ):
+            yield compare(x, "==", x.args[0] ** k * y)
+
+
+def _by_cases(premises: list[Formula], goal: Formula, solve: Callable[..., Theorem]) -> Theorem:
+    """`premises imply goal`, where the goal is defined."""
+    either = next((x for x in premises if isinstance(x, t.Or) and _unknowns(x)), None)
+    if either:
+        rest = [each for each in premises if each != either]
+        found = [_by_cases([*rest, case], goal, solve) for case in either.parts]
+    else:
+        rows = Elimination(premises, goal).rows
+        found = [solve(connected([each.conclusion for each in rows], goal), goal), *rows]
+    return infer.tautology(
+        implies([defined(goal), *premises], goal), *map(infer.unconditional, found)
+    )
+
+
+class Elimination:
+    """`rows` follow from the premises, and speak of fewer unknowns."""
+
+    def __init__(self, premises: list[Formula], goal: Formula) -> None:
+        self.rows = list(map(logic.assume, premises))
+        self.signs: dict[Expr, Theorem | None] = {}
+        names = t.free_variables(t.And(tuple(premises))) - t.free_variables(goal)
+        unknowns = sorted(name for name in names if name.startswith("□"))
+        while ways := [way for name in unknowns if (way := self._way(name))]:
+            _, name, sums = min(ways, key=lambda way: way[:2])
+            unknowns.remove(name)
+            with suppress(Refused):
+                new = list(map(self._sum, sums))
+                self.rows = [x for x in self.rows if not _mentions(x, name)] + new
+
+    def _way(self, name: str) -> tuple[int, str, list[Combination]] | None:
+        """How many rows it would add, and the combinations in which the unknown cancels."""
+        found = {x: _coefficient(x.conclusion, name) for x in self.rows if _mentions(x, name)}
+        if None in found.values():
+            return None
+        own = cast(dict[Theorem, Expr], found)
+        for row, a in own.items():
+            if _is_equation(row) and isinstance(a, t.Num):
+                return (
+                    -9,
+                    name,
+                    [[(ONE, x), (normal(-b / a), row)] for x, b in own.items() if x != row],
+                )
+        above, below = ([x for x, a in own.items() if self._sign(normal(k * a))] for k in (1, -1))
+        if any(map(_is_equation, own)) or len(above) + len(below) != len(own):
+            return None
+        sums = [self._cancelling((own[x], x), (normal(-own[y]), y)) for x in above for y in below]
+        return (
+            (len(sums) - len(own), name, sums) if len(sums) <= len(own) + 1 and all(sums) else None
+        )
+
+    def _cancelling(self, *pair: tuple[Expr, Theorem]) -> Combination:
+        """Neither row may be lost where a coefficient is 0."""
+        for (a, x), (b, y) in (pair, pair[::-1]):
+            if a == b or _is_polynomial(normal(a / b)):
+                return [(ONE, x), (ONE if a == b else normal(a / b), y)]
+        strict = any(cast(Theorem, self._sign(c)).conclusion == compare(c, ">", 0) for c in (a, b))
+        return [(b, x), (a, y)] if strict else []
+
+    def _sum(self, parts: Combination) -> Theorem:
+        general = _combination(tuple(_is_equation(row) for _, row in parts))
+        values: list[tuple[str, Expr]] = []
+        steps = [row for _, row in parts]
+        for k, (factor, row) in enumerate(parts):
+            values += (f"c{k}", factor), (f"x{k}", gap_of(cast(t.Compare, row.conclusion)))
+            steps += filter(None, [not _is_equation(row) and self._sign(factor)])
+        instance = logic.instance(general, tuple(values), ())
+        conclusion = cast(t.Implies, instance.conclusion).conclusion
+        return infer.linear(normal(conclusion), infer.unconditional(instance), *steps)
+
+    def _sign(self, term: Expr) -> Theorem | None:
+        """That it is positive, or else nonnegative."""
+        if isinstance(term, t.Num):
+            return infer.linear(compare(term, ">", 0)) if term.value > 0 else None
+        if term not in self.signs:
+            names, self.signs[term] = t.free_variables(term), None
+            rows = [x for x in self.rows if _unknowns(x.conclusion) <= names]
+            facts = connected([each.conclusion for each in rows], term)
+            for goal in (compare(term, relation, 0) for relation in (">=", ">")):
+                try:
+                    general = solving.by_solver(facts, goal, solving.POLYNOMIAL)
+                    self.signs[term] = infer.linear(
+                        goal, general, *(x for x in rows if x.conclusion in facts)
+                    )
+                except Refused:
+                    break
+        return self.signs[term]
+
+
+@cache
+def _combination(equations: tuple[bool, ...]) -> Theorem:
+    """That c0*x0 + c1*x1 is 0, or is nonnegative."""
+    terms, premises = [], []
+    for k, equation in enumerate(equations):
+        c, x = t.Var(f"c{k}"), t.Var(f"x{k}")
+        terms.append(c * x)
+        premises += (
+            [compare(x, "==", 0)] if equation else [compare(x, ">=", 0), compare(c, ">=", 0)]
+        )
+    goal = compare(total(terms), "==" if all(equations) else ">=", 0)
+    return solving.by_solver(premises, goal, solving.POLYNOMIAL)
+
+
+def connected(facts: list[Formula], node: t.Node) -> list[Formula]:
+    """Those that some chain of shared variables links to the node."""
+    names, size = set(t.free_variables(node)), -1
+    while size < len(names):
+        size = len(names)
+        names.update(*(own for each in facts if (own := t.free_variables(each)) & names))
+    return [each for each in facts if t.free_variables(each) & names]
+
+
+def _unknowns(formula: Formula) -> set[str]:
+    return {name for name in t.free_variables(formula) if name.startswith("□")}
+
+
+def _mentions(row: Theorem, name: str) -> bool:
+    return name in t.free_variables(row.conclusion)
+
+
+def _is_equation(row: Theorem) -> bool:
+    return getattr(row.conclusion, "relation", "") == "=="
+
+
+@memoized
+def _coefficient(formula: Formula, name: str) -> Expr | None:
+    """Of an unknown in which a comparison is linear."""
+    if not isinstance(formula, t.Compare) or formula.relation == "!=":
+        return None
+    parts = []
+    for c, factors in monomials(normal(gap_of(formula))):
+        others = [each for each in factors if each != t.Var(name)]
+        if any(name in t.free_variables(each) for each in others):
+            return None
+        parts += [as_term(c, others)] * (others != factors)
+    return normal(total(parts))
+
+
+def _is_polynomial(term: Expr) -> bool:
+    powers = (
+        x
+        for _, factors in monomials(term)
+        for x in factors
+        if isinstance(x, t.Op) and x.name == "^"
+    )
+    return not any(isinstance(k := x.args[1], t.Num) and k.value < 0 for x in powers)
