@@ -36,6 +36,7 @@ OPENERS = (
     ("analysis.entry.opener", 0),
     ("inducting.along_a_sequence", 2),
     ("evident.by_a_compound_clause", 0),
+    ("balancing.by_averages", 1),
     ("products.identities", 1),
     ("connectives.connectives", 0),
     ("chance.finiteness.of_an_indicator", 0),
