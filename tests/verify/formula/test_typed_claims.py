@@ -11,7 +11,7 @@ from lzproofs.verify.formula.typed import deciding
 from lzproofs.verify.language import parse
 from lzproofs.verify.result import Result, Verdict
 
-PATIENT = 60
+PATIENT = 20
 MDP = "S, A: int >= 1; M: mdp(S, A)"
 CLAIMS = {
     "true": ("max(x + y) <= max(x) + max(y)", "d: int >= 1; x, y: vector(d)", "proved"),
@@ -94,7 +94,7 @@ def test_a_repair_is_written_out_and_proved(claim, where, text):
 
 def test_no_factor_is_offered_that_only_small_sizes_allow():
     lines = ("d: int >= 1", "x: vector(d)")
-    result = decide(parse("norm(x, 1) <= norm(x)", lines), where=lines)
+    result = decide(parse("norm(x, 1) <= 1.2*norm(x)", lines), where=lines)
     assert result.verdict == "refuted" and not result.repairs
 
 

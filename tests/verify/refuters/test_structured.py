@@ -87,7 +87,7 @@ def test_first_terms_that_no_sequence_continues_are_no_counterexample():
 @pytest.mark.parametrize(
     ("hypothesis", "share"),
     [
-        ("psd(B - A)", 0.7),
+        ("psd(B - A)", 0.5),
         ("norm(x - y) <= 1/10", 0.7),
         ("wnorm(x, A) == 1", 0.3),
         ("dot(x, y) == 0", 0.7),

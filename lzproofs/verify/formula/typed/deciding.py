@@ -25,7 +25,7 @@ from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.refuters.found import Found
 from lzproofs.verify.result import Result, Verdict
 
-QUICK_SECONDS = 0.3
+QUICK_SECONDS, INHABITING_SECONDS = 0.3, 0.4
 PROVING = 0.66  # of the time that is left for it and the longer search
 
 
@@ -64,10 +64,10 @@ class _Stages:
         if found := self.find("fails", clock.part(0.2 if tests else 0.05, QUICK_SECONDS)):
             return failure(found)
         report(self.tested())
-        inside = self.find("inhabited", clock.part(0.12))
+        inside = self.find("inhabited", clock.part(0.12, INHABITING_SECONDS))
         if not inside and (empty := self.vacuous(clock.part(0.15))):
             return empty
-        holds = self.prove(self.statement, self.meant, Clock(PROVING * clock.left))
+        holds = self.prove(self.statement, self.meant, Clock(PROVING * clock.left) if tests else clock)
         if holds and (inside := inside or self.find("inhabited", clock)):
             derived = {"holds": holds, "inhabited": inside.theorem}, inside.witnesses
             return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, self.outline))

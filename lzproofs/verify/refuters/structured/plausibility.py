@@ -20,6 +20,7 @@ from lzproofs.verify.refuters.structured.tape import Program, Tensor, Untraceabl
 PLAN = ((2, 3),)  # a dimension and a horizon
 DRAWS, POINTS = 400, 48
 LEAST, MOST, CLEARLY = 0.009, 50, 1e-5
+SLACK = 0.03  # within each hypothesis, so that no matrix is nearly singular
 
 
 class Plausibility:
@@ -34,7 +35,7 @@ class Plausibility:
             return None
         with suppress(Untraceable, RecursionError):
             landscape = Landscape(meaning(statement), dict(statement.sorts), sizes, inf)
-            points = landscape.project(Drawer(landscape).draw(DRAWS))
+            points = landscape.project(Drawer(landscape).draw(DRAWS), SLACK)
             size = np.abs(points[: landscape.project.values])
             gap = np.minimum(size, np.abs(size - 1))
             tame = (((gap == 0) | (gap > LEAST)) & (size < MOST)).all(0)
