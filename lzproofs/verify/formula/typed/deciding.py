@@ -67,7 +67,8 @@ class _Stages:
         inside = self.find("inhabited", clock.part(0.12, INHABITING_SECONDS))
         if not inside and (empty := self.vacuous(clock.part(0.15))):
             return empty
-        holds = self.prove(self.statement, self.meant, Clock(PROVING * clock.left) if tests else clock)
+        proving = Clock(PROVING * clock.left) if tests else clock
+        holds = self.prove(self.statement, self.meant, proving)
         if holds and (inside := inside or self.find("inhabited", clock)):
             derived = {"holds": holds, "inhabited": inside.theorem}, inside.witnesses
             return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, self.outline))

@@ -22,7 +22,7 @@ from lzproofs.verify.refuters.structured.search import last_failure
 from lzproofs.verify.refuters.structured.thresholds import Threshold, still_fails, threshold
 from lzproofs.verify.result import Repair, Verdict
 
-PROPOSING, SEARCHING, CHECKING = 0.6, 0.15, 1.2  # seconds: for all, one constant, and one change
+PROPOSING, SEARCHING, CHECKING = 0.6, 0.15, 1.0  # seconds: for all, one constant, and one change
 GRIDS, TIGHT = (1, 2, 3, 4), 0.02
 SMALL = 3  # If the worst case is larger, a yet larger one may be worse.
 LADDER = (Fraction(2), Fraction(4))
