@@ -17,6 +17,7 @@ from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.confirming import confirmed
 from lzproofs.verify.formula.pointwise import decide_pointwise
+from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
 from lzproofs.verify.language import Statement, parse, to_text
 from lzproofs.verify.language import tree as t
@@ -135,6 +136,8 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
     names = [variable.name for variable in statement.variables]
     if name not in names:
         raise unknown_name("constant", name, names)
+    if is_typed(statement):
+        raise InputError("a best constant is found only in a claim about numbers; give it a value")
     if statement.limit or statement.sequences or name in statement.integers:
         raise InputError(
             "a best constant must be real, in a claim with no limit or unknown sequence"

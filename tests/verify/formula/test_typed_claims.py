@@ -6,7 +6,7 @@ import pytest
 
 import lzproofs
 from lzproofs.report import pages
-from lzproofs.verify.formula import decide
+from lzproofs.verify.formula import best_constant, decide
 from lzproofs.verify.formula.typed import deciding
 from lzproofs.verify.language import parse
 from lzproofs.verify.result import Result, Verdict
@@ -96,6 +96,11 @@ def test_no_factor_is_offered_that_only_small_sizes_allow():
     lines = ("d: int >= 1", "x: vector(d)")
     result = decide(parse("norm(x, 1) <= 1.2*norm(x)", lines), where=lines)
     assert result.verdict == "refuted" and not result.repairs
+
+
+def test_a_best_constant_is_refused():
+    with pytest.raises(lzproofs.InputError, match="claim about numbers"):
+        best_constant(parse("norm(x, 1) <= C*norm(x)", ["x: vector(3)", "C: real"]), "C")
 
 
 def test_with_no_proof_it_says_what_was_tested(monkeypatch):

@@ -99,7 +99,7 @@ class _Describer:
                 return shown | {f"{general} for {typed_text(later)}": rule}
         if len(shown) == 1:
             return {general: shown.popitem()[1]}
-        return shown | {f"other {general}": "as at the nearest index"}
+        return shown | {f"any other {general}": "the nearest term listed"}
 
     def text(self, node: t.Node) -> str:
         """As it was written, so without the variables that a definition is passed."""
