@@ -62,7 +62,7 @@ def balanced(known: Knowledge, goal: Formula) -> Theorem:
     if not outermost(normal(goal)) and (theorem := known.attempt(goal)):
         return theorem
     survey = Survey(averager := Averager(known), goal)
-    recalling.complete(survey)
+    recalling.complete(survey, balanced)
     plain = [
         x.at({})
         for x in known.clauses
@@ -94,23 +94,15 @@ def _needed(survey: Survey, programmes: list[Programme]) -> list[ProgrammeRow]:
     for k, programme in enumerate(programmes):
         if k and programme.accepts(found):
             continue
-        while (rows := programme.needed(programme.rows())) is None and _widened(survey):
+        while (rows := programme.needed(programme.rows())) is None:
             survey.known.run.seconds_left()
+            if not (recalling.enrich(survey, balanced) or survey.compare_operands()):
+                break
         if rows is None and not k:
             raise Refused("no averages give it")
         if rows is not None:
             found = rows if all(each.accepts(rows) for each in programmes[:k]) else found + rows
     return found
-
-
-def _widened(survey: Survey) -> bool:
-    """The lemmas of more effort are not tried for their own hypotheses."""
-
-    def check(known: Knowledge, formula: Formula) -> Theorem:
-        return balanced(known.but(tried=known.tried | {"hypothesis"}), formula)
-
-    enriched = "hypothesis" not in survey.known.tried and recalling.enrich(survey, check)
-    return enriched or survey.compare_operands()
 
 
 def _placed(row: ProgrammeRow) -> Formula:

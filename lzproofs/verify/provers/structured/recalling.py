@@ -6,6 +6,7 @@ operand in turn, and a number is each known bound on the term that a hypothesis 
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from itertools import permutations, product
 from typing import cast
@@ -19,8 +20,8 @@ from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.structured import citations, lemma_index, rewriting, summands
 from lzproofs.verify.provers.structured.averages import SUMMED
 from lzproofs.verify.provers.structured.citations import Citable, citable
-from lzproofs.verify.provers.structured.knowledge import FAR, NEAR, Knowledge
-from lzproofs.verify.provers.structured.leads import Lead
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge
+from lzproofs.verify.provers.structured.leads import Lead, meaning_of
 from lzproofs.verify.provers.structured.matching import Binding, bound_in, matches, split
 from lzproofs.verify.provers.structured.normal_forms import (
     gap_of,
@@ -36,6 +37,7 @@ from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.survey import Survey, timed_calls
 
 ROUNDS = 4
+NESTED = "a hypothesis, by averages"
 
 Check = Callable[[Knowledge, Formula], Theorem]
 
@@ -45,14 +47,19 @@ def _rows(effort: int) -> list[Citable]:
     return [citable(x) for x, row in rows("lemmas").items() if row.get("entrywise") == effort]
 
 
-def complete(survey: Survey) -> None:
+def complete(survey: Survey, check: Check) -> None:
     """With all that its terms suggest, but for the rows of more effort."""
+
+    def prove(lead: Lead, known: Knowledge, depth: int) -> Theorem:
+        _show_hypotheses(survey, lead, check)
+        return lead.prove(known, depth)
+
     for _ in range(ROUNDS):
         _unfold(survey)
         _instantiate(survey)
         survey.find_operands()
         for lead in _instances(survey, NEAR):
-            survey.offer(lead)
+            survey.offer(replace(lead, prove=partial(prove, lead)))
     survey.find_operands()
     for lead in [*_close_weights(survey), *_equal_weights(survey)]:
         survey.offer(lead)
@@ -62,18 +69,24 @@ def complete(survey: Survey) -> None:
 def enrich(survey: Survey, check: Check) -> bool:
     """With the rows of more effort whose hypotheses can be shown. Whether there were any."""
     before = len(survey.facts)
-    for lead in _instances(survey, FAR):
-        known = survey.averager.within(lead.formula)
+    for lead in _instances(survey, FAR) if NESTED not in survey.known.tried else ():
         with suppress(Refused):
-            for each in t.conjuncts(t.And(lead.premises)):
-                known.run.remember(
-                    known.attempt(each)
-                    or (check if known is survey.known else Knowledge.show)(known, each)
-                )
+            _show_hypotheses(survey, lead, check)
             survey.offer(lead)
     if len(survey.facts) > before:
-        complete(survey)
+        complete(survey, check)
     return len(survey.facts) > before
+
+
+def _show_hypotheses(survey: Survey, lead: Lead, check: Check) -> None:
+    """The run remembers them. One search by averages may lie within another."""
+    known = survey.averager.within(lead.formula)
+    for each in t.conjuncts(t.And(lead.premises)):
+        if not known.attempt(each):
+            if NESTED in known.tried or known is not survey.known or meaning_of(each):
+                known.show(each, NEAR if known is survey.known else EVIDENT)
+            else:
+                known.run.remember(check(known.but(tried=known.tried | {NESTED}), each))
 
 
 def _array_of(term: Expr) -> Expr:
@@ -161,6 +174,8 @@ def _matching(survey: Survey, row: Citable, patterns: tuple[t.Node, ...]) -> lis
 def _choices(survey: Survey, row: Citable, binding: Binding, name: str) -> list[Expr]:
     if any(each == name and sort.shape for each, sort in row.notation.sorts):
         return [survey.over(each, "vec") for each in survey.vectors()]
+    if NESTED in survey.known.tried:
+        return []
     bounding = (x for each in row.notation.hypotheses for x in Lead(each, None).clauses)  # type: ignore[arg-type]
     clause = next(
         (x for x in bounding if getattr(x.conclusion, "right", None) == t.Var(name)), None

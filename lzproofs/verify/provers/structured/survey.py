@@ -238,16 +238,17 @@ class Survey:
 
     def bounds(self, term: Expr, sign: int) -> list[Expr]:
         """Terms with no index that are known to lie above a multiple of an atom, or below it."""
-        (scale, atom), *_ = monomials(normal(term))
-        found = []
+        (scale, factors), *_ = monomials(normal(term))
+        atom, found = standard(ring.product(factors)), []
         for fact in self.facts.values():
             terms = list(monomials(normal(gap_of(fact.formula))))
-            match [x for x in terms if self.averager.indices(as_term(*x))]:
-                case [(c, own)] if sign * c < 0 and list(map(standard, own)) == list(
-                    map(standard, atom)
-                ):
-                    rest = (as_term(-k * scale / c, x) for k, x in terms if x != own)
-                    found.append(normal(ring.total(rest)))
+            c = next((k for k, x in terms if standard(ring.product(x)) == atom), 0)
+            if sign * c < 0:
+                rest = normal(t.Num(scale) * (atom - gap_of(fact.formula) / t.Num(c)))
+                if not self.averager.indices(rest):
+                    found.append(rest)
+                elif len(terms) == 2 and self.averager.indices(rest) < self.averager.indices(atom):
+                    found += self.bounds(rest, sign)
         return found[:2]
 
     def compare_operands(self) -> bool:
