@@ -24,7 +24,6 @@ from lzproofs.verify.provers.structured.averages import (
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead, meaning_of
 from lzproofs.verify.provers.structured.normal_forms import (
-    as_term,
     gap_of,
     head,
     monomials,
