@@ -1,6 +1,7 @@
 """A certificate is one JSON object: `format`, `claim`, `where`, `verdict` and `evidence`."""
 
 import json
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,19 @@ def read(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, RecursionError) as error:
         raise Refused(f"it cannot be read as JSON: {error}") from None
     require(type(document) is dict and "evidence" in document, "it is not a certificate")
-    version = document.get("format")
-    require(type(version) is int, "it has no format")
+    require(type(version := document.get("format")) is int, "it has no format")
     require(version == FORMAT, f"it is in format {version}, and this release reads format {FORMAT}")
     require(type(document.get("claim")) is str, "it has no claim")
     require(type(document.get("where")) is list, "its where lines are not a list")
     require(type(document.get("verdict")) is str, "it has no verdict")
     return document
+
+
+def replay_library(document: dict[str, Any]) -> None:
+    """The lemmas that it cites are ours, so their time is not the certificate's."""
+    match document["evidence"]:
+        case {"steps": list(steps)}:
+            Replay([], [x for x in steps if type(x) is list and x[:1] == ["cite"]], inf)
 
 
 def replayed(document: dict[str, Any], seconds: float) -> Replay:

@@ -10,7 +10,6 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
@@ -76,13 +75,12 @@ def _in_a_process(files: list[Path], solver: str, timeout: float) -> list[Rechec
     return found
 
 
-def _files(target: Path) -> Iterator[Path]:
+def _files(target: Path) -> list[Path]:
     if not target.exists():
         raise InputError(f"{target} does not exist")
-    found = sorted(target.rglob("*.json")) if target.is_dir() else [target]
-    if not found:
+    if not (found := sorted(target.rglob("*.json")) if target.is_dir() else [target]):
         raise InputError(f"{target} holds no certificates")
-    yield from found
+    return found
 
 
 def _names(path: Path) -> dict:
@@ -90,16 +88,18 @@ def _names(path: Path) -> dict:
 
 
 def _serve(solver: str, seconds: float) -> None:
-    from lzproofs.verify.certificates.format import read, replayed
+    from lzproofs.verify.certificates.format import read, replay_library, replayed
     from lzproofs.verify.kernel.smt import EFFORT, Effort
     from lzproofs.verify.kernel.theorems import Refused
 
     gc.set_threshold(200_000)  # The kernel keeps most of what it makes, so collecting gains little.
     EFFORT.set(Effort(solver, seconds=seconds, thorough=True))
     for path in map(Path, json.load(sys.stdin)):
-        signal.setitimer(signal.ITIMER_PROF, seconds + 1)  # It ends this process, even within C.
         try:
-            axioms = tuple(replayed(document := read(path), seconds).axioms)
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            replay_library(document := read(path))
+            signal.setitimer(signal.ITIMER_PROF, seconds + 1)  # It ends this process, even in C.
+            axioms = tuple(replayed(document, seconds).axioms)
             stated = (document["verdict"], document["claim"], tuple(document["where"]))
             result = Rechecked(unquote(path.stem), str(path), True, axioms, *stated)
         except Refused as error:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lzproofs.verify.exposition.outline import Values
-from lzproofs.verify.exposition.prose import Narrator
+from lzproofs.verify.exposition.prose import LONG, Narrator
 from lzproofs.verify.exposition.tidying import tidied
 from lzproofs.verify.kernel.ring import content, scaled, total
 from lzproofs.verify.language import tree as t
@@ -18,6 +18,10 @@ class TypedNarrator(Narrator):
 
     def notation(self, node: N) -> N:
         return self.fold(tidied(self.fold(as_written(node)), self.typed))
+
+    def open_goal(self, goal: Formula) -> str:
+        shown = self.stated(goal, ())
+        return self.text(shown) if self._fits(shown) else LONG
 
     def stated(self, claim: Node, hypotheses: Iterable[Formula], values: Values = ()) -> Node:
         """A difference that is compared with 0 is shown as two sides."""

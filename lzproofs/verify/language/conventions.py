@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import replace
 from itertools import permutations
-from typing import Any, cast
+from typing import cast
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.limits import constant_value
@@ -58,13 +58,8 @@ def _settled(statement: Statement, arities: dict[str, int]) -> Statement:
                 claim, *rest = (t.substitute(f, {h.name: value}) for f in (claim, *hypotheses))
                 left = tuple(v for v in statement.variables if v.name != h.name)
                 limit = replace(limit, target=t.substitute(limit.target, {h.name: value}))
-                fields: dict[str, Any] = {
-                    "claim": claim,
-                    "hypotheses": (*rest,),
-                    "variables": left,
-                    "limit": limit,
-                }
-                return _settled(replace(statement, **fields), arities)
+                without = replace(statement, claim=claim, hypotheses=(*rest,), variables=left)
+                return _settled(replace(without, limit=limit), arities)
     integer = name in integers if limit.declared else _is_count(claim, limit, arities)
     variables = (*(v for v in statement.variables if v.name != name), t.Variable(name, integer))
     known = {each.name for each in variables if each.integer}
@@ -112,10 +107,8 @@ def _with_gamma(node: N, name: str, known: set[str]) -> N:
                 result = gamma(n)
             case t.Op("binomial", (n, k)):
                 inside = t.And((compare(k, ">=", 0), compare(k, "<=", n)))
-                a, b, c = (
-                    op("factorial", x) if t.is_integer(x, known) else gamma(x)
-                    for x in (n, k, n - k)
-                )
+                whole = {x: op("factorial", x) for x in (n, k, n - k) if t.is_integer(x, known)}
+                a, b, c = (whole.get(x) or gamma(x) for x in (n, k, n - k))
                 result = t.If(inside, a / (b * c), result)
     return cast(N, result)
 

@@ -7,7 +7,6 @@ From loosest to tightest: `for`, `if ... else`, `implies`, `or`, `and`, `not`, c
 import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from fractions import Fraction
 from functools import reduce
 
@@ -319,16 +318,9 @@ class Reader(Cursor):
         return node
 
     def _undeclared(self, token: Token) -> InputError:
-        name = token.text[:40]
-        if name.startswith(("sum_", "prod_")):
-            return self.error(f"write {name.partition('_')[0]}(term, index, first, last)", token)
-        if self.next.text == "(":
-            close = get_close_matches(name, [*self.functions, *t.FUNCTIONS, "sum", "prod"], n=1)
-            advice = f" (did you mean {close[0]}?)" if close else ""
-            return self.error(f"unknown function or undeclared variable '{name}'{advice}", token)
-        product = len(name) > 1 and all(letter in self.variables for letter in name)
-        advice = f"write {'*'.join(name)}" if product else f"declare it, as in '{name}: real > 0'"
-        return self.error(f"undeclared variable '{name}' ({advice})", token)
+        from lzproofs.verify.language.suggestions import for_undeclared  # A replay needs no advice.
+
+        return self.error(for_undeclared(token.text[:40], self), token)
 
     def _application(self, name: str, token: Token) -> Expr:
         if self.accept("^"):  # log^2(x) is log(x)^2

@@ -194,9 +194,8 @@ class Builder(Declarations):
         node = with_whole_ranges(node, self.integers)
         for each in t.walk(node):
             if isinstance(each, t.Call) and each.name in ORDERS - self.scope.functions.keys():
-                raise InputError(
-                    f"{each.name}(...) may only be the last term of a claim's right side"
-                )
+                place = "the last term of a claim's right side"
+                raise InputError(f"{each.name}(...) may only be {place}")
         return node
 
     @property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Set
+from functools import partial
 from typing import cast
 
 from lzproofs.errors import InputError
@@ -25,10 +26,8 @@ def check_reach(bound: list[str], node: Node, functions: Mapping[str, Function])
         bound = [*bound, *(each.name for each in node.variables)]
     for position, child in enumerate(t.children(node)):
         last = isinstance(node, t.Binder) and child is node.condition
-        inner = (
-            [node.index] if isinstance(node, t.Big | t.Binder) and (last or not position) else []
-        )
-        check_reach(bound + inner, child, functions)
+        binds = isinstance(node, t.Big | t.Binder) and (last or not position)
+        check_reach([*bound, getattr(node, "index", "")] if binds else bound, child, functions)
 
 
 def _used(name: str, functions: Mapping[str, Function]) -> frozenset[str]:
@@ -44,18 +43,10 @@ def _used(name: str, functions: Mapping[str, Function]) -> frozenset[str]:
 def apart(node: N, taken: Set[str]) -> N:
     """Rename bound variables that hide others, so that no definition's variable is captured."""
     result: Node = node
-    if isinstance(node, t.Big):
+    if isinstance(node, t.Big | t.Binder):
         index = t.fresh_name(node.index, {*taken, *t.free_variables(node)})
-        body = apart(t.substitute(node.body, {node.index: t.Var(index)}), taken | {index})
-        result = t.Big(node.kind, body, index, apart(node.low, taken), apart(node.high, taken))
-    elif isinstance(node, t.Binder):
-        own = t.with_index(
-            node, index := t.fresh_name(node.index, {*taken, *t.free_variables(node)})
-        )
-        body, condition = apart(own.body, taken | {index}), apart(own.condition, taken | {index})
-        result = t.Binder(
-            own.kind, body, index, tuple(apart(x, taken) for x in own.args), condition
-        )
+        changes = (partial(apart, taken=each) for each in (taken | {index}, taken))
+        result = t.rebound(t.with_index(node, index), index, *changes)
     elif isinstance(node, t.ForAll):
         renamed: dict[str, t.Variable] = {}
         for each in node.variables:
@@ -71,30 +62,23 @@ def apart(node: N, taken: Set[str]) -> N:
 
 def with_whole_ranges(node: N, integers: Set[str]) -> N:
     """With the ends of each range of integers rounded inwards. Only an end may be infinite."""
-
-    def end(rounding: str, term: Expr) -> Expr:
-        term = with_whole_ranges(term, integers)
-        return term if not rounding or t.is_integer(term, integers) else t.op(rounding, term)
-
     match node:
         case t.Big(kind, body, index, low, high):
-            low, high = end("ceil", low), high if high == t.INFINITY else end("floor", high)
-            return cast(
-                N, t.Big(kind, with_whole_ranges(body, integers | {index}), index, low, high)
-            )
-        case t.Binder(kind, body, index, args, condition):
-            if kind == "max":
-                args = end("ceil", args[0]), end("floor", args[1])
-            elif args:
-                endless = kind in ("integral", "lim") and args[-1] == t.INFINITY
-                args = *(end("", x) for x in args[:-1]), args[-1] if endless else end("", args[-1])
-            whole = t.compare(t.Var(index), "==", t.op("floor", t.Var(index)))
-            counting = kind in t.COUNTING or whole in t.conjuncts(condition)
-            inner = integers | {index} if counting else integers - {index}
-            body, condition = with_whole_ranges(body, inner), with_whole_ranges(condition, inner)
-            return cast(N, t.Binder(kind, body, index, args, condition))
+            low = rounded("ceil", low, integers)
+            high = high if high == t.INFINITY else rounded("floor", high, integers)
+            body = with_whole_ranges(body, integers | {index})
+            return cast(N, t.Big(kind, body, index, low, high))
+        case t.Binder():
+            from lzproofs.verify.language.typed.context import with_whole_ends
+
+            return cast(N, with_whole_ends(node, integers))
         case t.ForAll(variables):
             integers = integers | {each.name for each in variables if each.integer}
         case t.Const("oo"):
             raise InputError("oo may only end a range or an interval, or follow '->'")
     return t.rebuild(node, lambda child: with_whole_ranges(child, integers))
+
+
+def rounded(rounding: str, term: Expr, integers: Set[str]) -> Expr:
+    term = with_whole_ranges(term, integers)
+    return term if t.is_integer(term, integers) else t.op(rounding, term)

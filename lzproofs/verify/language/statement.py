@@ -60,9 +60,8 @@ class Hint:
     """Advice to the provers, which is checked and never assumed.
 
     `invariant`, `lemma` and `split` hold a formula, `induction` a variable, and `substitute` an
-    equation whose left side is a new variable. `use` holds `Apply(lemma, terms)`, and `names` has
-    the lemma's name for each term, with the indices that are free in it. If the lemma is another
-    claim, `source` is that.
+    equation whose left side is a new variable. `use` holds `Apply(lemma, terms)`, with the lemma's
+    name and indices for each term in `names`, and in `source` the lemma if it is another claim.
     """
 
     kind: str

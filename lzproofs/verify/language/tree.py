@@ -7,9 +7,9 @@ operators build expressions; `==` compares trees.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -316,16 +316,11 @@ def substitute(node: N, values: Mapping[str, Operand]) -> N:
     match node:
         case Var(name):
             result = expression(values.get(name, node))
-        case Big(kind, body, index, low, high):
-            (index,), inner = _beneath_binder([index], body, values)
-            low, high = substitute(low, values), substitute(high, values)
-            result = Big(kind, substitute(body, inner), index, low, high)
-        case Binder(kind, body, index, args, condition):
-            (index,), inner = _beneath_binder([index], If(condition, body, body), values)
-            args = tuple(substitute(each, values) for each in args)
-            result = Binder(
-                kind, substitute(body, inner), index, args, substitute(condition, inner)
-            )
+        case Big(body=body) | Binder(body=body):
+            scope = If(node.condition, body, body) if isinstance(node, Binder) else body
+            (index,), inner = _beneath_binder([node.index], scope, values)
+            changes = (partial(substitute, values=each) for each in (inner, values))
+            result = rebound(node, index, *changes)
         case ForAll(variables, formula):
             names, inner = _beneath_binder([bound.name for bound in variables], formula, values)
             renamed = (Variable(n, v.integer) for n, v in zip(names, variables, strict=True))
@@ -335,11 +330,18 @@ def substitute(node: N, values: Mapping[str, Operand]) -> N:
     return cast(N, result)
 
 
+def rebound(node: Ranging, index: str, inner: Callable, outer: Callable) -> Ranging:
+    """With this index, `inner` applied to the parts that it binds, and `outer` to the others."""
+    if isinstance(node, Big):
+        low, high = outer(node.low), outer(node.high)
+        return cast(Ranging, Big(node.kind, inner(node.body), index, low, high))
+    args = tuple(map(outer, node.args))
+    return cast(Ranging, Binder(node.kind, inner(node.body), index, args, inner(node.condition)))
+
+
 def with_index(node: Ranging, index: str) -> Ranging:
     """With the bound variable renamed. The new name must not be free in the node."""
-    inner = ("body", "condition") if isinstance(node, Binder) else ("body",)
-    moved = {each: substitute(getattr(node, each), {node.index: Var(index)}) for each in inner}
-    return replace(node, index=index, **moved)
+    return rebound(node, index, lambda x: substitute(x, {node.index: Var(index)}), lambda x: x)
 
 
 def _beneath_binder(

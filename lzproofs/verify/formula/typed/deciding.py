@@ -96,8 +96,6 @@ class _Stages:
 
             theorem, self.outline = holds(statement, meant, clock.deadline)
             return theorem
-        except OutOfTime:
-            self.subgoal = ""
         except Exception as error:  # A fault in one rule is shown, but must not cost a refutation.
             stopped = f"none; the provers stopped with {error!r}"
             self.subgoal = str(error) if isinstance(error, Refused) else stopped

@@ -1,10 +1,11 @@
 """What is known at a place in a formula: the shapes of its names, and facts that spare a guard."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.scoping import rounded, with_whole_ranges
 from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.language.typed.forms import Shape
 
@@ -79,3 +80,17 @@ def whole(term: Expr) -> Formula:
 
 def between(low: t.Operand, term: Expr, high: Expr) -> list[Formula]:
     return [t.compare(low, "<=", term), t.compare(term, "<=", high)]
+
+
+def with_whole_ends(node: t.Binder, integers: Set[str]) -> t.Binder:
+    """As `with_whole_ranges` has a sum."""
+    if node.kind == "max":
+        args = [rounded(*each, integers) for each in zip(("ceil", "floor"), node.args, strict=True)]
+    else:
+        endless = node.kind in ("integral", "lim") and node.args[-1] == t.INFINITY
+        finite = node.args[: len(node.args) - endless]
+        args = [with_whole_ranges(each, integers) for each in finite] + [t.INFINITY] * endless
+    counting = node.kind in t.COUNTING or whole(t.Var(node.index)) in t.conjuncts(node.condition)
+    inner = integers | {node.index} if counting else integers - {node.index}
+    body, condition = with_whole_ranges(node.body, inner), with_whole_ranges(node.condition, inner)
+    return t.Binder(node.kind, body, node.index, tuple(args), condition)

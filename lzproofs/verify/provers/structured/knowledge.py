@@ -45,6 +45,7 @@ class Run:
     stack: list[Formula] = field(default_factory=list)  # the goals under way
     whole: "tuple[Statement, float] | None" = None  # what is being proved, and its deadline
     sessions: dict[str, Any] = field(default_factory=dict)  # what a subject keeps between goals
+    stuck: Formula | None = None  # the last goal that the whole proof was seen to need
     trace: bool = False
     is_false: Callable[["Knowledge", Formula], bool] = lambda *_: False  # at a sampled point
 

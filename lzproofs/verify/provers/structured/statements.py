@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, cast
 
 from lzproofs.verify.exposition.outline import ProofLine
+from lzproofs.verify.exposition.typed_prose import TypedNarrator
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.terms import Lambda, defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
@@ -16,6 +17,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.language.tree import Formula
 from lzproofs.verify.provers.derivation import inference as infer
+from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.provers.structured.hints import with_hint
 from lzproofs.verify.provers.structured.inducting import by_induction
 from lzproofs.verify.provers.structured.knowledge import (
@@ -40,9 +42,16 @@ HINT_SHARE = 0.4  # of the time that is left, for each hint
 def holds(
     statement: Statement, meant: Meaning, deadline: float, trace: bool = False
 ) -> tuple[Theorem, tuple[ProofLine, ...]]:
-    """The theorem, and the lines of its printed proof. Raises `Refused`, or `OutOfTime`."""
+    """The theorem, and the lines of its printed proof. Raises `Refused`, with the open subgoal."""
     run = Run(deadline, {each.name: each for each in meant.definitions}, trace=trace)
     run.whole = statement, deadline
+    try:
+        return _holds(statement, meant, run)
+    except (Refused, OutOfTime):
+        raise Refused(TypedNarrator(statement).open_goal(run.stuck or meant.claim)) from None
+
+
+def _holds(statement: Statement, meant: Meaning, run: Run) -> tuple[Theorem, tuple[ProofLine, ...]]:
     sorts = list(map(is_sequence, meant.sequences))
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))

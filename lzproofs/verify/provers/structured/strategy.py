@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from lzproofs.verify.kernel.theorems import Refused, Theorem
-from lzproofs.verify.language.tree import Formula
+from lzproofs.verify.language.tree import And, ForAll, Formula, Implies
 from lzproofs.verify.provers.structured import registry
 from lzproofs.verify.provers.structured.knowledge import Knowledge, Unshown
 from lzproofs.verify.provers.structured.question import Question
@@ -22,6 +22,8 @@ REASONS = {
 
 def by_any_tactic(known: Knowledge, formula: Formula, depth: int) -> Theorem:
     """An opener that raises `Refused` says that nothing else is worth trying."""
+    if all(isinstance(each, And | Implies | ForAll) for each in known.run.stack[:-1]):
+        known.run.stuck = formula
     for opener in registry.openers(depth):
         if theorem := opener(known, formula, depth):
             return theorem
