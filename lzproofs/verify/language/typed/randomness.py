@@ -225,6 +225,7 @@ class ChanceLowering(Lowering):
         if law != LAW:
             fact = surely(chance.finite(body, law))
             facts.append(fact if assumed else t.Implies(chance.finite(body), fact))
+            facts.append(t.Implies(chance.finite(body**2), surely(chance.finite(body**2, law))))
         self.implied += [self._enclosed(each, context) for each in facts]
 
     def _enclosed(self, formula: Formula, context: Context) -> Formula:

@@ -23,6 +23,7 @@ SOURCES = (
     ("chance.moments.signs", 0),
     ("chance.named.values", 0),
     ("chance.conditioning.equal_means", 1),
+    ("chance.exponentials.variances", 1),
     ("rewriting.equations", 1),
     ("products.cancellations", 1),
     ("summands.totals", 1),
@@ -46,6 +47,7 @@ OPENERS = (
     ("chance.tails.tail", 1),
     ("definite.by_construction", 0),
     ("potentials.by_potential", 1),
+    ("chance.exponentials.above_a_mean", 1),
     ("evident.by_signs", 0),
 )
 CLOSERS = (

@@ -16,7 +16,12 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.chance import events, generating
 from lzproofs.verify.provers.structured.chance.conditioning import filtrations
 from lzproofs.verify.provers.structured.chance.estimates import estimate
-from lzproofs.verify.provers.structured.chance.increments import Increments, increments_of
+from lzproofs.verify.provers.structured.chance.exponentials import decided, supermartingales
+from lzproofs.verify.provers.structured.chance.increments import (
+    Increments,
+    increments_of,
+    telescoped,
+)
 from lzproofs.verify.provers.structured.chance.ranges import range_of
 from lzproofs.verify.provers.structured.chance.terms import (
     W,
@@ -29,11 +34,9 @@ from lzproofs.verify.provers.structured.chance.terms import (
     pieces,
     stated,
 )
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.normal_forms import gap_of, head, normal, outermost
 from lzproofs.verify.provers.structured.tracing import trace
-
-SECONDS = (0.4, 0.5, 1.0, 2.0)  # for the scalar condition of one choice, at each depth
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,11 @@ class Tail:
     law: Expr
     depth: int
     union: events.Union | None
+
+    @property
+    def is_exponential(self) -> bool:
+        terms = (x for each in (self.gap, self.p, *self.known.stated) for x in t.walk(each))
+        return any(head(x) in ("log", "exp") for x in terms)
 
     def levels(self) -> list[Expr]:
         """Some L for which exp(-L) may be at most p. Logarithms that are in hand come first."""
@@ -77,9 +85,7 @@ class Tail:
         return theorem
 
     def shown(self, known: Knowledge, condition: Formula) -> Theorem:
-        """The condition that decides whether a choice is right. Most choices are not."""
-        with known.run.within(SECONDS[self.depth]):
-            return known.search(condition, self.depth)
+        return decided(self.depth, known, condition)
 
     def implied(self, known: Knowledge, goal: Formula, outcome: Expr, last: Expr) -> Theorem:
         """What a row asks of the event, for some index up to the last."""
@@ -109,29 +115,39 @@ def concentrated(
 ) -> list[Theorem]:
     """With a union, by a maximal inequality."""
     parts = t.conjuncts(union.body if union else event)
-    tails = (
-        Tail(known, event, gap_of(x), tuple(y for y in parts if y != x), p, law, effort, union)
-        for effort in ((EVIDENT, NEAR) if depth == NEAR else (depth,))
-        for x in parts
-        if isinstance(x, t.Compare) and x.relation[0] in "<>" and is_random(x)
-    )
-    return first_of(known, event, (way for each in tails for way in _ways(each)))
+
+    def tails(effort: int) -> Iterator[Tail]:
+        for part in parts:
+            if isinstance(part, t.Compare) and part.relation[0] in "<>" and is_random(part):
+                others = tuple(each for each in parts if each != part)
+                yield Tail(known, event, gap_of(part), others, p, law, effort, union)
+
+    efforts = (EVIDENT, NEAR) if depth == NEAR else (depth,)
+    return first_of(known, event, (way for k in efforts for x in tails(k) for way in _ways(x)))
 
 
 def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
+    if tail.union and tail.depth == EVIDENT:
+        yield partial(_by_ville, tail)
     sizes = [x for _, x in pieces(tail.gap) if is_random(x) and head(x) == "abs"]
     gap = moved(tail.gap, sizes[0], cast(t.Op, sizes[0]).args[0]) if sizes else tail.gap
-    exponential = any(head(x) in ("log", "exp") for x in t.walk(gap + tail.p))
+    if not (sizes or tail.union):
+        yield from _by_sub_gamma_term(tail)
+    gap, leads = telescoped(tail.known, gap, tail.union and tail.union.index)
+    tail = replace(tail, known=tail.known.knowing(*leads))
     for steps in increments_of(tail.known, gap, tail.union):
-        if not (exponential or tail.union):
+        if not (tail.is_exponential or tail.union):
             yield partial(_by_chebyshev, tail, steps)
         if not sizes:
+            yield from _by_one_exponent(tail, steps) if _is_compensated(steps) else ()
             yield from _by_sub_gamma_steps(tail, steps)
-            yield from _by_one_exponent(tail, steps)
-    if tail.union and tail.depth:
-        yield partial(_by_ville, tail)
-    elif not sizes:
-        yield from _by_sub_gamma_term(tail)
+            yield from () if _is_compensated(steps) else _by_one_exponent(tail, steps)
+
+
+def _is_compensated(steps: Increments) -> bool:
+    """Whether the step takes off more than its conditional mean, which leaves one exponent."""
+    drift = estimate(steps.known, mean(steps.frozen, steps.law))
+    return is_random(steps.thawed(drift))
 
 
 def _by_sub_gamma_term(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
@@ -146,7 +162,7 @@ def _by_sub_gamma_term(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
         row = events.by_row(known, "sub-gamma-tail", law, tail.event, _by_search, **values)
         return [row, tail.at_level(level)]
 
-    if any(head(x) in ("log", "exp", "^") for x in t.walk(tail.gap + tail.p)):
+    if tail.is_exponential and not any(isinstance(x, t.Big) for x in outermost(term)):
         for found in generating.sub_gamma(known, term, law):
             m = _simplest(known, found.m, lambda x: rest + x)
             for v in dict.fromkeys((estimate(known, found.v), found.v)):
@@ -184,7 +200,8 @@ def _by_sub_gamma_steps(tail: Tail, steps: Increments) -> Iterator[Callable[[], 
         )
         return [row, tail.at_level(level)]
 
-    for found in generating.sub_gamma(steps.known, steps.frozen, steps.law):
+    terms = dict.fromkeys((steps.frozen, steps.term))
+    for found in (x for y in terms for x in generating.sub_gamma(steps.known, y, steps.law)):
         m = _simplest(steps.known, found.m, lambda x: steps.threshold - steps.summed(x))
         r = normal(steps.threshold - steps.summed(m))
         if steps.is_fixed(r) and steps.is_fixed(found.c):
@@ -222,21 +239,10 @@ def _variances(
 def _by_one_exponent(tail: Tail, steps: Increments) -> Iterator[Callable[[], list[Theorem]]]:
     """The threshold is L/s and a drift, so each exp(s*(step - drift)) must have mean at most 1."""
 
-    def by(level: Expr, s: Expr, drift: Expr, power: Expr, g: Expr, row: object) -> list[Theorem]:
-        there, own = steps.known, replace(steps, term=s * (steps.term - drift))
-        shift = cancel(s * (steps.frozen - drift) - power)
-        if is_random(shift):
-            raise Refused("the bound is of another term")
-        tail.shown(there, compare(g + shift, "<=", 0))
-        there.run.remember(row.prove(there, NEAR))  # type: ignore[attr-defined]
-        one = cited(
-            there, "generating-below-one", steps.law, NEAR, X=own.term, Y=power, g=g, d=shift
-        )
-        own.remember(own.conditionally(one))
-        show = partial(tail.implied, last=steps.high)
-        found = events.by_row(
-            steps.outer, "exponential-maximal", tail.law, tail.event, show, x=level, **own.values()
-        )
+    def by(level: Expr, way: Callable[[], Increments]) -> list[Theorem]:
+        values, show = way().values(), partial(tail.implied, last=steps.high)
+        row = "exponential-maximal"
+        found = events.by_row(steps.outer, row, tail.law, tail.event, show, x=level, **values)
         return [found, tail.at_level(level)]
 
     for level in tail.levels():
@@ -245,41 +251,29 @@ def _by_one_exponent(tail: Tail, steps: Increments) -> Iterator[Callable[[], lis
         if line and line[0] != ZERO and steps.is_fixed(line[0]):
             s, drift = cancel(1 / line[0]), steps.shared(line[1])
             if drift and tail.known.attempt(compare(s, ">", 0), NEAR):
-                for found in generating.exponents(steps.known, steps.frozen, s, steps.law):
-                    yield partial(by, level, s, drift, *found)
+                for way in supermartingales(steps, s, drift, tail.shown):
+                    yield partial(by, level, way)
 
 
 def _by_chebyshev(tail: Tail, steps: Increments) -> list[Theorem]:
-    m = _simplest(
-        steps.known, mean(steps.frozen, steps.law), lambda x: steps.threshold - steps.summed(x)
-    )
-    r, own = (
-        normal(steps.threshold - steps.summed(m)),
-        replace(steps, term=steps.term - steps.thawed(m)),
-    )
-    if not steps.is_fixed(r):
-        raise Refused("the threshold is random")
-    exact = mean((steps.frozen - m) ** 2, steps.law)
-    centred = compare(mean(own.term, steps.law), "==", 0)
-    for v in dict.fromkeys(
-        (estimate(steps.known, exact), normal(exact), range_of(steps.known, steps.frozen))
-    ):
-        if isinstance(v, tuple):
-            if not (v[0] and v[1]):
-                continue
-            v = normal((v[1] - v[0]) ** 2 / 4)
-        with suppress(Refused), tail.known.run.within(2 * SECONDS[tail.depth]):
-            enough = compare(steps.summed(v, steps.high), "<=", tail.p * r**2)
-            if not is_random(enough):
-                tail.known.run.remember(tail.known.search(enough, tail.depth))
-                break
-    else:
-        raise Refused("the variance is too large")
-    own.remember(own.conditionally(steps.known.search(centred, NEAR)))
+    known, law = steps.known, steps.law
+    m = _simplest(known, mean(steps.frozen, law), lambda x: steps.threshold - steps.summed(x))
+    r, exact = normal(steps.threshold - steps.summed(m)), mean((steps.frozen - m) ** 2, law)
+    low, high = range_of(known, steps.frozen)
+    options = [estimate(known, exact), normal(exact), low and high and (high - low) ** 2 / 4]
+
+    def enough(v: Expr) -> Expr:
+        if is_random(condition := compare(steps.summed(v), "<=", tail.p * r**2)):
+            raise Unshown(condition)
+        tail.shown(tail.known, condition)
+        return v
+
+    v = first_of(known, tail.event, (partial(enough, x) for x in dict.fromkeys(options) if x))
+    own = replace(steps, term=steps.term - steps.thawed(m))
+    own.remember(own.conditionally(known.search(compare(mean(own.term, law), "==", 0), NEAR)))
     values = {"r": r, "p": tail.p, "v": steps.sequence(v), **own.values()}
-    return [
-        events.by_row(steps.outer, "chebyshev-for-sums", tail.law, tail.event, _by_search, **values)
-    ]
+    row = "chebyshev-for-sums"
+    return [events.by_row(steps.outer, row, tail.law, tail.event, _by_search, **values)]
 
 
 def _by_ville(tail: Tail) -> list[Theorem]:

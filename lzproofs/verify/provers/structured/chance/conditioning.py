@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE
-from lzproofs.verify.kernel.ring import product
+from lzproofs.verify.kernel.ring import cancel, product
 from lzproofs.verify.kernel.terms import has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -34,10 +34,12 @@ from lzproofs.verify.provers.structured.chance.terms import (
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.matching import matches, split
-from lzproofs.verify.provers.structured.normal_forms import head, normal
+from lzproofs.verify.provers.structured.normal_forms import head
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import ranges
 from lzproofs.verify.theories.polynomials import operands
+
+RELATIONS = {"==": "tower-equal", "<=": "tower-below", ">=": "tower-above"}
 
 
 def laws_of(known: Knowledge, outcome: Expr) -> list[Expr]:
@@ -228,7 +230,7 @@ def conditional_laws(known: Knowledge, call: t.Call) -> Iterator[tuple[Expr, boo
                         yield t.substitute(given, split(binding)[0]), True
     for name in filtrations(known) if len(call.args) > 1 else ():
         if name != call.name:
-            yield t.Call(name, (normal(call.args[0] - 1), W)), False
+            yield t.Call(name, (cancel(call.args[0] - 1), W)), False
     for fact in known.stated:
         match fact:
             case t.Compare("==", t.Binder("splits", args=(law,)) as given) if law == LAW:
@@ -260,7 +262,12 @@ def equal_means(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 continue
         yield from in_law(known, body, law)
         if law == LAW and term == question.normal(term):
-            yield from _conditioned(known, body)
+            yield from _conditioned(question, body)
+        match body:
+            case t.Op("^", (t.Binder("mean", args=(given,)) as inner, t.Num(2))) if is_random(
+                given
+            ):
+                yield lead("conditional-jensen", law, X=integrand(inner), K=given)
 
 
 def in_law(known: Knowledge, body: Expr, law: Expr) -> Iterator[Lead]:
@@ -274,25 +281,29 @@ def in_law(known: Knowledge, body: Expr, law: Expr) -> Iterator[Lead]:
                     yield lead("same-law", there, Q=law, X=twin, Y=call, U=image, V=body)
 
 
-def _conditioned(known: Knowledge, monomial: Expr) -> Iterator[Lead]:
+def _conditioned(question: Question, monomial: Expr) -> Iterator[Lead]:
     """Condition on all but the last variable, and take out the factors that are then known."""
-    factors = list(operands(monomial, "*"))
+    known, factors = question.known, list(operands(monomial, "*"))
     for call in random_calls(monomial):
         if not t.free_variables(call) <= t.free_variables(monomial):
             continue
         for given, independent in conditional_laws(known, call):
             old = [each for each in factors if is_known(known, each, given)]
-            if not (new := [each for each in factors if each not in old]):
+            x, y = product(old), product(each for each in factors if each not in old)
+            if y == ONE:
                 continue
-            x, y = product(old), product(new)
-            if independent and old and random_calls(y) == [call]:
-                yield lead("mean-of-independent", LAW, X=x, Y=y, K=given)
-            elif not independent and any(_mentions(known, mean(y, given))):
+            if independent:
+                if old and sole_variable(y) == call:
+                    yield lead("mean-of-independent", LAW, X=x, Y=y, K=given)
+                continue
+            for _, _, relation, other in stated(known, mean(y, given)):
+                if relation == "==" and not is_random(other):
+                    yield lead("mean-by-constant-conditioning", LAW, X=x, Y=y, K=given, m=other)
+                elif relation in RELATIONS:
+                    yield lead(RELATIONS[relation], LAW, X=x, Y=y, K=given, Z=other)
+            parts = (z for each in question.terms if is_mean(each) for z in t.walk(integrand(each)))
+            if old and standard(mean(y, given)) in map(standard, filter(is_mean, parts)):
                 yield lead("mean-by-conditioning", LAW, X=x, Y=y, K=given)
-
-
-def _mentions(known: Knowledge, term: Expr) -> Iterator[bool]:
-    return (True for _ in stated(known, term))
 
 
 def ways_to_integrate(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]:
@@ -301,3 +312,12 @@ def ways_to_integrate(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]:
         return
     for each in in_law(known, term, law):
         yield partial(each.prove, known, EVIDENT)
+    match term:
+        case t.Op("^", (t.Binder("mean", args=(given,)) as inner, t.Num(2))) if is_random(given):
+            yield partial(cited, known, "conditional-jensen", law, X=integrand(inner), K=given)
+    factors = list(operands(term, "*")) if law == LAW else []
+    for y in factors if len(factors) > 1 else ():
+        x, call = product(each for each in factors if each != y), sole_variable(y)
+        for given, independent in conditional_laws(known, call) if call else ():
+            if independent and is_known(known, x, given):
+                yield partial(cited, known, "mean-of-independent", law, NEAR, X=x, Y=y, K=given)

@@ -1,6 +1,7 @@
 """Replacing the means in a term by what the hypotheses say of them. The result is only a guess."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr
@@ -10,6 +11,7 @@ from lzproofs.verify.provers.structured.chance.terms import (
     affine,
     integrand,
     is_mean,
+    mean,
     moved,
     random_calls,
 )
@@ -38,6 +40,16 @@ def about(known: Knowledge, term: Expr, law: Expr) -> Iterator[tuple[HornClause,
             yield clause, split(binding)[0]
 
 
+def informed(known: Knowledge, term: Expr, law: Expr) -> Knowledge:
+    """With the instances of the hypotheses that speak of the first two moments of this term."""
+    found = [x.at(values) for x, values in about(known, term, law) if values.keys() == x.names]
+    for body in (y for x in random_calls(term) for y in (x, x**2)):
+        for each in conditioning.in_law(known, body, law):
+            twin = cast(t.Binder, cast(t.Compare, each.formula).right)
+            found += [each, *informed(known, integrand(twin), *twin.args).leads[len(known.leads) :]]
+    return known.knowing(*found)
+
+
 def estimate(known: Knowledge, term: Expr) -> Expr:
     """An upper bound, with as few means as may be."""
     done: set[Expr] = set()
@@ -56,6 +68,8 @@ def estimate(known: Knowledge, term: Expr) -> Expr:
 
 def _values(known: Knowledge, term: Expr, average: t.Binder) -> Iterator[Expr]:
     body, (law,) = integrand(average), average.args
+    if found := conditioning.origin(known, law):
+        yield mean(conditioning.frozen(known, body, *found[:2]), law)
     for clause, values in about(known, body, law):
         if values.keys() == clause.names and isinstance(fact := clause.conclusion, t.Compare):
             line = affine(t.substitute(gap_of(fact), values), average)

@@ -10,6 +10,7 @@ from lzproofs.verify.kernel.terms import defined, exists, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare, op
+from lzproofs.verify.language.typed.chance import LAW
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured.chance.ranges import range_of
@@ -48,7 +49,9 @@ def has_a_value(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
             if kind == "splits":
                 row = cited(known, "conditional-law", law, K=integrand(term), v=0, w=0)
                 return tautology(formula, row)
-        case t.Compare("==", t.Binder("finite", args=(law,)) as term, t.Num(1)) if depth:
+        case t.Compare("==", t.Binder("finite", args=(law,)) as term, t.Num(1)) if (
+            depth or law == LAW
+        ):
             with suppress(Refused):
                 row = cited(known, "finite-mean", law, X=integrand(term))
                 return tautology(formula, row, integrable(known, integrand(term), law))

@@ -13,7 +13,7 @@ from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.language.typed.chance import LAW
 from lzproofs.verify.language.typed.forms import holds
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.structured.chance import conditioning
+from lzproofs.verify.provers.structured.chance import conditioning, estimates
 from lzproofs.verify.provers.structured.chance.events import Union
 from lzproofs.verify.provers.structured.chance.ranges import is_nonnegative
 from lzproofs.verify.provers.structured.chance.terms import (
@@ -24,11 +24,15 @@ from lzproofs.verify.provers.structured.chance.terms import (
     integrand,
     is_mean,
     is_random,
+    lead,
+    moved,
     pieces,
     random_calls,
     sole_variable,
+    stated,
 )
 from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
+from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.normal_forms import normal
 from lzproofs.verify.theories.ranges import between
 
@@ -122,8 +126,13 @@ class Increments:
         self.outer.run.remember(logic.generalise(theorem, (t.Variable(self.index.name, True),)))
 
 
-def increments_of(known: Knowledge, gap: Expr, union: Union | None) -> Iterator[Increments]:
-    """The ways to read `gap >= 0` so. In a union, the sums must end at the union's index."""
+def increments_of(
+    known: Knowledge, gap: Expr, union: Union | None, raw: bool = False
+) -> Iterator[Increments]:
+    """The ways to read `gap >= 0` so. In a union, the sums must end at the union's index.
+
+    Unless it is to be left `raw`, the gap is scaled so that its first sum has the weight 1 or -1.
+    """
     parts = list(pieces(gap))
     sums = [(c, x) for c, x in parts if is_random(x)]
     if not sums or not all(isinstance(x, t.Big) and x.kind == "sum" for _, x in sums):
@@ -135,7 +144,7 @@ def increments_of(known: Knowledge, gap: Expr, union: Union | None) -> Iterator[
     if last == t.INFINITY or (union and last != union.index):
         return
     place = union.within(known) if union else known
-    if not is_nonnegative(place, scale) and not is_nonnegative(place, scale := -scale):
+    if raw or not (is_nonnegative(place, scale) or is_nonnegative(place, scale := -scale)):
         scale = ONE
     i, high = t.Var(known.fresh("i", gap)), union.high if union else last
     w = t.Var(known.fresh("w", gap))
@@ -153,9 +162,28 @@ def increments_of(known: Knowledge, gap: Expr, union: Union | None) -> Iterator[
         if sole_variable(term) if independent else conditioning.is_known(inner, earlier, given):
             law = LAW if independent else at(given, w)
             if is_random(frozen):
-                yield Increments(
-                    known, inner, i, w, low, last, high, threshold, term, frozen, given, law
-                )
+                there = estimates.informed(inner, frozen, law)
+                ends = low, last, high
+                yield Increments(known, there, i, w, *ends, threshold, term, frozen, given, law)
+
+
+def telescoped(known: Knowledge, gap: Expr, last: Expr | None) -> tuple[Expr, list[Lead]]:
+    """With each late term of an adapted sequence as the sum of its differences from the first."""
+    calls = [
+        x for _, x in pieces(gap) if isinstance(x, t.Call) and is_random(x) and x.args[1:] == (W,)
+    ]
+    leads, i = [], t.Var(known.fresh("i", gap))
+    for call in calls if conditioning.filtrations(known) else ():
+        if not isinstance(end := call.args[0], t.Num) and last in (None, end):
+            starts = [x.args[0] for x in calls if x.name == call.name and x != call] or [ZERO]
+            found = lead("differences", LAW, M=(i, t.Call(call.name, (i, W))), a=starts[0])
+            steps = t.Call(call.name, (i, W)) - t.Call(call.name, (i - 1, W))
+            whole = t.Big("sum", steps, i.name, cancel(starts[0] + 1), end)
+            first = t.Call(call.name, (starts[0], W))
+            values = (x for _, _, relation, x in stated(known, first) if relation == "==")
+            gap = moved(gap, call, whole + (first if len(calls) > 1 else next(values, first)))
+            leads.append(found)
+    return gap, leads
 
 
 def _times(c: Expr, term: Expr) -> Expr:
