@@ -142,6 +142,16 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
             yield from _by_one_exponent(tail, steps) if _is_compensated(steps) else ()
             yield from _by_sub_gamma_steps(tail, steps)
             yield from () if _is_compensated(steps) else _by_one_exponent(tail, steps)
+    if sizes and not (tail.union or tail.depth == EVIDENT):
+        yield partial(_by_second_moment, tail, cast(t.Op, sizes[0]))
+
+
+def _by_second_moment(tail: Tail, size: t.Op) -> list[Theorem]:
+    if not (line := affine(tail.gap, normal(size))) or is_random(r := normal(-line[1] / line[0])):
+        raise Unshown(tail.event)
+    tail.shown(tail.known, compare(mean(size.args[0] ** 2, tail.law), "<=", tail.p * r**2))
+    row, values = "chebyshev-for-events", {"Y": size.args[0], "r": r, "p": tail.p}
+    return [events.by_row(tail.known, row, tail.law, tail.event, _by_search, **values)]
 
 
 def _is_compensated(steps: Increments) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE
-from lzproofs.verify.kernel.terms import defined, exists
+from lzproofs.verify.kernel.terms import defined, implies
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
@@ -47,7 +47,7 @@ class Union:
 
     def up_to(self, last: Expr) -> Formula:
         bounds = ranges.between(self.index, self.low, last)
-        return exists([t.Variable(self.index.name, True)], t.all_of([*bounds, self.body]))
+        return _some([t.Variable(self.index.name, True)], bounds, self.body)
 
     def witnessed(
         self, known: Knowledge, goal: Formula, outcome: Expr, prove: Prove | None = None
@@ -65,6 +65,13 @@ class Union:
             facts = t.all_of(t.conjuncts(attained.conclusion)[1:])
             return chosen(known.knowing(infer.tautology(facts, attained)), ranges.maximiser(node))
         return known.choose(known.show(at(self.event, outcome)), chosen)
+
+
+def _some(variables: list[t.Variable], bounds: list[Formula], body: Formula) -> Formula:
+    """The body need be defined only within the bounds."""
+    if not variables:
+        return t.all_of([*bounds, body])
+    return t.Not(t.ForAll(tuple(variables), implies(bounds, t.Not(body))))
 
 
 def near(known: Knowledge, goal: Formula) -> Theorem:
@@ -108,9 +115,9 @@ def union_of(known: Knowledge, event: Formula) -> Union | None:
     i = t.Var(known.fresh(first.name, event, *(t.Var(each.name) for each in others)))
     match t.substitute(every.body, {first.name: i}):
         case t.Implies(premise, conclusion):
-            facts = [*t.conjuncts(premise), t.negate(conclusion)]
-        case body:
-            facts = list(t.conjuncts(t.negate(body)))
+            facts, body = list(t.conjuncts(premise)), t.negate(conclusion)
+        case _:
+            return None
     ends, later = {"low": None, "high": t.INFINITY}, {each.name for each in others}
     for fact in [x for x in facts if isinstance(x, t.Compare) and x.relation[0] in "<>"]:
         low, high = (fact.left, fact.right)[:: 1 if fact.relation[0] == "<" else -1]
@@ -121,7 +128,7 @@ def union_of(known: Knowledge, event: Formula) -> Union | None:
             facts.remove(fact)
     if not (first.integer and ends["low"]):
         return None
-    return Union(event, i, ends["low"], cast(Expr, ends["high"]), exists(others, t.all_of(facts)))
+    return Union(event, i, ends["low"], cast(Expr, ends["high"]), _some(others, facts, body))
 
 
 def holding(known: Knowledge, event: Formula, prove: Callable[[Knowledge], Theorem]) -> Theorem:

@@ -30,10 +30,11 @@ from lzproofs.verify.provers.structured.chance.terms import (
     mean,
     pieces,
 )
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge, Unshown
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.normal_forms import head, normal
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.provers.structured.scalars import by_scalar_provers
 from lzproofs.verify.theories.ranges import between
 
 SECONDS = (0.4, 0.5, 1.0, 2.0)  # for the scalar condition of one choice, at each depth
@@ -44,7 +45,19 @@ Decide = Callable[[Knowledge, Formula], Theorem]
 def decided(depth: int, known: Knowledge, condition: Formula) -> Theorem:
     """The condition that says whether a choice is right. Most choices are not."""
     with known.run.within(SECONDS[depth]):
-        return known.search(condition, depth)
+        if depth:
+            return known.search(condition, depth)
+        return known.attempt(condition) or by_algebra(known, condition)
+
+
+def by_algebra(known: Knowledge, condition: Formula) -> Theorem:
+    """By the scalar provers, which soon find a point where a false condition fails."""
+    question = Question(known, condition, EVIDENT)
+    question.grow()
+    question.depth = FAR
+    if theorem := by_scalar_provers(question):
+        return theorem
+    raise Unshown(condition)
 
 
 def _below_one(
@@ -55,7 +68,8 @@ def _below_one(
     def by(power: Expr, g: Expr, row: Lead) -> Theorem:
         if is_random(shift := cancel(s * term - power)):
             raise Unshown(row.formula)
-        decide(known, compare(g + shift, "<=", 0))
+        simple = decide(known, compare(estimate(known, g + shift), "<=", 0))
+        known.knowing(simple).search(compare(g + shift, "<=", 0), NEAR)
         known.run.remember(row.prove(known, NEAR))
         return cited(known, "generating-below-one", law, NEAR, X=whole, Y=power, g=g, d=shift)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import cast
 
-from lzproofs.verify.kernel.ring import product
+from lzproofs.verify.kernel.ring import cancel, product
 from lzproofs.verify.kernel.terms import defined, exists, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -13,7 +13,7 @@ from lzproofs.verify.language.tree import Expr, Formula, compare, op
 from lzproofs.verify.language.typed.chance import LAW
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
-from lzproofs.verify.provers.structured.chance.ranges import range_of
+from lzproofs.verify.provers.structured.chance.ranges import range_of, stated_range
 from lzproofs.verify.provers.structured.chance.terms import (
     W,
     cited,
@@ -123,6 +123,9 @@ def _ways_to_bound(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]:
     use = partial(cited, known, law=law)
     if theorem := by_a_compound_clause(known, is_bounded(term, law), EVIDENT):
         yield lambda: theorem
+    low, high = stated_range(known, term) if is_random(term) else (None, None)
+    if low and high:
+        yield partial(use, "bounded-between", depth=NEAR, X=term, a=low, b=high)
     match term:
         case _ if not is_random(term):
             yield partial(use, "bounded-constant", c=term)
@@ -154,6 +157,8 @@ def _ways_to_integrate(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]
     from lzproofs.verify.provers.structured.chance import conditioning, named  # They call back.
 
     use = partial(cited, known, law=law)
+    if (usual := cancel(law)) != law:
+        yield lambda: _rewritten(known, term, usual, law, integrable(known, term, usual))
     if not is_random(term):
         yield partial(use, "mean-of-constant", c=term)
         return
@@ -193,6 +198,14 @@ def _ways_to_integrate(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]
         yield from _by_factors(known, term, law)
 
 
+def _rewritten(known: Knowledge, body: Expr, old: Expr, new: Expr, theorem: Theorem) -> Theorem:
+    """That a mean exists, under a law whose index is written another way."""
+    if old == new:
+        return theorem
+    same = infer.linear(compare(old, "==", new), known.show(has_value(old)))
+    return infer.substituted(theorem, has_value(mean(body, t.Var("□"))), {"□": same})
+
+
 def _has_no_range(term: Expr) -> bool:
     """Whether it may be bounded though `range_of` finds no bound."""
     return any(getattr(each, "kind", "") in ("max", "prod") for each in t.walk(term))
@@ -202,14 +215,14 @@ def _as_stated(known: Knowledge, term: Expr, law: Expr) -> Iterator[Way]:
     """By a hypothesis that a mean is finite, or by one that mentions it."""
 
     def by_clause(clause: HornClause, values: dict[str, Expr], found: t.Binder) -> Theorem:
-        fact, body = clause.at(values).prove(known, EVIDENT), integrand(found)
-        formula = has_value(mean(body, law))
+        fact, body, own = clause.at(values).prove(known, EVIDENT), integrand(found), found.args[0]
         if found.kind == "finite":
-            posed = known.show(surely(has_value(body), law), NEAR)
-            row = cited(known, "finite-mean", law, X=body)
-            theorem = tautology(formula, fact, posed, row)
+            posed = known.show(surely(has_value(body), own), NEAR)
+            row = cited(known, "finite-mean", own, X=body)
+            theorem = tautology(has_value(mean(body, own)), fact, posed, row)
         else:
-            theorem = infer.linear(formula, fact)
+            theorem = infer.linear(has_value(mean(body, own)), fact)
+        theorem = _rewritten(known, body, own, law, theorem)
         known.run.remember(theorem)
         same = standard(mean(body, law)) == standard(mean(term, law))
         return theorem if same else cited(known, "mean-equal", law, X=term, Y=body)

@@ -135,6 +135,7 @@ def increments_of(
     """
     parts = list(pieces(gap))
     sums = [(c, x) for c, x in parts if is_random(x)]
+    sums.sort(key=lambda each: any(map(is_mean, t.walk(each[1]))))
     if not sums or not all(isinstance(x, t.Big) and x.kind == "sum" for _, x in sums):
         return
     scale, bigs = sums[0][0], [cast(t.Big, x) for _, x in sums]
@@ -181,7 +182,8 @@ def telescoped(known: Knowledge, gap: Expr, last: Expr | None) -> tuple[Expr, li
             whole = t.Big("sum", steps, i.name, cancel(starts[0] + 1), end)
             first = t.Call(call.name, (starts[0], W))
             values = (x for _, _, relation, x in stated(known, first) if relation == "==")
-            gap = moved(gap, call, whole + (first if len(calls) > 1 else next(values, first)))
+            start = ZERO if len(calls) > 1 else next(values, first)
+            gap = moved(moved(gap, call, whole + start), first, start)
             leads.append(found)
     return gap, leads
 

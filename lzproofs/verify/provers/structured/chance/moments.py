@@ -15,7 +15,6 @@ from lzproofs.verify.language.tree import Expr
 from lzproofs.verify.provers.structured.chance.ranges import range_of
 from lzproofs.verify.provers.structured.chance.terms import (
     W,
-    affine,
     integrand,
     is_mean,
     is_random,
@@ -102,10 +101,6 @@ def _sides(indicator: Expr) -> list[tuple[Expr, list[Expr]]]:
     """The event and its complement, each with terms that are nonnegative on it."""
     match indicator:
         case t.If(t.Compare(">", gap, _)):
-            sizes = [x for x in t.walk(gap) if head(x) == "abs" and is_random(x)][:1]
-            if sizes and (line := affine(gap, x := sizes[0])) and not is_random(line[1]):
-                far = normal((line[0] * x) ** 2 - line[1] ** 2)
-                return [(indicator, [gap, far, x**2]), (1 - indicator, [-gap, far, x**2])]
             return [(indicator, [gap]), (1 - indicator, [-gap])]
         case t.If(t.Compare("==", x, y)):
             return [(indicator, [x - y, y - x]), (1 - indicator, [])]

@@ -33,14 +33,14 @@ def range_of(known: Knowledge, term: Expr, links: int = MAX_LINKS) -> Range:
     """Neither end is random."""
     if not is_random(term):
         return term, term
-    low, high = _stated(known, term, links) if links else (None, None)
+    low, high = stated_range(known, term, links) if links else (None, None)
     if low is None or high is None:
         below, above = _by_parts(known, term, links)
         low, high = low or below, high or above
     return low and normal(low), high and normal(high)
 
 
-def _stated(known: Knowledge, term: Expr, links: int) -> Range:
+def stated_range(known: Knowledge, term: Expr, links: int = MAX_LINKS) -> Range:
     low = high = None
     for _, _, relation, other in stated(known, term):
         if relation != "!=" and term not in t.walk(other):

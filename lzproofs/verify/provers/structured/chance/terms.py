@@ -177,4 +177,5 @@ def inferred(goal: Formula, *facts: Theorem) -> Theorem:
     """By linear arithmetic, though the solver may have to clear denominators to see it."""
     with suppress(Refused):
         return infer.linear(goal, *facts)
-    return deduce(tuple(dict.fromkeys(facts)), goal, "real", 0)
+    with infer.spending(resources=100_000, seconds=0.5):
+        return deduce(tuple(dict.fromkeys(facts)), goal, "real", 0)
