@@ -15,7 +15,8 @@ from lzproofs.verify.language.tree import Expr, Formula
 from lzproofs.verify.language.typed.chance import OMEGA, almost_surely
 from lzproofs.verify.language.typed.context import whole
 from lzproofs.verify.language.typed.forms import Shape, holds
-from lzproofs.verify.language.typed.randomness import ChanceBuilder, ChanceReader
+from lzproofs.verify.language.typed.random_reader import ChanceReader
+from lzproofs.verify.language.typed.randomness import ChanceBuilder
 
 
 class RowReader(ChanceReader):
