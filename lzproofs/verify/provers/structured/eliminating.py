@@ -3,15 +3,16 @@
 The solver is slow on many unknowns with such coefficients, and quick on the few that are left.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import permutations
+from itertools import permutations, product
 from typing import cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import ONE
 from lzproofs.verify.kernel.ring import total
+from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import defined, implies, memoized
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -30,7 +31,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     outermost,
 )
 
-SCALAR_SECONDS = 1.5
+SCALAR_SECONDS, SIGN_RESOURCES = 1.5, 20_000
 
 Combination = list[tuple[Expr, Theorem]]
 
@@ -44,7 +45,7 @@ def combined(known: Knowledge, goal: Formula, facts: list[Theorem]) -> Theorem:
         plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
     try:
         wanted, *views = (_view(each, True) for each in plain)
-        general = _by_cases(views, wanted, partial(solving.by_solver, level=solving.POLYNOMIAL))
+        general = _by_contradiction(views, cast(t.Compare, wanted))
     except Refused:
         wanted, *views = (_view(each, False) for each in plain)
         if not heads(t.And((wanted, *views))) & {"exp", "log", "sqrt"} and not powers:
@@ -82,6 +83,17 @@ def _of_powers(powers: list[t.Op]) -> Iterator[Formula]:
             yield compare(x, "==", x.args[0] ** k * y)
 
 
+def _by_contradiction(premises: list[Formula], goal: t.Compare) -> Theorem:
+    """The goal's own unknowns can then be eliminated too."""
+    relations = ("<", ">") if goal.relation == "==" else (t.NEGATED[goal.relation],)
+    denials = [compare(goal.left, each, goal.right) for each in relations]
+    cover = infer.linear(implies([defined(goal)], t.Or((goal, *denials))))
+
+    solve = partial(solving.by_solver, level=solving.POLYNOMIAL)
+    found = (_by_cases([*premises, each], t.FALSE, solve) for each in denials)
+    return infer.tautology(implies([defined(goal), *premises], goal), cover, *found)
+
+
 def _by_cases(premises: list[Formula], goal: Formula, solve: Callable[..., Theorem]) -> Theorem:
     """`premises imply goal`, where the goal is defined."""
     either = next((x for x in premises if isinstance(x, t.Or) and _unknowns(x)), None)
@@ -90,7 +102,9 @@ def _by_cases(premises: list[Formula], goal: Formula, solve: Callable[..., Theor
         found = [_by_cases([*rest, case], goal, solve) for case in either.parts]
     else:
         rows = Elimination(premises, goal).rows
-        found = [solve(connected([each.conclusion for each in rows], goal), goal), *rows]
+        left = [each.conclusion for each in rows]
+        central = [x for x in left if x not in premises or _unknowns(x) or _relation(x) == ">"]
+        found = [solve(connected(left, [goal, *central]), goal), *rows]
     return infer.tautology(
         implies([defined(goal), *premises], goal), *map(infer.unconditional, found)
     )
@@ -117,31 +131,36 @@ class Elimination:
         if None in found.values():
             return None
         own = cast(dict[Theorem, Expr], found)
-        for row, a in own.items():
-            if _is_equation(row) and isinstance(a, t.Num):
-                return (
-                    -9,
-                    name,
-                    [[(ONE, x), (normal(-b / a), row)] for x, b in own.items() if x != row],
-                )
+        equations = sorted(filter(_is_equation, own), key=lambda x: not isinstance(own[x], t.Num))
+        for row, k in product(equations, (1, -1)):
+            a, others = own[row], [x for x in own if x != row]
+            if isinstance(a, t.Num):
+                return -9, name, [[(ONE, x), (normal(-own[x] / a), row)] for x in others]
+            if self._is_positive(scale := normal(k * a)):
+                return 0, name, [[(scale, x), (normal(-k * own[x]), row)] for x in others]
         above, below = ([x for x, a in own.items() if self._sign(normal(k * a))] for k in (1, -1))
-        if any(map(_is_equation, own)) or len(above) + len(below) != len(own):
+        if equations or len(above) + len(below) != len(own):
             return None
         sums = [self._cancelling((own[x], x), (normal(-own[y]), y)) for x in above for y in below]
-        return (
-            (len(sums) - len(own), name, sums) if len(sums) <= len(own) + 1 and all(sums) else None
-        )
+        few = len(sums) <= len(own) + 1
+        return (len(sums) - len(own), name, sums) if few and all(sums) else None
 
     def _cancelling(self, *pair: tuple[Expr, Theorem]) -> Combination:
         """Neither row may be lost where a coefficient is 0."""
         for (a, x), (b, y) in (pair, pair[::-1]):
-            if a == b or _is_polynomial(normal(a / b)):
-                return [(ONE, x), (ONE if a == b else normal(a / b), y)]
-        strict = any(cast(Theorem, self._sign(c)).conclusion == compare(c, ">", 0) for c in (a, b))
-        return [(b, x), (a, y)] if strict else []
+            ratio = ONE if a == b else normal(a / b)
+            exact = normal(ratio * b) == a and _divisors(ratio) <= _divisors(a)
+            if exact and (_relation(y.conclusion) != ">" or self._is_positive(ratio)):
+                return [(ONE, x), (ratio, y)]
+        parts = [(b, x), (a, y)]
+        kept = all(self._is_positive(c) for c, row in parts if _relation(row.conclusion) == ">")
+        return parts if kept and (self._is_positive(a) or self._is_positive(b)) else []
+
+    def _is_positive(self, term: Expr) -> bool:
+        return _relation(getattr(self._sign(term), "conclusion", t.TRUE)) == ">"
 
     def _sum(self, parts: Combination) -> Theorem:
-        general = _combination(tuple(_is_equation(row) for _, row in parts))
+        general = _combination(tuple(_relation(row.conclusion) for _, row in parts))
         values: list[tuple[str, Expr]] = []
         steps = [row for _, row in parts]
         for k, (factor, row) in enumerate(parts):
@@ -153,44 +172,49 @@ class Elimination:
 
     def _sign(self, term: Expr) -> Theorem | None:
         """That it is positive, or else nonnegative."""
-        if isinstance(term, t.Num):
-            return infer.linear(compare(term, ">", 0)) if term.value > 0 else None
+        if all(c < 0 for c, _ in monomials(term)):  # Parameters are seldom negative.
+            return None
         if term not in self.signs:
             names, self.signs[term] = t.free_variables(term), None
             rows = [x for x in self.rows if _unknowns(x.conclusion) <= names]
-            facts = connected([each.conclusion for each in rows], term)
-            for goal in (compare(term, relation, 0) for relation in (">=", ">")):
-                try:
-                    general = solving.by_solver(facts, goal, solving.POLYNOMIAL)
-                    self.signs[term] = infer.linear(
-                        goal, general, *(x for x in rows if x.conclusion in facts)
-                    )
-                except Refused:
-                    break
+            facts = connected([each.conclusion for each in rows], [term])
+            if general := _signed(tuple(x for x in facts if "floor" not in heads(x)), term):
+                used = (x for x in rows if x.conclusion in facts)
+                goal = getattr(general.conclusion, "conclusion", general.conclusion)
+                with suppress(Refused):
+                    self.signs[term] = infer.linear(goal, general, *used)
         return self.signs[term]
 
 
+@memoized
+def _signed(facts: tuple[Formula, ...], term: Expr) -> Theorem | None:
+    found = None
+    with suppress(Refused), infer.spending(resources=SIGN_RESOURCES):
+        for goal in (compare(term, relation, 0) for relation in (">=", ">")):
+            whole = implies([defined(goal), *facts], goal)
+            found = deduce((), whole, "real", 0)
+    return found
+
+
 @cache
-def _combination(equations: tuple[bool, ...]) -> Theorem:
-    """That c0*x0 + c1*x1 is 0, or is nonnegative."""
+def _combination(relations: tuple[str, ...]) -> Theorem:
+    """The sign of c0*x0 + c1*x1, where each x stands in its relation to 0."""
     terms, premises = [], []
-    for k, equation in enumerate(equations):
+    for k, relation in enumerate(relations):
         c, x = t.Var(f"c{k}"), t.Var(f"x{k}")
         terms.append(c * x)
-        premises += (
-            [compare(x, "==", 0)] if equation else [compare(x, ">=", 0), compare(c, ">=", 0)]
-        )
-    goal = compare(total(terms), "==" if all(equations) else ">=", 0)
+        premises += [compare(each, relation, 0) for each in (x, c)[: 1 + (relation != "==")]]
+    goal = compare(total(terms), min(relations, key=(">", ">=", "==").index), 0)
     return solving.by_solver(premises, goal, solving.POLYNOMIAL)
 
 
-def connected(facts: list[Formula], node: t.Node) -> list[Formula]:
-    """Those that some chain of shared variables links to the node."""
-    names, size = set(t.free_variables(node)), -1
+def connected(facts: list[Formula], nodes: Iterable[t.Node]) -> list[Formula]:
+    """Those that some chain of shared variables links to the nodes, and those with none."""
+    names, size = {name for each in nodes for name in t.free_variables(each)}, -1
     while size < len(names):
         size = len(names)
         names.update(*(own for each in facts if (own := t.free_variables(each)) & names))
-    return [each for each in facts if t.free_variables(each) & names]
+    return [each for each in facts if t.free_variables(each) <= names]
 
 
 def _unknowns(formula: Formula) -> set[str]:
@@ -201,8 +225,13 @@ def _mentions(row: Theorem, name: str) -> bool:
     return name in t.free_variables(row.conclusion)
 
 
+def _relation(formula: Formula) -> str:
+    """Of its gap to 0."""
+    return getattr(formula, "relation", "").replace("<", ">")
+
+
 def _is_equation(row: Theorem) -> bool:
-    return getattr(row.conclusion, "relation", "") == "=="
+    return _relation(row.conclusion) == "=="
 
 
 @memoized
@@ -213,17 +242,16 @@ def _coefficient(formula: Formula, name: str) -> Expr | None:
     parts = []
     for c, factors in monomials(normal(gap_of(formula))):
         others = [each for each in factors if each != t.Var(name)]
-        if any(name in t.free_variables(each) for each in others):
+        if any(name in t.free_variables(each) for each in others) or (
+            others != factors and not all(map(t.free_variables, others))
+        ):
             return None
         parts += [as_term(c, others)] * (others != factors)
     return normal(total(parts))
 
 
-def _is_polynomial(term: Expr) -> bool:
+def _divisors(term: Expr) -> set[Expr]:
     powers = (
-        x
-        for _, factors in monomials(term)
-        for x in factors
-        if isinstance(x, t.Op) and x.name == "^"
+        x.args for _, each in monomials(term) for x in each if isinstance(x, t.Op) and x.name == "^"
     )
-    return not any(isinstance(k := x.args[1], t.Num) and k.value < 0 for x in powers)
+    return {base for base, k in powers if isinstance(k, t.Num) and k.value < 0}
