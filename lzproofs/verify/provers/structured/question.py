@@ -168,6 +168,7 @@ class Question:
     ) -> Iterator[Binding]:
         """The ways to match every pattern with its own term of an earlier generation."""
         first, *rest = patterns
+        self.known.run.seconds_left()
         for term in list(self.by_head.get(head(first), ())):
             if self.terms[term] < self.generation and self.normal(term) not in but:
                 others = {*but, self.normal(term)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
 from lzproofs.verify.kernel.functions import ZERO, derivative
 from lzproofs.verify.kernel.ring import product, total
@@ -21,8 +21,9 @@ from lzproofs.verify.provers.structured.chance.terms import (
     random_calls,
     surely,
 )
+from lzproofs.verify.provers.structured.knowledge import UTMOST, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import gap_of, normal, outermost
+from lzproofs.verify.provers.structured.normal_forms import gap_of, head, normal, outermost
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.solving import POLYNOMIAL
 from lzproofs.verify.theories.polynomials import is_indicator
@@ -35,15 +36,24 @@ def pointwise(question: Question) -> Theorem | None:
     means = [each for each in outermost(goal) if is_mean(each)]
     if not (means and isinstance(goal, t.Compare)) or "pointwise" in known.tried:
         return None
-    if goal.relation in ("<=", ">=", "==") and not (
-        len(means) == 1 and is_indicator(means[0].body)
-    ):
+    if goal.relation in ("<=", ">=", "==") and not _is_about_spread(question, means):
         for law in dict.fromkeys(each.args[0] for each in means):
             for body, leads in _integrands(gap_of(goal), law, goal.relation == "=="):
                 with suppress(Refused):
                     if theorem := _by_integrand(question, body, law, leads):
                         return theorem
     return _by_a_partner(question, means)
+
+
+def _is_about_spread(question: Question, means: list[t.Binder]) -> bool:
+    """Whether it bounds a probability, or a sum of many steps, which single outcomes may exceed."""
+    if len(means) == 1 and is_indicator(means[0].body):
+        return True
+    sums = (x for each in means for x in t.walk(each.body) if isinstance(x, t.Big))
+    steps = any(
+        head(getattr(x.conclusion, "left", t.PI)) == "splits" for x in question.known.clauses
+    )
+    return steps and any(sums) and question.depth < UTMOST
 
 
 def _by_integrand(question: Question, body: Expr, law: Expr, leads: list[Lead]) -> Theorem | None:
@@ -139,11 +149,11 @@ def _by_a_partner(question: Question, means: list[t.Binder]) -> Theorem | None:
         for other in partners[:MAX_PARTNERS]:
             for x, y in ((term, other), (other, term)):
                 order = lead("mean-order", *term.args, X=integrand(x), Y=integrand(y))
-                deeper = replace(
-                    order,
-                    prove=lambda there, depth, f=order.prove: f(there, depth + 1),
-                    premises=(),
-                )
+                deeper = Lead(order.formula, partial(_deeper, order))
                 if theorem := question.settle_with(deeper, POLYNOMIAL):
                     return theorem
     return None
+
+
+def _deeper(order: Lead, known: Knowledge, depth: int) -> Theorem:
+    return order.prove(known, depth + 1)

@@ -61,7 +61,7 @@ class Tail:
         """Some L for which exp(-L) may be at most p. Logarithms that are in hand come first."""
         terms = (x for each in (self.gap, *self.known.stated) for x in t.walk(each))
         logs = [x for x in terms if isinstance(x, t.Op) and x.name == "log"]
-        exact = [x for x in logs if cancel(x.args[0] * self.p) == ONE]
+        exact: list[Expr] = [x for x in logs if cancel(x.args[0] * self.p) == ONE]
         return list(dict.fromkeys(exact or [_minus_log(self.p)]))
 
     def at_level(self, level: Expr) -> Theorem:
@@ -72,13 +72,13 @@ class Tail:
 
     def suffices(self, r: Expr, v: Expr, c: Expr, level: Expr) -> Theorem:
         """The condition of the sub-gamma tail bound."""
-        parts = (compare(r, ">", 0), compare(r, ">=", c * level))
-        parts += (compare(2 * v * level, "<=", (r - c * level) ** 2),)
+        main = compare(2 * v * level, "<=", (r - c * level) ** 2)
+        parts = compare(r, ">", 0), compare(r, ">=", c * level), main
         trivial, known = compare(level, "<=", 0), self.known
         trace(known, "suffices", t.And(parts))
         there = known.given(compare(level, ">", 0))
         posed = known.search(defined(t.And(parts)), NEAR)
-        facts = [self.shown(there, parts[2])]
+        facts = [self.shown(there, main)]
         facts += (there.search(each, FAR) for each in parts[:2])
         found = infer.given(infer.tautology(t.And(parts), *facts), [compare(level, ">", 0)])
         known.run.remember(theorem := infer.linear(t.Or((trivial, t.And(parts))), found, posed))
@@ -133,7 +133,7 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
     gap = moved(tail.gap, sizes[0], cast(t.Op, sizes[0]).args[0]) if sizes else tail.gap
     if not (sizes or tail.union):
         yield from _by_sub_gamma_term(tail)
-    gap, leads = telescoped(tail.known, gap, tail.union and tail.union.index)
+    gap, leads = telescoped(tail.known, gap, tail.union.index if tail.union else None)
     tail = replace(tail, known=tail.known.knowing(*leads))
     for steps in increments_of(tail.known, gap, tail.union):
         if not (tail.is_exponential or tail.union):
@@ -142,7 +142,7 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
             yield from _by_one_exponent(tail, steps) if _is_compensated(steps) else ()
             yield from _by_sub_gamma_steps(tail, steps)
             yield from () if _is_compensated(steps) else _by_one_exponent(tail, steps)
-    if sizes and not (tail.union or tail.depth == EVIDENT):
+    if sizes and tail.depth and not (tail.union or tail.is_exponential):
         yield partial(_by_second_moment, tail, cast(t.Op, sizes[0]))
 
 

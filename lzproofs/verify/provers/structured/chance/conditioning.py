@@ -80,11 +80,11 @@ def on_outcomes(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
                 return _by_definition(known, formula, found[2], found[0], found[1], found[1])
             raise Unshown(formula)
         case t.Compare("==", left, right) if left != right and not isinstance(left, t.Var):
-            for v in t.free_variables(left) - t.free_variables(right):
-                for inner in laws_of(known, t.Var(v)):
+            for name in sorted(t.free_variables(left) - t.free_variables(right)):
+                for inner in laws_of(known, t.Var(name)):
                     if found := origin(known, inner):
                         with suppress(Refused):
-                            return _unmoved(known, formula, t.Var(v), found)
+                            return _unmoved(known, formula, t.Var(name), found)
             return (
                 _by_equals(known, formula) if t.free_variables(formula) & _outcomes(known) else None
             )

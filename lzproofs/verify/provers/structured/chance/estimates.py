@@ -59,7 +59,7 @@ def estimate(known: Knowledge, term: Expr) -> Expr:
         if not means:
             break
         done.add(last := max(means, key=lambda each: len(list(t.walk(each)))))
-        for value in _values(known, term, last):  # type: ignore[arg-type]
+        for value in _values(known, term, last):
             if done.isdisjoint(outermost(normal(value))):
                 term = moved(term, last, value)
                 break

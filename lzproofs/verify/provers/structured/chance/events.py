@@ -107,7 +107,8 @@ def union_of(known: Knowledge, event: Formula) -> Union | None:
     for x in _raising(known, event, "max"):
         if isinstance(x, t.Binder) and not any(map(is_random, x.args)):
             i = t.Var(known.fresh(x.index, event))
-            return Union(event, i, *x.args, moved(event, x, t.substitute(x.body, {x.index: i})), x)
+            body = moved(event, x, t.substitute(x.body, {x.index: i}))
+            return Union(event, i, x.args[0], x.args[1], body, x)
     if not is_existential(event):
         return None
     every = cast(t.ForAll, cast(t.Not, event).part)
@@ -118,7 +119,7 @@ def union_of(known: Knowledge, event: Formula) -> Union | None:
             facts, body = list(t.conjuncts(premise)), t.negate(conclusion)
         case _:
             return None
-    ends, later = {"low": None, "high": t.INFINITY}, {each.name for each in others}
+    ends, later = dict[str, Expr](high=t.INFINITY), {each.name for each in others}
     for fact in [x for x in facts if isinstance(x, t.Compare) and x.relation[0] in "<>"]:
         low, high = (fact.left, fact.right)[:: 1 if fact.relation[0] == "<" else -1]
         side, end = ("low", low) if high == i else ("high", high)
@@ -126,9 +127,9 @@ def union_of(known: Knowledge, event: Formula) -> Union | None:
             step = (len(fact.relation) == 1) * (1 if side == "low" else -1)
             ends[side] = end + step if step else end
             facts.remove(fact)
-    if not (first.integer and ends["low"]):
+    if not (first.integer and "low" in ends):
         return None
-    return Union(event, i, ends["low"], cast(Expr, ends["high"]), _some(others, facts, body))
+    return Union(event, i, ends["low"], ends["high"], _some(others, facts, body))
 
 
 def holding(known: Knowledge, event: Formula, prove: Callable[[Knowledge], Theorem]) -> Theorem:

@@ -119,14 +119,16 @@ def _of_exponential(
         return
     s = cancel(scales[0])
 
-    def finish(whole: Expr, _: object) -> list[Theorem]:
+    def finish(whole: Expr, below_one: Callable[[], Theorem]) -> list[Theorem]:
+        known.run.remember(below_one())
         row = cited(known, "generating-above-one", law, NEAR, X=power, Y=whole, d=h)
         return [row, *([cited(known, "exp-of-zero", law)] if large == ONE else ())]
 
     def of_sum(way: Callable[[], Increments]) -> list[Theorem]:
         own = way()
         return finish(
-            own.summed(own.term), cited(known, "exponential-mean", law, NEAR, **own.values())
+            own.summed(own.term),
+            partial(cited, known, "exponential-mean", law, NEAR, **own.values()),
         )
 
     term = _divided(power - h, s)
@@ -135,7 +137,7 @@ def _of_exponential(
             yield from (partial(of_sum, x) for x in supermartingales(steps, s, drift, decide))
     there = informed(known, power, law)
     for way in _below_one(there, power - h, term, s, law, decide):
-        yield lambda way=way: finish(power - h, known.run.remember(way()))  # type: ignore[misc]
+        yield partial(finish, power - h, way)
 
 
 def _divided(term: Expr, s: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from typing import cast
 
@@ -259,7 +260,7 @@ def _by_factors(known: Knowledge, monomial: Expr, law: Expr) -> Iterator[Way]:
             case t.Op("^", (base, t.Num(k))) if k.denominator == 1 and k > 0:
                 pass
             case _:
-                base, k = monomial, 1
+                base, k = monomial, Fraction(1)
         for higher in (base**m for m in range(int(k) + 1, MAX_MOMENT + 1)):
             for power in (higher, normal(op("abs", base) ** cast(t.Op, higher).args[1])):
                 if any(_as_stated(known, power, law)):

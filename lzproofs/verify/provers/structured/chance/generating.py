@@ -86,8 +86,8 @@ def sub_gamma(known: Knowledge, term: Expr, law: Expr) -> Iterator[SubGamma]:
         yield _read(lead("sub-gamma-by-range", law, X=term, a=low, b=high))
     moving, fixed = _parts(term)
     average = mean(term, law)
-    tops = [range_of(known, moving - mean(moving, law))[1], high and high - average]
-    tops = [estimate(known, each) for each in tops if each]
+    above = (range_of(known, moving - mean(moving, law))[1], high and high - average)
+    tops = [estimate(known, each) for each in above if each]
     for top in dict.fromkeys((*tops, *([normal(high - low)] if low and high else ()))):
         if not any(map(is_mean, outermost(top))):
             yield _read(lead("sub-gamma-by-variance", law, X=term, d=average, c=top / 3))

@@ -19,6 +19,7 @@ from lzproofs.verify.provers.structured.chance.terms import (
     is_mean,
     is_random,
     lead,
+    mean,
     random_calls,
     solved,
     stated,
@@ -44,6 +45,11 @@ def signs(question: Question, terms: list[Expr]) -> Iterator[Lead]:
         match body:
             case t.Op("/", (t.Num(1), x)) | t.Op("^", (x, t.Num(-1))) if question.depth:
                 yield lead("mean-reciprocal", law, X=x)
+            case t.Op("*", (x, y)) if question.depth and is_random(x) and is_random(y):
+                squares = outermost(normal(mean(x**2, law) + mean(y**2, law)))
+                if all(each in question.terms for each in squares):
+                    yield lead("cauchy-schwarz-means", law, X=x, Y=y)
+                    yield lead("covariance-by-variances", law, X=x, Y=y)
         if low:
             yield lead("mean-at-least", law, X=body, a=low)
         if high:
@@ -51,7 +57,7 @@ def signs(question: Question, terms: list[Expr]) -> Iterator[Lead]:
 
 
 def localised(question: Question) -> Theorem | None:
-    own = [x for x in outermost(question.normal(question.goal)) if is_mean(x)]
+    own = [x for x in outermost(normal(question.goal)) if is_mean(x)]
     for law in dict.fromkeys(each.args[0] for each in own):
         assumed = [x for each in question.known.stated for x in outermost(normal(each))]
         means = [x for x in dict.fromkeys((*own, *assumed)) if is_mean(x) and x.args == (law,)]

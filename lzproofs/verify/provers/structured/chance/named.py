@@ -67,7 +67,7 @@ def of_mean(known: Knowledge, body: Expr, law: Expr, depth: int) -> Iterator[Lea
     def table(**more: Expr) -> Iterator[Lead]:
         """Its entries one by one, each with its own conditions."""
         idle = dict.fromkeys({"s", "x"} & citable(f"{name}-table").unknowns, 0)
-        for clause in lead(f"{name}-table", law, **(idle | given | more)).clauses:  # type: ignore[arg-type]
+        for clause in lead(f"{name}-table", law, **(idle | given | more)).clauses:
             if isinstance(clause.conclusion, t.Compare):
                 yield clause.at({})
 

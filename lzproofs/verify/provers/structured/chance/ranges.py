@@ -60,8 +60,8 @@ def _by_parts(known: Knowledge, term: Expr, links: int) -> Range:
 
     match term:
         case t.Op("+" | "min" | "max" as name, (x, y)):
-            ends = zip(of(x), of(y), ("max", "min"), strict=True)
-            return cast(Range, tuple(_joined(name, a, b, one) for a, b, one in ends))
+            (a, b), (c, d) = of(x), of(y)
+            return _joined(name, a, c, "max"), _joined(name, b, d, "min")
         case t.Op("-", (x, y)):
             return _by_parts(known, x + -y, links)
         case t.Op("neg", (x,)):
@@ -90,14 +90,16 @@ def _by_parts(known: Knowledge, term: Expr, links: int) -> Range:
             return _each(of(x), lambda end: op("log", end))
         case t.Op("sin" | "cos"):
             return -ONE, ONE
-        case t.If(_, t.Num(a), t.Num(b)):
-            return t.Num(min(a, b)), t.Num(max(a, b))
+        case t.If(_, t.Num(p), t.Num(q)):
+            return t.Num(min(p, q)), t.Num(max(p, q))
         case t.If(_, x, y):
             (a, b), (c, d) = of(x), of(y)
             return _joined("min", a, c, ""), _joined("max", b, d, "")
-        case t.Big("sum", low=a, high=b) if not is_random(a + b) and b != t.INFINITY:
+        case t.Big("sum", low=first, high=last) if not is_random(first + last):
             inner, i, body = within_sum(known, term)
-            return _each(range_of(inner, body, links), lambda end: t.Big("sum", end, i.name, a, b))
+            return _each(
+                range_of(inner, body, links), lambda end: t.Big("sum", end, i.name, first, last)
+            )
         case t.Binder() if is_mean(term) and not is_random(term.body):
             return of(integrand(term))
     return None, None

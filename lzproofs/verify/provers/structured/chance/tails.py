@@ -17,6 +17,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.chance import concentration, estimates, events
 from lzproofs.verify.provers.structured.chance.events import Union
 from lzproofs.verify.provers.structured.chance.terms import (
+    Value,
     at,
     cited,
     first_of,
@@ -165,7 +166,12 @@ def _by_union(known: Knowledge, union: Union, p: Expr, law: Expr, depth: int) ->
         each = infer.given(bound(inner, union.body, share, law, depth), ranges.between(i, a, b))
         enough = known.search(whole, max(depth, FAR))
         known.run.remember(logic.generalise(each, (t.Variable(i.name, True),)))
-        values = {"a": a, "b": b, "p": (i, share), "Y": (i, indicator(union.body))}
+        values: dict[str, Value] = {
+            "a": a,
+            "b": b,
+            "p": (i, share),
+            "Y": (i, indicator(union.body)),
+        }
         row = events.by_row(known, "union-bound", law, union.event, union.witnessed, **values)
         return [enough, row]
 
@@ -206,5 +212,5 @@ def _by_finite_unions(known: Knowledge, union: Union, p: Expr, law: Expr, depth:
 
         return union.witnessed(there, goal, w, chosen)
 
-    values = {"a": union.low, "p": p, "Y": (n, indicator(now))}
+    values: dict[str, Value] = {"a": union.low, "p": p, "Y": (n, indicator(now))}
     return events.by_row(known, "increasing-union", law, union.event, show, **values)

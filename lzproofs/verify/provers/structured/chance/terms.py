@@ -98,7 +98,7 @@ def binding_of(name: str, law: Expr, values: dict[str, Value]) -> Binding:
     for symbol, value in values.items():
         *indices, term = value if isinstance(value, tuple) else (value,)
         if symbol in arities:
-            names = (*(each.name for each in indices), W.name)[: arities[symbol].arity]  # type: ignore[union-attr]
+            names = (*(each.name for each in indices), W.name)[: arities[symbol].arity]
             binding[f"{symbol}()"] = Lambda(symbol, names, t.expression(term))
         else:
             binding[symbol] = t.expression(term)
