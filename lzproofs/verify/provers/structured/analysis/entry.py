@@ -63,8 +63,18 @@ def _concerns(known: Knowledge, formula: Formula) -> bool:
     )
 
 
+def _is_series(known: Knowledge, formula: Formula) -> bool:
+    """Whether it says that a series converges, in a claim of analysis."""
+    match formula:
+        case t.Compare(left=t.Big(high=t.INFINITY) as series) if formula == has_value(series):
+            return bool(known.run.whole and _concerns(known, known.run.whole[0].claim))
+    return False
+
+
 def opener(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
     """A comparison of numbers is tried here first, and so is whether a binder has a value."""
+    if _is_series(known, formula):
+        return _attempt(known, formula)
     if not (isinstance(formula, t.Compare) and _concerns(known, formula)):
         return None
     if formula == has_value(formula.left):

@@ -145,6 +145,17 @@ def is_supported(scope: Scope) -> bool:
     return any(each.name.startswith(goals.CHOSEN) for each in scope.fixed)
 
 
+def _at_mean(node: t.Big, call: t.Call) -> Iterator[t.Call]:
+    """The function at the mean of its arguments, weighted as its values are in the sum."""
+    weight, u = al.cancel(node.body / call), call.args[0]
+    if al.mentions(weight, node.index):
+        total, mass = (t.Big("sum", e, node.index, node.low, node.high) for e in (weight * u, weight))
+    else:
+        total, mass = t.Big("sum", u, node.index, node.low, node.high), al.cancel(node.high - node.low + 1)
+    if al.mentions(u, node.index) and call not in t.walk(weight):
+        yield t.Call(call.name, (total / mass,))
+
+
 def by_support(scope: Scope, goal: Formula) -> Theorem:
     """With a supporting line at one of the goal's points, or at the middle of an integral."""
     require(not is_supported(scope), "one line is enough")
@@ -153,6 +164,9 @@ def by_support(scope: Scope, goal: Formula) -> Theorem:
         if node.kind == "integral" and node.args[1] != t.INFINITY:
             middle = {node.index: (node.args[0] + node.args[1]) / 2}
             centres += (t.substitute(each, middle) for each in outer_calls(scope, node.body))
+
+            elif isinstance(node, t.Big) and node.high != t.INFINITY:
+            centres += (each for call in outer_calls(scope, node.body) for each in _at_mean(node, call))
 
     def by(centre: t.Call) -> Theorem:
         for found in shaped(scope, "support", centre.name, m=centre.args[0]):
@@ -274,7 +288,7 @@ def sum_estimates(scope: Scope, node: t.Big, relation: str, target: Expr) -> Ite
         isinstance(node, t.Big) and node.kind == "sum" and node.high != t.INFINITY, "no finite sum"
     )
     node = t.with_index(node, scope.fresh(node.index, node, target))
-    anchors = [each.args[0] for each in outer_calls(scope, target)]
+    anchors = [] if is_supported(scope) else [e.args[0] for e in outer_calls(scope, target)]
     for call in outer_calls(scope, node.body)[:2]:
         for bound in (*bounds(scope, call, anchors), *chords(call, anchors)):
             other = t.Big(

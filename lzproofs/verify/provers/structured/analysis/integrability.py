@@ -93,7 +93,7 @@ def _near_an_end(scope: Scope, node: t.Binder, left: bool) -> Theorem:
         bounds = (start, t.expression(1), t.substitute(depth, {x.name: b if left else a}))
         far = chosen.given(*(compare(n, ">", each) for each in bounds))
         cut, ends = t.substitute(path, {u.name: n}), [each for each in (a, b) if each != t.INFINITY]
-        near = [*far.theorems[-3:], *[show(scope, compare(a, "<", b))] * (b != t.INFINITY)]
+        near = [*far.theorems[-3:], *(show(scope, compare(a, "<", e)) for e in ends[1:])]
         far = far.knowing(
             goals.abstractly(far, t.substitute(t.all_of(inside), {c.name: cut}), near, *ends)
         )

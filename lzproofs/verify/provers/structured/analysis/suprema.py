@@ -100,7 +100,7 @@ def below(scope: Scope, node: t.Binder, bound: Expr, pointwise: Theorem | None =
     instance = _law(node, bound, 1)
     filled, every = t.conjuncts(cast(t.Implies, instance.conclusion).premise)
     found = _filled(scope, node, filled), pointwise or show(scope, every)
-    return infer.tautology(compare(node, "<=", bound), instance, *found)
+    return goals.remember(scope, infer.tautology(compare(node, "<=", bound), instance, *found))
 
 
 def _beyond(scope: Scope, node: t.Binder, path: Expr, u: t.Variable, *known: Formula) -> Theorem:

@@ -61,6 +61,9 @@ def _termwise(scope: Scope, node: t.Binder) -> Theorem:
 
 def evaluated(scope: Scope, term: Expr, suprema_too: bool = True) -> Theorem:
     """That the term equals one in which each binder that has a closed form is replaced by it."""
+    if isinstance(term, t.Binder) and term.kind == "integral":
+        with suppress(Refused):  # A closed form shows at once that it has a value.
+            value(scope, term)
     found = goals.itself(scope, term)
     for _ in range(6):  # A closed form may hold binders of its own.
         for node in goals.binders(infer.sides(found)[1]):
