@@ -63,6 +63,9 @@ def _terms(statement: Statement, replay: Replay, obligation: str) -> dict[str, t
     wanted = t.conjuncts(meant.obligation(obligation))[-1]
     steps = [each.arguments for each in replay.theorems if each.step == "specialise"]
     points = [terms for formula, terms in steps if t.Not(formula) == wanted]
+    if not points:  # The proof may have written the witnesses out, or reduced the claim, first.
+        alike = (terms for formula, terms in steps if formula.variables == meant.variables)
+        points = [each for each in alike if not any(map(t.free_variables, each))][-1:]
     if len(points) != 1 or any(map(t.free_variables, points[0])):
         return None
     return {v.name: term for v, term in zip(meant.variables, points[0], strict=True)}

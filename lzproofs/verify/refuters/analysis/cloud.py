@@ -62,7 +62,7 @@ class Cloud:
             met |= {each: np.ones(size, bool) for each in parent.hypotheses}
         for turn in range(ROUNDS + 1):
             self._mend(points, met, redraw=turn < ROUNDS)
-        self.points = kept(points, np.all([points[""] == 0, *met.values()], axis=0))
+        self.points: Points = kept(points, np.all([points[""] == 0, *met.values()], axis=0))
 
     def _solution(self, hypothesis: t.Formula) -> tuple[str, t.Expr] | None:
         if isinstance(hypothesis, t.Compare) and hypothesis.relation == "==":

@@ -38,6 +38,7 @@ def _binomial(n: Any, k: Any) -> Any:
     return np.where((k < 0) | (k > n), 0, _factorial(n) / _factorial(k) / _factorial(n - k))
 
 
+REDUCTIONS: dict[str, Any] = {"sum": (np.sum, 0), "prod": (np.prod, 1), "max": (np.max, -np.inf)}
 OPERATIONS = {
     **{name: getattr(np, name) for name in ("exp", "sqrt", "abs", "sin", "cos", "floor", "ceil")},
     "+": np.add,
@@ -162,7 +163,7 @@ class Floats:
         count = int(np.clip(np.max(np.nan_to_num(high - low + 1)), 1, MAX_TERMS))
         indices = low + self._axis(np.arange(count))
         terms = self._along(node, indices)._full(node.body)
-        combine, unit = {"sum": (np.sum, 0), "prod": (np.prod, 1), "max": (np.max, -np.inf)}[kind]
+        combine, unit = REDUCTIONS[kind]
         found = combine(np.where(indices <= high, terms, unit), axis=0)
         return np.where((low == np.floor(low)) & (high == np.floor(high)), found, np.nan)
 

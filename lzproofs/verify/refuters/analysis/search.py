@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lzproofs.machine import cpu_time
-from lzproofs.verify.kernel.theorems import Refused
+from lzproofs.verify.kernel.theorems import Refused, require
 from lzproofs.verify.kernel.verdicts import Meaning, meaning
 from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
@@ -163,6 +163,7 @@ def find(statement: Statement, meant: Meaning, obligation: str, deadline: float)
 
 def recalled(statement: Statement, found: Found, point: Mapping[str, t.Expr]) -> Found:
     """The point of a stored certificate, written up."""
+    require(len(point) == len(statement.variables), "the certificate names no point")
     return described(meaning(statement), found, point, cpu_time() + 1)
 
 

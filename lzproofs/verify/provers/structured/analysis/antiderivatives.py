@@ -208,7 +208,7 @@ def _by_sympy(scope: Scope, term: Expr, name: str) -> Expr:
 
     from lzproofs.verify.evaluation.symbolic import NAMED, from_sympy
 
-    known = NAMED | ARITHMETIC | {"sqrt": sympy.sqrt}
+    known: dict[str, Any] = NAMED | ARITHMETIC | {"sqrt": sympy.sqrt}
     held: dict[str, Expr] = {}
 
     def translated(node: Expr) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 from lzproofs.verify.kernel import logic
@@ -112,8 +113,9 @@ def linear_in(goal: t.Compare, node: Expr) -> tuple[Expr, Expr]:
     gap = al.cancel(al.gap(goal)[0])
     atom = next((each for each in al.atoms(gap) if each == al.cancel(node)), None)
     parts = al.coefficients(gap, atom) if atom else None
-    require(parts and max(parts) == 1 and set(parts) <= {0, 1}, "it is not linear in the binder")
-    weight, rest = parts[1], parts.get(0, al.ZERO)  # type: ignore[index, call-overload, union-attr]
+    if not parts or max(parts) != 1 or not set(parts) <= {0, 1}:
+        raise Refused("it is not linear in the binder")
+    weight, rest = parts[Fraction(1)], parts.get(Fraction(0), al.ZERO)
     require(goals.replaced(weight + rest, node, al.ONE) == weight + rest, "the binder recurs")
     return weight, rest
 
@@ -158,7 +160,7 @@ def isolated(scope: Scope, goal: t.Compare, node: Expr) -> t.Compare:
             node, relation if side > 0 else t.MIRRORED[relation], al.cancel(-rest / weight)
         )
     v = t.Var(scope.fresh("v", goal))
-    bound = scope.facts.given(compare(v, ">", 0)).bound(goals.replaced(goal, node, v), v.name)  # type: ignore[arg-type]
+    bound = scope.facts.given(compare(v, ">", 0)).bound(goals.replaced(goal, node, v), v.name)
     if not (bound and bound.side):
         raise Refused("the binder was not isolated")
     return compare(node, bound.relation, bound.value)
@@ -196,7 +198,7 @@ def _by_isolating(scope: Scope, goal: t.Compare, node: t.Binder) -> Theorem:
 def _by_estimates(scope: Scope, goal: t.Compare) -> Theorem:
     node, relation, target = goal.left, goal.relation, goal.right
     assert isinstance(node, t.Big | t.Binder)
-    ways = {
+    ways: dict[str, Callable[..., Iterator[Estimate]]] = {
         "sup": suprema.estimates,
         "max": suprema.estimates,
         "integral": integral_bounds.estimates,

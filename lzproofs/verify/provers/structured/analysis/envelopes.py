@@ -1,6 +1,6 @@
 """Continuous functions that bound the size of a term with jumps or unknown functions in it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import combinations
@@ -16,7 +16,7 @@ from lzproofs.verify.provers.structured.analysis import functions, goals, suprem
 from lzproofs.verify.provers.structured.analysis.goals import follows, likely, show
 from lzproofs.verify.theories import calculus
 
-RULES = {
+RULES: dict[str, Callable[..., Expr]] = {
     **dict.fromkeys(("+", "-", "min", "max"), lambda p, q: p + q),
     **dict.fromkeys(("neg", "abs"), lambda p: p),
     **dict.fromkeys(("floor", "ceil", "sqrt"), lambda p: p + 1),

@@ -1,6 +1,6 @@
 """Unknown functions: the facts about them, taken at the points that a goal mentions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -149,9 +149,14 @@ def _at_mean(node: t.Big, call: t.Call) -> Iterator[t.Call]:
     """The function at the mean of its arguments, weighted as its values are in the sum."""
     weight, u = al.cancel(node.body / call), call.args[0]
     if al.mentions(weight, node.index):
-        total, mass = (t.Big("sum", e, node.index, node.low, node.high) for e in (weight * u, weight))
+        total, mass = (
+            t.Big("sum", e, node.index, node.low, node.high) for e in (weight * u, weight)
+        )
     else:
-        total, mass = t.Big("sum", u, node.index, node.low, node.high), al.cancel(node.high - node.low + 1)
+        total, mass = (
+            t.Big("sum", u, node.index, node.low, node.high),
+            al.cancel(node.high - node.low + 1),
+        )
     if al.mentions(u, node.index) and call not in t.walk(weight):
         yield t.Call(call.name, (total / mass,))
 
@@ -164,9 +169,10 @@ def by_support(scope: Scope, goal: Formula) -> Theorem:
         if node.kind == "integral" and node.args[1] != t.INFINITY:
             middle = {node.index: (node.args[0] + node.args[1]) / 2}
             centres += (t.substitute(each, middle) for each in outer_calls(scope, node.body))
-
-            elif isinstance(node, t.Big) and node.high != t.INFINITY:
-            centres += (each for call in outer_calls(scope, node.body) for each in _at_mean(node, call))
+        elif isinstance(node, t.Big) and node.high != t.INFINITY:
+            centres += (
+                each for call in outer_calls(scope, node.body) for each in _at_mean(node, call)
+            )
 
     def by(centre: t.Call) -> Theorem:
         for found in shaped(scope, "support", centre.name, m=centre.args[0]):
@@ -233,7 +239,7 @@ def by_instances(scope: Scope, goal: Formula) -> Theorem:
             known.knowing(*_detached(known, [*basic[1:], *secants]), tell=True), goal
         )
 
-    methods = [
+    methods: list[Callable[[], Theorem]] = [
         partial(directly, "linear"),
         partial(remainders.by_neighbours, scope, goal),
         partial(directly, "real"),
@@ -241,7 +247,8 @@ def by_instances(scope: Scope, goal: Formula) -> Theorem:
         partial(by, [], QUICK),
         *[partial(by, secants, QUICK), partial(by_support, scope, goal)] * bool(secants),
     ]
-    return goals.first([*methods, partial(by, secants, SOLVER), by_search], goal)
+    methods += partial(by, secants, SOLVER), by_search
+    return goals.first(methods, goal)
 
 
 def _detached(scope: Scope, theorems: list[Theorem]) -> Iterator[Theorem]:

@@ -162,10 +162,10 @@ def _factorwise(scope: Scope, node: t.Binder, _: Expr, anchors: list[Expr]) -> I
         if any(not isinstance(e, t.Var) and al.mentions(e, x.name) for e in al.atoms(each))
     )
     rates = [
-        slope(e.args[0], x.name)
+        slope(cast(t.Op, e).args[0], x.name)
         for e in inner_parts(curved, x.name)
         if getattr(e, "name", "") == "exp"
-    ]  # type: ignore[attr-defined]
+    ]
     for part in dict.fromkeys([curved, *moving]):
         for point in anchors:
             with suppress(Refused):

@@ -1,6 +1,6 @@
 """Integrals in closed form: by cutting at corners, by an antiderivative, and by linearity."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import cast
@@ -11,9 +11,9 @@ from lzproofs.verify.kernel.terms import defined, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem, require
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, compare
-from lzproofs.verify.library import Function
+from lzproofs.verify.library import Function, lemma
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.derivation.scope import Scope
+from lzproofs.verify.provers.derivation.scope import QUICK, Scope
 from lzproofs.verify.provers.simplify import simplify
 from lzproofs.verify.provers.structured.analysis import (
     antiderivatives,
@@ -117,7 +117,7 @@ def split(scope: Scope, node: t.Binder, point: Expr, *using: Theorem) -> Theorem
 
 def with_ends(scope: Scope, node: t.Binder, *ends: Expr) -> Theorem:
     """That it equals the integral between these equal ends, if either has a value."""
-    steps, now = [], node
+    steps, now = list[Theorem](), node
     for position, end in enumerate(ends):
         if (old := now.args[position]) != end:
             same = show(scope, compare(old, "==", end))
@@ -169,7 +169,7 @@ def _methods(scope: Scope, inner: Scope, node: t.Binder) -> Iterator:
     ):
         yield lambda: _congruent(scope, inner, node, values.evaluated(inner, node.body))
     if turns := optimisers.switches(node.body, node.index):
-        yield partial(_by_branch, scope, inner, node, cast(t.Compare, turns[0]))
+        yield partial(_by_branch, scope, inner, node, turns[0])
         return
     body = simplify(node.body, inner.facts)
     if node.body == special_integrals.bell(t.Var(node.index)):
@@ -192,13 +192,34 @@ def _congruent(scope: Scope, inner: Scope, node: t.Binder, same: Theorem) -> The
     return infer.linear(compare(node, "==", other), found)
 
 
+def _on_one_side(scope: Scope, side: t.Compare, name: str) -> Theorem:
+    """Where an exponential meets a constant, it is enough to compare its exponent."""
+    with suppress(Refused):
+        require(len(parts := parts_of(side.left, name)) == 2, "it has another form")
+        (u, p), (v, q) = sorted(parts.items(), key=lambda each: each[0] == ONE)
+        rest, power = antiderivatives.exponential_part(u, name)
+        sign = scope.facts.sign(p)
+        require(rest == v == ONE and sign, "it has another form")
+        relation = side.relation if sign > 0 else t.MIRRORED[side.relation]
+        known = show(scope, compare(power, relation, t.op("log", al.cancel(-q / p))))
+        lemmas = (
+            lemma("exp-order", x=power, y=infer.sides(known)[1]),
+            lemma("exp-of-log", x=al.cancel(-q / p), y=infer.sides(known)[1]),
+        )
+        return scope.show(
+            side, known, *(goals.discharged(scope, each) for each in lemmas), effort=QUICK
+        )
+    return show(scope, side)
+
+
 def _by_branch(scope: Scope, inner: Scope, node: t.Binder, turn: t.Compare) -> Theorem:
     """A corner lies outside the range, or else the range is cut there."""
     (a, b), gap = node.args, turn.left - turn.right
-    for relation in (">", "<", ">=", "<="):
+    corner = any(isinstance(each, t.If) for each in t.walk(node.body))
+    for relation in (">", "<", ">=", "<=") if corner else (">=", "<="):
         if plausible(inner, side := compare(gap, relation, 0), exact=True):
             with suppress(Refused):
-                signed = inner.knowing(show(inner, side), tell=True)
+                signed = inner.knowing(_on_one_side(inner, side, node.index), tell=True)
                 posed = show(signed, defined(node.body))
                 return _congruent(scope, inner, node, signed.knowing(posed).simplified(node.body))
     found = optimisers.zeros(inner, gap, node.index)
@@ -271,11 +292,13 @@ def _by_antiderivative(scope: Scope, inner: Scope, node: t.Binder, primitive: Ex
         _end(scope, lower, primitive, x, a, middle, 0),
     ]
     either = cast(t.Or, cast(t.Implies, theorem.conclusion).premise)
-    ways = [lambda: envelopes.continuity(scope, node.body, x, a, b)] * (b != t.INFINITY)
-    ways += [lambda: show(scope, either.parts[1], *ends)] * abs(side)
-    exists = goals.first(
-        [*ways, partial(integrability.by_comparison, scope, node)], has_value(node)
-    )
+    ways: list[Callable[[], Theorem]] = []
+    if b != t.INFINITY:
+        ways.append(partial(envelopes.continuity, scope, node.body, x, a, b))
+    if side:
+        ways.append(partial(show, scope, either.parts[1], *ends))
+    ways.append(partial(integrability.by_comparison, scope, node))
+    exists = goals.first(ways, has_value(node))
     found = infer.tautology(
         cast(t.Implies, theorem.conclusion).conclusion, theorem, infer.linear(either, exists)
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from lzproofs.verify.kernel import logic
 from lzproofs.verify.kernel.functions import whole
@@ -119,7 +119,7 @@ def _has_limit(
     if isinstance(term, t.Big) and value == t.Big(
         "sum", term.body, term.index, term.low, t.INFINITY
     ):
-        series = {"f": (term.index, term.body), "a": term.low}
+        series: dict[str, Any] = {"f": (term.index, term.body), "a": term.low}
         easier = every(scope, meant, lambda inner, _, r: inner.apply("series-limit", r=r, **series))
     else:
         easier = _converges(scope, term, variable, value)

@@ -20,7 +20,6 @@ from lzproofs.verify.provers.structured.analysis import (
     functions,
     goals,
     integrals,
-    remainders,
     vectors,
 )
 from lzproofs.verify.provers.structured.normal_forms import normal
@@ -90,7 +89,7 @@ def switches(term: t.Node, name: str) -> list[t.Compare]:
     """The comparisons on which an `abs`, a `min`, a `max` or an `if` turns, innermost first."""
     found: list[t.Compare] = []
     if name in t.free_variables(term) and not isinstance(term, t.Big | t.Binder):
-        found += [each for child in t.children(term) for each in switches(child, name)]  # type: ignore[arg-type]
+        found += [each for child in t.children(term) for each in switches(child, name)]
         match term:
             case t.Op("abs", (u,)):
                 found.append(compare(u, ">=", 0))
@@ -128,13 +127,13 @@ def stationary(scope: Scope, node: t.Binder) -> list[Expr]:
         for each in _branches(body, name):
             with suppress(Refused):
                 rate = slope(
-                    vectors.written_out(each, name) if remainders.has_arrays(each) else each, name
+                    vectors.written_out(each, name) if vectors.has_forms(each) else each, name
                 )
-                found += zeros(inner, normal(rate) if remainders.has_arrays(rate) else rate, name)
+                found += zeros(inner, normal(rate) if vectors.has_forms(rate) else rate, name)
         for test in switches(body, name):
-            found += zeros(inner, test.left - test.right, name)  # type: ignore[attr-defined]
+            found += zeros(inner, test.left - test.right, name)
     for big in (each for point in list(found) for each in goals.binders(point)):
-        if remainders.has_arrays(big) and goals.plausible(scope, compare(big, "==", 1)):
+        if vectors.has_forms(big) and goals.plausible(scope, compare(big, "==", 1)):
             found = [goals.replaced(each, big, ONE) for each in found]  # the mass of a distribution
     return list(dict.fromkeys(map(al.cancel, found)))
 
@@ -194,7 +193,7 @@ def _points(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[Expr]
         )
         yield from (
             vectors.centres(node)
-            if remainders.has_arrays(node)
+            if vectors.has_forms(node)
             else map(t.Var, sorted(t.free_variables(node)))
         )
         if not t.free_variables(node) and node.kind == "sup":

@@ -210,7 +210,7 @@ def _computed(scope: Scope, formula: Formula) -> Theorem:
 
 
 def _in_turn(scope: Scope, formula: t.And) -> Theorem:
-    found = []
+    found: list[Theorem] = []
     for part in t.conjuncts(formula):
         found.append(prove(scope.knowing(*found), part))
     return infer.tautology(formula, *found)

@@ -72,7 +72,6 @@ def _by_factors(scope: Scope, formula: Formula) -> Theorem:
 
 def scalar(scope: Scope, formula: Formula) -> Theorem:
     if has_arrays(formula):
-        require(goals.plausible(scope, formula), "it seems false")
         with suppress(Refused):
             return _by_factors(scope, formula)
         return by_engine(scope, formula)

@@ -4,6 +4,7 @@ A Gaussian integral is written with the tail N(z), the integral of exp(-x²/2) f
 """
 
 from functools import partial
+from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE, ZERO, whole
 from lzproofs.verify.kernel.terms import has_value, standard
@@ -50,7 +51,7 @@ def value(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theorem:
 
 def _multiple(scope: Scope, inner: Scope, node: t.Binder, known: Theorem) -> Theorem:
     """The integral is a multiple of one whose value is known."""
-    other = t.with_index(infer.sides(known)[0], node.index)  # type: ignore[type-var]
+    other = t.with_index(cast(t.Binder, infer.sides(known)[0]), node.index)
     ratio = simplify(
         t.substitute(
             node.body / other.body, {node.index: ONE if node.args[1] == t.INFINITY else ONE / 2}
@@ -95,7 +96,7 @@ def _logarithmic(scope: Scope, inner: Scope, node: t.Binder, body: Expr) -> Theo
     known = _gamma(scope, ray, moved, al.cancel(moved.body))
     bodies = {"f": integrals.integrand(node), "g": integrals.integrand(moved)}
     return goals.rewritten(
-        follows(scope, law("integral-logarithmic", a=a, b=b, **bodies), known), known
+        follows(scope, law("integral-logarithmic", None, a=a, b=b, **bodies), known), known
     )
 
 

@@ -20,7 +20,6 @@ from lzproofs.verify.provers.structured.analysis import (
     goals,
     limits,
     optimisers,
-    remainders,
     values,
     vectors,
 )
@@ -98,8 +97,8 @@ def below(scope: Scope, node: t.Binder, bound: Expr, pointwise: Theorem | None =
         same = infer.tautology(t.conjuncts(facts.conclusion)[-1], facts)
         return goals.rewritten(there, infer.flipped(same), left=True)
     instance = _law(node, bound, 1)
-    filled, every = t.conjuncts(cast(t.Implies, instance.conclusion).premise)
-    found = _filled(scope, node, filled), pointwise or show(scope, every)
+    filled, bounded = t.conjuncts(cast(t.Implies, instance.conclusion).premise)
+    found = _filled(scope, node, filled), pointwise or show(scope, bounded)
     return goals.remember(scope, infer.tautology(compare(node, "<=", bound), instance, *found))
 
 
@@ -107,13 +106,13 @@ def _beyond(scope: Scope, node: t.Binder, path: Expr, u: t.Variable, *known: For
     """Falsehood, if along the path the body passes the supremum, of which `known` holds as `s`."""
     s = t.Var(scope.fresh("s", node, path, *known))
     given = [goals.replaced(each, node, s) for each in known]
-    inner, body, same = scope.given(*given), at(node, path), []
+    inner, body = scope.given(*given), at(node, path)
     passes = t.And((admits(node, path), defined(path), compare(body, ">", s)))
     general = limits.in_the_end(inner, eventually(u.name, passes, u.integer))
     late = scope.use(logic.instance(general, ((s.name, node),), ()))
 
     def absurd(far: Scope) -> Theorem:
-        return infer.linear(t.FALSE, far.theorems[-1], above(far, node, path), *same)
+        return infer.linear(t.FALSE, far.theorems[-1], above(far, node, path))
 
     return at_some(scope, u.name, [late], absurd, u.integer)
 
@@ -145,7 +144,7 @@ def _from_below(scope: Scope, node: t.Binder, target: Expr | None) -> Iterator[E
         for point in optimisers.points(scope, node, target)
         if plausible(scope, t.And((admits(node, point), has_value(at(node, point)))), exact=True)
     )
-    for point in _best(scope, node, points) if remainders.has_arrays(node) else points:
+    for point in _best(scope, node, points) if vectors.has_forms(node) else points:
         for divisor in vectors.divisors(point):
             goals.sign(scope, divisor)
         yield Estimate(at(node, point), partial(above, scope, node, point))
@@ -195,7 +194,7 @@ def _targets(scope: Scope, node: t.Binder) -> Iterator[Expr]:
 
 def finite(scope: Scope, node: t.Binder) -> Theorem:
     def methods() -> Iterator:
-        if remainders.has_arrays(node):
+        if vectors.has_forms(node):
             for estimate in _from_below(scope, node, next(_targets(scope, node), None)):
                 yield from (
                     partial(below, scope, node, e)

@@ -1,5 +1,6 @@
 """Closed forms for the binders in a term, and whether a binder has a value."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
@@ -29,7 +30,7 @@ def value(scope: Scope, node: t.Big | t.Binder) -> Theorem:
             return infer.linear(compare(node, "==", infer.sides(each)[1]), each)
     failed, key = goals.memory(scope, "no value"), (standard(node), scope.facts)
     require(key not in failed, "it had no closed form before")
-    ways = {
+    ways: dict[str, Callable[..., Theorem]] = {
         "integral": integrals.closed_form,
         "diff": limits.derivative_value,
         "lim": limits.limit_value,

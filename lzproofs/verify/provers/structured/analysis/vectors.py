@@ -17,8 +17,8 @@ from lzproofs.verify.theories.unfolding import row_of, unguarded
 
 PLACES = ("n: int >= 1", "y, z: vector(n)", "V: matrix(n, n)", "s, r: real")
 FREE = ("y", "s*y", "inv(V)*y", "s*(inv(V)*y)", "z + s*y", "z + s*(inv(V)*y)")
-ON_A_BALL = ("(r/norm(y))*y", "(r/wnorm(y, inv(V)))*(inv(V)*y)")
-ON_A_BALL += tuple(f"z + {each}" for each in ON_A_BALL)
+RADIAL = ("(r/norm(y))*y", "(r/wnorm(y, inv(V)))*(inv(V)*y)")
+ON_A_BALL = (*RADIAL, *(f"z + {each}" for each in RADIAL))
 ON_A_BOX = ("vec(r if y[i] >= 0 else s, i, n)", "r*ones(n)", "(r if y[k] >= 0 else -r)*unit(k, n)")
 ON_THE_SIMPLEX = (
     "ones(n)/n",
@@ -50,6 +50,10 @@ def _arrays(node: t.Node) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
             for each in t.walk(part.body):
                 if isinstance(each, t.Apply) and each.args[1:] == (t.Var(part.index),):
                     yield each.args[0], (last,)
+
+
+def has_forms(node: t.Node) -> bool:
+    return any(isinstance(each, t.Apply) for each in t.walk(node))
 
 
 def size_of(node: t.Binder) -> Expr | None:
