@@ -29,7 +29,8 @@ def check_triggers(row: citations.Citable) -> None:
         () if "entrywise" in row.row and "effort" not in row.row else row.row.get("triggers", ())
     ):
         patterns = (row.notation.read(x)[0] for x in ([text] if isinstance(text, str) else text))
-        if missing := row.unknowns.difference(*map(symbols, patterns)):
+        guessed = row.row.get("between", ())[::2]
+        if missing := row.unknowns.difference(guessed, *map(symbols, patterns)):
             raise LineFailed(f"the trigger {text} leaves out {sorted(missing)}")
 
 

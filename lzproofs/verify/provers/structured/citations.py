@@ -20,12 +20,14 @@ from lzproofs.verify.language.typed.notation import Notation
 from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured import lemma_index
+from lzproofs.verify.provers.structured.entry_bounds import INDEX, intervals, may_be_a_law
 from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.lemma_index import RowTrees
 from lzproofs.verify.provers.structured.matching import Binding, bound_in, matches, split, symbols
 from lzproofs.verify.provers.structured.normal_forms import normal
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.provers.structured.rewriting import within_functions
 from lzproofs.verify.theories import citing
 
 MAX_INSTANCES = 10  # of one trigger, in one generation
@@ -112,13 +114,33 @@ def _triggered(depth: int) -> list[tuple[Citable, int, frozenset[str]]]:
 
 
 def lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
+    return _instances(question, _triggered(question.depth))
+
+
+def translations(question: Question, terms: list[Expr]) -> list[Lead]:
+    """A row that only gives a term another name acts within the term's own generation."""
+    if not any(isinstance(each, t.Big) for each in terms):
+        return []
+    question.generation += 1
+    try:
+        every = _triggered(question.depth)
+        found = list(_instances(question, [x for x in every if x[0].row.get("translation")]))
+    finally:
+        question.generation -= 1
+    return [*found, *(each for lead in found for each in within_functions(question, lead))]
+
+
+def _instances(
+    question: Question, triggered: list[tuple[Citable, int, frozenset[str]]]
+) -> Iterator[Lead]:
     """No lemma is triggered by a term that it brought itself."""
     present = question.heads()
-    for row, position, needs in _triggered(question.depth):
+    for row, position, needs in triggered:
         if needs <= present and row.is_available(question.known.run.barred):
             own = question.brought.setdefault(row, set())
             found = _bindings(question, row, row.trees.triggers[position])
-            complete = (b for b in found if b.keys() >= row.unknowns)
+            found = (each for b in found for each in _with_ends(question, row, b))
+            complete = (b for b in found if b.keys() >= row.unknowns and _fits(question, row, b))
             new = (b for b in complete if question.is_new(row, *_key(question, b)))
             for binding in list(islice(new, MAX_INSTANCES)):
                 before = len(question.terms)
@@ -126,6 +148,28 @@ def lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
                     if question.is_apt(lead := row.at(binding)) or not row.row.get("effort", NEAR):
                         yield lead
                 own.update(list(question.terms)[before:])
+
+
+def _fits(question: Question, row: Citable, binding: Binding) -> bool:
+    """`p[i]` matches any term, but few of those can be the masses of a distribution."""
+    forms = (getattr(each, "left", None) for each in row.trees.hypotheses)
+    laws = (x.args[0] for x in forms if isinstance(x, t.Apply) and x.name == "distribution")
+    vectors = (
+        binding.values() if row.row.get("translation") else (bound_in(x, binding) for x in laws)
+    )
+    return all(may_be_a_law(question, x) for x in vectors if isinstance(x, t.Binder))
+
+
+def _with_ends(question: Question, row: Citable, binding: Binding) -> Iterator[Binding]:
+    """A row's `between` names a vector, and the variables that stand for bounds on its entries."""
+    if "between" not in row.row:
+        yield binding
+        return
+    low, text, high = row.row["between"]
+    entry = t.Apply("entry", (bound_in(row.notation.term(text)[0], binding), INDEX))
+    varies = INDEX.name in t.free_variables(question.normal(entry))
+    if varies and question.is_new("between", row, *_key(question, binding)):
+        yield from ({**binding, low: a, high: b} for a, b in intervals(question, entry))
 
 
 def _key(question: Question, binding: Binding) -> Iterator[tuple]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel import logic
@@ -76,14 +77,16 @@ def equation_of(known: Knowledge, call: t.Call) -> Theorem:
     return known.knowing(equation).detach(step)
 
 
-def _of_definition(known: Knowledge, call: t.Call, function: Lambda, depth: int) -> Theorem:
-    def unfolded(inner: Knowledge, there: t.Call) -> Theorem:
-        posed = inner.search(defined(function(*there.args)), depth)
-        same = tautology(
-            compare(there, "==", function(*there.args)), equation_of(inner, there), posed
-        )
-        return infer.linear(has_value(there), same)
+def by_its_body(known: Knowledge, call: t.Call, depth: int) -> Theorem:
+    """A call has a value if its definition has one there."""
+    body = known.run.functions[call.name](*call.args)
+    posed = known.search(defined(body), depth)
+    same = tautology(compare(call, "==", body), equation_of(known, call), posed)
+    return infer.linear(has_value(call), same)
 
+
+def _of_definition(known: Knowledge, call: t.Call, function: Lambda, depth: int) -> Theorem:
+    unfolded = partial(by_its_body, depth=depth)
     calls = [x for x in t.walk(function.body) if isinstance(x, t.Call) and x.name == call.name]
     if not calls:
         return unfolded(known, call)

@@ -182,6 +182,8 @@ class Matcher:
                 first = {"+": term - known, "-": known - term, "*": term / known, "/": known / term}
                 second = first | {"-": term + known, "/": term * known}
                 other = normal((first if settled[0] else second)[pattern.name])
+                if pattern.name in "*/" and self._divisors(other) - self._divisors(normal(term)):
+                    return  # A factor that varies with an index must be there to be taken out.
             yield from self.match(pattern.args[settled.index(False)], other, found)
         elif pattern.name in "+*":
             yield from self._shared(
@@ -189,6 +191,11 @@ class Matcher:
             )
         elif same:
             yield from self._alike(pattern, term, found)
+
+    def _divisors(self, term: Expr) -> set[Expr]:
+        powers = (x.args for x in t.walk(term) if isinstance(x, t.Op) and x.name == "^")
+        inverted = (x for x, k in powers if isinstance(k, t.Num) and k.value < 0)
+        return {each for each in inverted if not self._is_closed(each)}
 
     def _shared(
         self, parts: list[Expr], sign: str, term: Expr, found: Binding

@@ -14,6 +14,8 @@ UNFOLDINGS = (
     ("rewriting.values", 1),
     ("maxima.maxima", 0),
     ("grams.bounds", 1),
+    ("citations.translations", 1),
+    ("distributions.events.first_outcomes", 1),
 )
 SOURCES = (
     ("rewriting.definitions", 0),
@@ -24,6 +26,8 @@ SOURCES = (
     ("chance.named.values", 0),
     ("chance.conditioning.equal_means", 1),
     ("chance.exponentials.variances", 1),
+    ("distributions.divergences.bounds", 1),
+    ("distributions.exponential_weights.regrets", 1),
     ("rewriting.equations", 1),
     ("products.cancellations", 1),
     ("summands.totals", 1),
@@ -57,6 +61,7 @@ CLOSERS = (
     ("inducting.invariant", 1),
     ("maxima.below_each", 1),
     ("eigenvectors.at_eigenvectors", 1),
+    ("distributions.tangents.tangent", 1),
     ("bounding.by_a_shorter_goal", 1),
     ("scalars.at_once", 1),
     ("termwise.termwise", 0),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE
@@ -15,7 +16,14 @@ from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured.existence import equation_of
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
-from lzproofs.verify.provers.structured.normal_forms import is_opaque, outermost, replaced, subterms
+from lzproofs.verify.provers.structured.normal_forms import (
+    gap_of,
+    is_opaque,
+    monomials,
+    outermost,
+    replaced,
+    subterms,
+)
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories import ranges
 from lzproofs.verify.theories.polynomials import is_indicator
@@ -105,6 +113,24 @@ def equations(question: Question, _: list[Expr]) -> Iterator[Lead]:
                     template = replaced(term, part, t.Var("□"))
                     before, after = (t.substitute(template, {"□": x}) for x in (old, new))
                     yield Lead(compare(before, "==", after), partial(_replacing, template, prove))
+
+
+def within_functions(question: Question, lead: Lead) -> Iterator[Lead]:
+    """An equation is solved for a sum, which is then replaced beneath exp, log and the like."""
+    if not isinstance(lead.formula, t.Compare):
+        return
+    gap = question.normal(gap_of(lead.formula))
+    sums = ((c, x[0]) for c, x in monomials(gap) if len(x) == 1 and isinstance(x[0], t.Big))
+    for c, old in islice((each for each in sums if each[1] in question.terms), 1):
+        same = compare(old, "==", question.normal(old - gap / t.Num(c)))
+
+        def prove(known: Knowledge, depth: int, same: t.Formula = same) -> Theorem:
+            return known.knowing(lead.prove(known, depth)).show(same)
+
+        for term in (x for x in subterms(question.normal(question.goal)) if isinstance(x, t.Op)):
+            if (template := replaced(term, old, t.Var("□"))) != term:
+                after = t.substitute(template, {"□": same.right})
+                yield Lead(compare(term, "==", after), partial(_replacing, template, prove))
 
 
 Equation = tuple[Expr, Expr, Expr, Prove]

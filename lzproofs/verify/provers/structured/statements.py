@@ -18,6 +18,7 @@ from lzproofs.verify.language.conventions import closed
 from lzproofs.verify.language.tree import Formula
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.solver.session import OutOfTime
+from lzproofs.verify.provers.structured.distributions.recursions import with_positive_weights
 from lzproofs.verify.provers.structured.hints import with_hint
 from lzproofs.verify.provers.structured.inducting import by_induction
 from lzproofs.verify.provers.structured.knowledge import (
@@ -57,6 +58,7 @@ def _holds(statement: Statement, meant: Meaning, run: Run) -> tuple[Theorem, tup
     admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
     run.is_false = _sampled(statement, known)
+    known = with_positive_weights(known)
     for hint, own in zip(closed(statement).hints, statement.hints, strict=True):
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
             known = with_hint(known, replace(own, content=hint.content), statement)

@@ -1,0 +1,1 @@
+"""Tactics for finite distributions: mixtures, tangent lines, and exponential weights."""
