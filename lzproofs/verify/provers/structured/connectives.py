@@ -23,6 +23,10 @@ def connectives(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
             return tautology(formula, *(known.search(each, depth) for each in parts))
         case t.Implies(t.Not(part), t.FALSE) | t.Not(t.Not(part)):
             return tautology(formula, known.show(part, depth))
+        case t.Implies(premise) if not t.free_variables(premise) and (
+            absurd := known.attempt(t.Not(premise))
+        ):
+            return tautology(formula, absurd)
         case t.Implies() | t.ForAll():
             return known.introducing(formula, lambda inner, body: _body(inner, body, depth))
         case t.Not(t.ForAll()):
