@@ -339,5 +339,6 @@ def _selected(monomial: Monomial, index: t.Var) -> Expr | None:
     for x, k in sorted(monomial, key=lambda each: p.text(each[0])):
         match x:
             case t.If(t.Compare("==", t.Var() as a, t.Var() as b)) if p.is_indicator(x) and k > 0:
-                return b if a == index else a
+                if a != b:
+                    return b if a == index else a
     return None

@@ -77,14 +77,17 @@ def operands(node: Expr, sign: str) -> Iterator[Expr]:
         yield node
 
 
-def nest(node: Expr, outer: frozenset[str]) -> tuple[list[Span], Expr]:
+def nest(
+    node: Expr, outer: frozenset[str], taken: frozenset[str] = frozenset()
+) -> tuple[list[Span], Expr]:
     """The finite sums around a term whose ends mention neither `outer` nor their own indices."""
     if not (isinstance(node, t.Big) and node.kind == "sum" and node.high != t.INFINITY):
         return [], node
     if outer & t.free_variables(node.low + node.high):
         return [], node
-    node = t.with_index(node, t.fresh_name(node.index, outer | t.free_variables(node)))
-    spans, body = nest(node.body, outer | {node.index})
+    taken |= t.free_variables(node)  # In another order, an index could capture an outer end's.
+    node = t.with_index(node, t.fresh_name(node.index, outer | taken))
+    spans, body = nest(node.body, outer | {node.index}, taken)
     return [(node.index, node.low, node.high), *spans], body
 
 
