@@ -24,6 +24,7 @@ from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.kernel.verdicts import meaning
 from lzproofs.verify.language import Statement, parse
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.derivation.export import Writer
 
 # A true claim with its where lines, and the change that makes it false or ill-posed.
@@ -51,6 +52,19 @@ PAIRS = [
     ("T^0.9*log(T) = O(T); T -> oo", "0.9", "1.1"),
     ("T^a = o(T); T -> oo; a: real in (0, 0.9]", "0.9", "1.1"),
 ]
+TYPED_PAIRS = [
+    ("dot(x, y) <= 0.5*(dot(x, x) + dot(y, y)); n: int >= 1; x, y: vector(n)", "0.5", "0.4"),
+    ("dot(p, v) <= 1.5; n: int >= 1; p: distribution(n); v: vector(n) in [0, 1]", "1.5", "0.9"),
+    ("E[X] <= 1.5; X: random in [0, 1]", "1.5", "0.9"),
+    ("rewards(M, u) <= 1.5; S, A: int >= 1; M: mdp(S, A); u: policy(S, A)", "1.5", "0.9"),
+    ("x[k] <= max(x); n: int >= 1; k: int in [1, n]; x: vector(n)", "[1, n]", "[0, n]"),
+    ("Var[X] <= 0.25; X: random in [0, 1]", "0.25", "0.24"),
+    ("E[X^2] >= 0.9*m; m: real > 0; X ~ Poisson(m)", "0.9", "1.1"),
+    ("dot(x, A*x) >= -0.1*dot(x, x); n: int >= 1; A: psd(n); x: vector(n)", "-0.1", "0.1"),
+    ("integral(exp(-c*x), x, 0, oo) <= 1.1/c; c: real > 0", "1.1", "0.9"),
+    ("sup(a*x - x^2 for x: real) <= 0.26*a^2; a: real", "0.26", "0.24"),
+    ("f(x) <= f(x + 0.5); x: real; f: function; increasing(f)", "<=", "<"),
+]
 SECONDS = 5.0
 
 
@@ -60,8 +74,8 @@ class Pair:
     false: str
 
 
-def pairs() -> list[Pair]:
-    return [Pair(text, text.replace(old, new)) for text, old, new in PAIRS]
+def pairs(table: list[tuple[str, str, str]] = PAIRS + TYPED_PAIRS) -> list[Pair]:
+    return [Pair(text, text.replace(old, new)) for text, old, new in table]
 
 
 def statement_of(text: str) -> Statement:
@@ -165,7 +179,9 @@ def _altered(value: Any, random: Random) -> Any:
         return not value
     if isinstance(value, int):
         return value + random.choice((-3, -2, -1, -1, 1, 1, 2))
-    for names in (LOGICS, axioms.table(), t.NEGATED, ("+", "-", "*", "/", "min", "max")):
+    operators, binders = ("+", "-", "*", "/", "min", "max"), ("vec", "mean", "law", "finite", "sup")
+    tables = map(rows, ("forms", "axioms", "lemmas"))
+    for names in (LOGICS, axioms.table(), t.NEGATED, operators, binders, *tables):
         if isinstance(value, str) and value in names:
             return random.choice(list(names))
     with suppress(ValueError, TypeError):

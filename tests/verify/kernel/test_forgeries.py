@@ -36,3 +36,10 @@ def test_a_kernel_that_did_not_ask_its_solver_would_be_found_out(forgery, monkey
 def test_no_fault_in_the_search_gives_a_wrong_verdict(forgery):
     counts = forgery.plant(forgery.forgeries.pairs()[:3])
     assert not counts["accepted"] and counts["stopped by the kernel"] >= 10
+
+
+def test_no_forgery_of_a_typed_certificate_is_accepted(forgery):
+    pairs = forgery.forgeries.pairs(forgery.forgeries.TYPED_PAIRS)
+    counts = forgery.forge([pairs[0], pairs[2], pairs[8]], 90, seed=1)
+    assert counts.total() == 90 and not counts["accepted"]
+    assert counts["the solver does not confirm it"] > 15

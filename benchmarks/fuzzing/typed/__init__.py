@@ -1,0 +1,1 @@
+"""Random typed claims, and an oracle for them that follows the manual and imports no lzproofs."""
