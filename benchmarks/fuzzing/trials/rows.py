@@ -1,4 +1,4 @@
-"""The oracle's attack on the rows of axioms and lemmas, each conjunct on its own."""
+"""The oracle's attack on an axiom, each conjunct on its own."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Whole verdicts on typed claims, and the rows of axioms and lemmas, against the oracle."""
+"""Whole verdicts on typed claims, against the oracle."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -20,9 +20,7 @@ EXPECTED = {"refuted": "false", "ill-posed": "undefined"}
 FAR = [Fraction(10**k) for k in (1, 2, 3, 6, 12)]
 
 
-def judged(
-    case: Case, random: Random, samples: int, classical: bool = False, **more: object
-) -> dict:
+def judged(case: Case, random: Random, samples: int, **more: object) -> dict:
     """A point for each answer that the oracle gave."""
     claim, where, seen = read(case.reference or case.claim), read_where(list(case.where)), {}
     for _ in range(samples):
@@ -30,7 +28,7 @@ def judged(
             point = sample(where, random) | more
             if "<~" in point:
                 point |= {x: random.choice((point[x], *FAR)) for x in "nmc" if x in point}
-            seen.setdefault(judge(claim, where, point, classical), point)
+            seen.setdefault(judge(claim, where, point), point)
     return seen
 
 

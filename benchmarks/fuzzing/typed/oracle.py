@@ -112,9 +112,17 @@ class Oracle:
             return entrywise(a.FUNCTIONS[name], *given)
         if name not in (forms.FORMS if args else a.CONSTANTS):
             raise Unread(name)
-        if self.classical and name == "eigmax":  # A row has no guards.
+        return self.form(name, given) if args else a.CONSTANTS[name]
+
+    def form(self, name: str, given: list) -> Any:
+        """In a row, a form has some value even outside its domain."""
+        if self.classical and name in ("eigmax", "eigmin"):
             given = [(given[0] + given[0].T) / 2]
-        return forms.FORMS[name](*given) if args else a.CONSTANTS[name]
+        try:
+            return forms.FORMS[name](*given)
+        except Undefined:
+            need(self.classical)
+            raise Unclear from None
 
     def member(self, name: str, indices: list, scope: Scope) -> Any:
         if name not in self.point:
