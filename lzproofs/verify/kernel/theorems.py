@@ -40,7 +40,7 @@ def step(rule: Callable[P, Sequent]) -> Callable[P, Theorem]:
     """Register a primitive step. A certificate's arguments are read by the rule's annotations."""
 
     @lru_cache(maxsize=1 << 15)  # Proofs share many steps, and each is taken once for a solver.
-    def take(_: str, *arguments: Any) -> Theorem:
+    def take(_: tuple[str, bool], *arguments: Any) -> Theorem:
         try:
             assumptions, conclusion = cast(Callable, rule)(*arguments)
         except (ArithmeticError, ValueError) as error:
@@ -52,7 +52,7 @@ def step(rule: Callable[P, Sequent]) -> Callable[P, Theorem]:
 
     @wraps(rule)
     def apply(*arguments: Any) -> Theorem:
-        return take(EFFORT.get().solver, *arguments)
+        return take(((effort := EFFORT.get()).solver, effort.thorough), *arguments)
 
     STEPS[rule.__name__] = apply
     return cast(Callable[P, Theorem], apply)
