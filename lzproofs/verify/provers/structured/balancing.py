@@ -6,6 +6,7 @@ gives contractions, comparisons with fixed points and bounds by residuals, in an
 """
 
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel.terms import has_value
@@ -17,7 +18,7 @@ from lzproofs.verify.provers.structured import recalling
 from lzproofs.verify.provers.structured.averages import Averager
 from lzproofs.verify.provers.structured.eliminating import combined
 from lzproofs.verify.provers.structured.inducting import by_induction
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, Knowledge
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, UTMOST, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, is_quantified, meaning_of
 from lzproofs.verify.provers.structured.normal_forms import normal, outermost
 from lzproofs.verify.provers.structured.programme import RANGES, Programme, ProgrammeRow, sample
@@ -96,13 +97,18 @@ def _needed(survey: Survey, programmes: list[Programme]) -> list[ProgrammeRow]:
             continue
         while (rows := programme.needed(programme.rows())) is None:
             survey.known.run.seconds_left()
-            if not (recalling.enrich(survey, balanced) or survey.compare_operands()):
+            if not _widened(survey):
                 break
         if rows is None and not k:
             raise Refused("no averages give it")
         if rows is not None:
             found = rows if all(each.accepts(rows) for each in programmes[:k]) else found + rows
     return found
+
+
+def _widened(survey: Survey) -> bool:
+    more = partial(recalling.enrich, survey, balanced)
+    return more(FAR) or survey.compare_operands() or more(UTMOST)
 
 
 def _placed(row: ProgrammeRow) -> Formula:

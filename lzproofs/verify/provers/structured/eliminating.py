@@ -18,8 +18,8 @@ from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, N, compare
 from lzproofs.verify.provers.derivation import inference as infer
-from lzproofs.verify.provers.structured import scalars, solving
-from lzproofs.verify.provers.structured.knowledge import NEAR, Knowledge
+from lzproofs.verify.provers.structured import citations, scalars, solving
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge
 from lzproofs.verify.provers.structured.normal_forms import (
     as_term,
     gap_of,
@@ -41,7 +41,7 @@ def combined(known: Knowledge, goal: Formula, facts: list[Theorem]) -> Theorem:
     plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
     powers = list(dict.fromkeys(x for each in plain for x in _powers(each)))
     if powers:
-        facts = facts + [x for each in _of_powers(powers) if (x := known.attempt(each, NEAR))]
+        facts = [*facts, *_of_powers(known, powers)]
         plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
     try:
         wanted, *views = (_view(each, True) for each in plain)
@@ -72,15 +72,15 @@ def _powers(node: t.Node) -> list[t.Op]:
     return [x for child in t.children(node) for x in _powers(child)]
 
 
-def _of_powers(powers: list[t.Op]) -> Iterator[Formula]:
-    for each in powers:
-        yield from (compare(each, ">=", 0), compare(each, "<=", 1))
-    for x, y in permutations(powers, 2):
-        if x.args[0] == y.args[0] and (k := normal(x.args[1] - y.args[1])) in (
-            ONE,
-            t.expression(2),
-        ):
-            yield compare(x, "==", x.args[0] ** k * y)
+def _of_powers(known: Knowledge, powers: list[t.Op]) -> Iterator[Theorem]:
+    wanted = [("discount-power", {"g": x.args[0], "n": x.args[1]}) for x in powers]
+    for (g, m), (base, n) in permutations((each.args for each in powers), 2):
+        if g == base and normal(m - n) == ONE:
+            wanted.append(("discount-next", {"g": g, "m": m, "n": n}))
+    for name, binding in wanted:
+        with suppress(Refused):
+            found = citations.used(known, name, binding, EVIDENT)
+            yield from (infer.tautology(each, found) for each in t.conjuncts(found.conclusion))
 
 
 def _by_contradiction(premises: list[Formula], goal: t.Compare) -> Theorem:

@@ -12,7 +12,7 @@ from itertools import permutations, product
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ONE, ZERO
-from lzproofs.verify.kernel.terms import Lambda, has_value
+from lzproofs.verify.kernel.terms import Lambda, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
@@ -20,7 +20,7 @@ from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.structured import citations, lemma_index, rewriting, summands
 from lzproofs.verify.provers.structured.averages import SUMMED
 from lzproofs.verify.provers.structured.citations import Citable, citable
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import Lead, meaning_of
 from lzproofs.verify.provers.structured.matching import Binding, bound_in, matches, split
 from lzproofs.verify.provers.structured.normal_forms import (
@@ -66,10 +66,10 @@ def complete(survey: Survey, check: Check) -> None:
     survey.find_operands()
 
 
-def enrich(survey: Survey, check: Check) -> bool:
-    """With the rows of more effort whose hypotheses can be shown. Whether there were any."""
+def enrich(survey: Survey, check: Check, effort: int) -> bool:
+    """With the rows of this effort whose hypotheses can be shown. Whether there were any."""
     before = len(survey.facts)
-    for lead in _instances(survey, FAR) if NESTED not in survey.known.tried else ():
+    for lead in _instances(survey, effort) if NESTED not in survey.known.tried else ():
         with suppress(Refused):
             _show_hypotheses(survey, lead, check)
             survey.offer(lead)
@@ -81,12 +81,18 @@ def enrich(survey: Survey, check: Check) -> bool:
 def _show_hypotheses(survey: Survey, lead: Lead, check: Check) -> None:
     """The run remembers them. One search by averages may lie within another."""
     known = survey.averager.within(lead.formula)
+    unmet = known.run.sessions.setdefault(NESTED, set())
     for each in t.conjuncts(t.And(lead.premises)):
-        if not known.attempt(each):
-            if NESTED in known.tried or known is not survey.known or meaning_of(each):
-                known.show(each, NEAR if known is survey.known else EVIDENT)
-            else:
-                known.run.remember(check(known.but(tried=known.tried | {NESTED}), each))
+        if standard(each) in unmet:
+            raise Unshown(each)
+        if known.attempt(each):
+            continue
+        if NESTED in known.tried or known is not survey.known or meaning_of(each):
+            known.show(each, NEAR if known is survey.known else EVIDENT)
+        else:
+            unmet.add(standard(each))
+            known.run.remember(check(known.but(tried=known.tried | {NESTED}), each))
+            unmet.remove(standard(each))
 
 
 def _array_of(term: Expr) -> Expr:
@@ -168,7 +174,10 @@ def _matching(survey: Survey, row: Citable, patterns: tuple[t.Node, ...]) -> lis
             if normal(term) not in used
             for more in matches(pattern, term, row.unknowns, binding)
         ]
-    return [binding for binding, _ in found]
+    timed = any(isinstance(each, t.Call) for each in patterns)  # Its other terms must not move.
+    return [
+        x for x, _ in found if not (timed and any("call" in heads(y) for y in split(x)[0].values()))
+    ]
 
 
 def _choices(survey: Survey, row: Citable, binding: Binding, name: str) -> list[Expr]:
@@ -228,6 +237,6 @@ def _equal_weights(survey: Survey) -> Iterator[Lead]:
         gap = gap_of(cast(t.Compare, t.substitute(fact, values)))
         places = [x for x in survey.places if x.unity and x.term in outermost(normal(gap))]
         for term, place in list(survey.averaged) if fact != has_value(fact.left) else ():
-            if place in places and len(places) > 1:
+            if place in places and "exp" not in heads(gap):
                 weight = t.substitute(term, {place.index: SUMMED})
                 yield summands._summed(fact, [(SUMMED.name, ONE, size)], weight, gap, [clause.lead])

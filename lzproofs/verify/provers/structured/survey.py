@@ -24,6 +24,7 @@ from lzproofs.verify.provers.structured.averages import (
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead, meaning_of
 from lzproofs.verify.provers.structured.normal_forms import (
+    as_term,
     gap_of,
     head,
     monomials,
@@ -253,9 +254,18 @@ class Survey:
     def compare_operands(self) -> bool:
         """Note the most by which each exceeds another, or 0. Whether any of these is new."""
         before = len(self.atoms)
-        for x, y in permutations([*self.vectors(), ZERO], 2):
-            if len(self.averager.indices(x - y)) == 1:
-                self._note_atom(standard(normal(self.over(x - y, "max"))))
+        gaps = [x - y for x, y in permutations([*self.vectors(), ZERO], 2)]
+        stated = (x.args[0] for x in self.atoms if isinstance(x, t.Op) and x.name == "abs")
+        for term in (self.entry(gap_of(self.goal))[0], *stated):
+            own = [
+                as_term(c, x)
+                for c, x in monomials(normal(term))
+                if any(standard(y) in self.operands for y in x)
+            ]
+            gaps += [ring.total(own), -ring.total(own)] * (len(own) > 2)
+        for each in gaps:
+            if len(self.averager.indices(each)) == 1:
+                self._note_atom(standard(normal(self.over(each, "max"))))
         return len(self.atoms) > before
 
 
