@@ -26,7 +26,7 @@ from lzproofs.verify.theories.unfolding import unguarded
 
 R = TypeVar("R")
 CHOSEN = "∂"  # of a supporting line, which floats cannot draw
-ROUNDS = (0.35, 1.5, inf)
+ROUNDS = (0.5, 2.0, inf)
 HOLE, POINTS = t.Var("□"), 160
 
 

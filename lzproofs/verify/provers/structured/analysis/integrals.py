@@ -267,7 +267,7 @@ def fundamental(
 ) -> tuple[Theorem, list[t.Binder]]:
     """The fundamental theorem, with its premise on the derivative shown, and its two limits."""
     x = t.Var(node.index)
-    strict = primitive if x in getattr(primitive, "args", ()) else primitive + 0 * x
+    strict = _strict(primitive, x)
     instance = goals.discharged(
         scope, rule("fundamental-theorem", node, f=integrand(node), F=(x.name, strict), c=side)
     )
@@ -286,11 +286,7 @@ def _by_antiderivative(scope: Scope, inner: Scope, node: t.Binder, primitive: Ex
         require_apart(scope, b - a)
     side = next((s for s in (1, -1) if plausible(inner, compare(s * node.body, ">=", 0))), 0)
     theorem, (upper, lower) = fundamental(scope, inner, node, primitive, side)
-    middle = optimisers.inner_points(a, b)[0]
-    ends = [
-        _end(scope, upper, primitive, x, middle, b, 1),
-        _end(scope, lower, primitive, x, a, middle, 0),
-    ]
+    ends = [limits.limit_value(scope, upper), _start(scope, lower, primitive, x, a, b)]
     either = cast(t.Or, cast(t.Implies, theorem.conclusion).premise)
     ways: list[Callable[[], Theorem]] = []
     if b != t.INFINITY:
@@ -315,18 +311,19 @@ def tidied(scope: Scope, equation: Theorem) -> Theorem:
     return equation
 
 
-def _end(
-    scope: Scope, limit: t.Binder, primitive: Expr, x: t.Var, low: Expr, high: Expr, upper: int
-) -> Theorem:
-    """The antiderivative's limit at one end: its value there, if it has one."""
-    end = (low, high)[upper]
-    if end != t.INFINITY and goals.posed(scope, t.substitute(primitive, {x.name: end})):
-        with suppress(Refused):
-            strict = primitive if x in getattr(primitive, "args", ()) else primitive + 0 * x
-            found = envelopes.continuity(scope, strict, x, low, high)
-            both = follows(scope, infer.tautology(t.conjuncts(found.conclusion)[-1], found))
-            return infer.tautology(t.conjuncts(both.conclusion)[upper], both)
+def _start(scope: Scope, limit: t.Binder, primitive: Expr, x: t.Var, a: Expr, b: Expr) -> Theorem:
+    """The antiderivative's limit at the lower end: its value there, if it has one."""
+    with suppress(Refused):
+        middle = optimisers.inner_points(a, b)[0]
+        found = envelopes.continuity(scope, _strict(primitive, x), x, a, middle)
+        both = follows(scope, infer.tautology(t.conjuncts(found.conclusion)[-1], found))
+        return infer.tautology(t.conjuncts(both.conclusion)[0], both)
     return limits.limit_value(scope, limit)
+
+
+def _strict(term: Expr, x: t.Var) -> Expr:
+    """The kernel puts a term that may be undefined only for a parameter that is surely used."""
+    return term if x in getattr(term, "args", ()) else term + 0 * x
 
 
 def parts_of(body: Expr, name: str) -> dict[Expr, Expr]:

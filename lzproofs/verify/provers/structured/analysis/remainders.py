@@ -60,14 +60,19 @@ def by_neighbours(scope: Scope, formula: Formula) -> Theorem:
 
 
 def _by_factors(scope: Scope, formula: Formula) -> Theorem:
-    """A quotient by a square has the sign of its numerator."""
+    """Squares and positive factors are dropped, if that loses a variable or a square divisor."""
     if not (isinstance(formula, t.Compare) and formula.relation in ("<=", ">=")):
         raise Refused("it is no weak inequality")
-    number, factors = al.factors(al.gap(formula)[0])
-    odd = [(each, 1) for each, power in factors if power % 2]
-    require(any(power < 0 and power % 2 == 0 for _, power in factors), "it has no square")
-    found = goals.show(scope, t.compare(al.assemble(number, odd), ">=", 0))
-    return goals.linear(scope, formula, found)
+    number, factors = al.factors(gap := al.gap(formula)[0])
+    odd = [each for each, power in factors if power % 2]
+    positive = [each for each in odd if scope.facts.evident(t.compare(each, ">", 0))]
+    core = al.assemble(number, ((each, 1) for each in odd if each not in positive))
+    squared = has_arrays(gap) and any(power < 0 and power % 2 == 0 for _, power in factors)
+    require(
+        squared or t.free_variables(core) < t.free_variables(al.cancel(gap)), "it is no simpler"
+    )
+    signs = (goals.show(scope, t.compare(each, ">", 0)) for each in positive)
+    return goals.linear(scope, formula, goals.show(scope, t.compare(core, ">=", 0)), *signs)
 
 
 def scalar(scope: Scope, formula: Formula) -> Theorem:
@@ -123,6 +128,8 @@ def scalar(scope: Scope, formula: Formula) -> Theorem:
             and t.free_variables(exponent)
         ):
             goals.sign(scope, base)  # A power is smooth only away from 0.
+    with suppress(Refused):
+        return _by_factors(scope, formula)
     with goals.leaf(scope):
         tree = Search(Goal(scope.facts, formula)).run((), DEPTHS, patient=False)
     if not tree:
