@@ -56,6 +56,7 @@ OPENERS = (
 )
 CLOSERS = (
     ("connectives.predicate", 0),
+    ("chance.named.by_values", 1),
     ("chance.comparing.pointwise", 1),
     ("chance.moments.localised", 1),
     ("inducting.invariant", 1),

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
-from lzproofs.verify.kernel.functions import ONE, ZERO
-from lzproofs.verify.kernel.ring import cancel, factors, product, total
+from lzproofs.verify.kernel.functions import ONE, ZERO, derivative
+from lzproofs.verify.kernel.ring import cancel, factors, total
 from lzproofs.verify.kernel.terms import defined
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -32,10 +32,17 @@ from lzproofs.verify.provers.structured.chance.terms import (
     mean,
     moved,
     pieces,
+    sole_variable,
     stated,
 )
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge, Unshown
-from lzproofs.verify.provers.structured.normal_forms import gap_of, head, normal, outermost
+from lzproofs.verify.provers.structured.normal_forms import (
+    gap_of,
+    head,
+    monomials,
+    normal,
+    outermost,
+)
 from lzproofs.verify.provers.structured.tracing import trace
 
 
@@ -142,6 +149,8 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
             yield from _by_one_exponent(tail, steps) if _is_compensated(steps) else ()
             yield from _by_sub_gamma_steps(tail, steps)
             yield from () if _is_compensated(steps) else _by_one_exponent(tail, steps)
+    if tail.depth and not sizes:
+        yield from _by_tilting(tail, gap)
     if sizes and tail.depth and not (tail.union or tail.is_exponential):
         yield partial(_by_second_moment, tail, cast(t.Op, sizes[0]))
 
@@ -162,8 +171,7 @@ def _is_compensated(steps: Increments) -> bool:
 
 def _by_sub_gamma_term(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
     known, law = tail.known, tail.law
-    parts = [product(each) for each in pieces(tail.gap)]
-    term, rest = total(filter(is_random, parts)), total(x for x in parts if not is_random(x))
+    term, rest = generating.random_part(tail.gap)
 
     def by(found: generating.SubGamma, m: Expr, v: Expr, level: Expr) -> list[Theorem]:
         tail.suffices(r := normal(-rest - m), v, found.c, level)
@@ -249,12 +257,6 @@ def _variances(
 def _by_one_exponent(tail: Tail, steps: Increments) -> Iterator[Callable[[], list[Theorem]]]:
     """The threshold is L/s and a drift, so each exp(s*(step - drift)) must have mean at most 1."""
 
-    def by(level: Expr, way: Callable[[], Increments]) -> list[Theorem]:
-        values, show = way().values(), partial(tail.implied, last=steps.high)
-        row = "exponential-maximal"
-        found = events.by_row(steps.outer, row, tail.law, tail.event, show, x=level, **values)
-        return [found, tail.at_level(level)]
-
     for level in tail.levels():
         hole = t.Var("□")
         line = affine(moved(normal(steps.threshold), normal(level), hole), hole)
@@ -262,7 +264,57 @@ def _by_one_exponent(tail: Tail, steps: Increments) -> Iterator[Callable[[], lis
             s, drift = cancel(1 / line[0]), steps.shared(line[1])
             if drift and tail.known.attempt(compare(s, ">", 0), NEAR):
                 for way in supermartingales(steps, s, drift, tail.shown):
-                    yield partial(by, level, way)
+                    yield partial(_by_ville_for_sums, tail, level, way)
+
+
+def _by_tilting(tail: Tail, gap: Expr) -> Iterator[Callable[[], list[Theorem]]]:
+    """Where the exponent L has a logarithm, the best s is its derivative in the threshold."""
+    known, law, (level, *_) = tail.known, tail.law, tail.levels()
+
+    def of_sum(steps: Increments, s: Expr, g: Expr) -> list[Theorem]:
+        tail.shown(known, compare(level, "<=", s * steps.threshold - steps.summed(g)))
+        ways = supermartingales(steps, s, g / s, partial(decided, EVIDENT))
+        return _by_ville_for_sums(tail, level, partial(first_of, known, tail.event, ways))
+
+    def of_term(term: Expr, s: Expr, threshold: Expr) -> list[Theorem]:
+        average = mean(op("exp", s * term), law)
+        g = op("log", estimate(known, average))
+        enough = tail.shown(known, compare(op("exp", g - s * threshold), "<=", tail.p))
+        known.search(compare(average, "<=", op("exp", g)), FAR)
+        values = {"Y": s * term, "g": g, "x": s * threshold}
+        return [enough, events.by_row(known, "chernoff", law, tail.event, _by_search, **values)]
+
+    if not any(head(x) in ("log", "^") for x in t.walk(level) if x != level):
+        return
+    for steps in increments_of(known, gap, tail.union):
+        for s in _slopes(known, level, steps.threshold):
+            for _, g, _ in generating.exponents(steps.known, steps.frozen, s, steps.law):
+                if not is_random(steps.thawed(g := estimate(steps.known, g))):
+                    yield partial(of_sum, steps, s, g)
+    term, rest = generating.random_part(gap)
+    for s in _slopes(known, level, -rest) if sole_variable(term) and not tail.union else ():
+        yield partial(of_term, term, s, -rest)
+
+
+def _slopes(known: Knowledge, level: Expr, threshold: Expr) -> Iterator[Expr]:
+    """The positive ones that are logarithms, as one variable moves."""
+    for name in sorted(t.free_variables(threshold) & t.free_variables(level)):
+        with suppress(Refused):
+            s = cancel(derivative(level, name) / derivative(threshold, name))
+            if all(_is_log(each) for _, each in monomials(normal(s))):
+                known.search(compare(s, ">", 0), FAR)
+                yield s
+
+
+def _is_log(factors: list[Expr]) -> bool:
+    return sum(head(each) == "log" for each in factors) == 1
+
+
+def _by_ville_for_sums(tail: Tail, level: Expr, way: Callable[[], Increments]) -> list[Theorem]:
+    steps, row = way(), "exponential-maximal"
+    show = partial(tail.implied, last=steps.high)
+    found = events.by_row(steps.outer, row, tail.law, tail.event, show, x=level, **steps.values())
+    return [found, tail.at_level(level)]
 
 
 def _by_chebyshev(tail: Tail, steps: Increments) -> list[Theorem]:
@@ -289,9 +341,8 @@ def _by_chebyshev(tail: Tail, steps: Increments) -> list[Theorem]:
 def _by_ville(tail: Tail) -> list[Theorem]:
     """The event says that some term of a nonnegative supermartingale is large."""
     known, union = tail.known, cast(events.Union, tail.union)
-    parts = [product(each) for each in pieces(tail.gap)]
-    term, c = total(filter(is_random, parts)), cancel(-total(x for x in parts if not is_random(x)))
-    i = union.index
+    term, rest = generating.random_part(tail.gap)
+    i, c = union.index, cancel(-rest)
     if i.name in t.free_variables(c) or any(head(x) == "sum" for x in outermost(term)):
         raise Refused("it is no supermartingale")
     for name in filtrations(known):

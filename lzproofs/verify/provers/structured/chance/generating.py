@@ -80,11 +80,12 @@ def sub_gamma(known: Knowledge, term: Expr, law: Expr) -> Iterator[SubGamma]:
     for base in (*_as_stated(known, term, law), *_by_name(known, term, law)):
         for k, d in _lines(known, term, base.term):
             values = {"m": base.m, "v": base.v, "c": base.c, "k": k, "d": d}
+            values["b"] = cancel(k * base.c)
             yield _read(lead("sub-gamma-affine", law, X=term, Y=base.term, **values), base)
     low, high = range_of(known, term)
     if low and high:
         yield _read(lead("sub-gamma-by-range", law, X=term, a=low, b=high))
-    moving, fixed = _parts(term)
+    moving, fixed = random_part(term)
     average = mean(term, law)
     above = (range_of(known, moving - mean(moving, law))[1], high and high - average)
     tops = [estimate(known, each) for each in above if each]
@@ -99,7 +100,7 @@ def sub_gamma(known: Knowledge, term: Expr, law: Expr) -> Iterator[SubGamma]:
         yield _read(lead("sub-gamma-by-variance", law, X=term, d=fixed, c=most / 3), None, larger)
 
 
-def _parts(term: Expr) -> tuple[Expr, Expr]:
+def random_part(term: Expr) -> tuple[Expr, Expr]:
     """Its random part, and the rest."""
     parts = [product(each) for each in pieces(term)]
     return total(filter(is_random, parts)), total(x for x in parts if not is_random(x))
@@ -107,7 +108,7 @@ def _parts(term: Expr) -> tuple[Expr, Expr]:
 
 def _lines(known: Knowledge, term: Expr, base: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Some k >= 0 and d, for which the term is k*base + d."""
-    k = cancel(_parts(term)[0] / _parts(base)[0])
+    k = cancel(random_part(term)[0] / random_part(base)[0])
     if not is_random(k) and is_nonnegative(known, k):
         yield k, cancel(term - k * base)
 
@@ -189,10 +190,10 @@ def exponents(
     known: Knowledge, term: Expr, s: Expr, law: Expr
 ) -> Iterator[tuple[Expr, Expr, Lead]]:
     """For one s > 0: a power that is s*term but for a number, g, and E[exp(power)] <= exp(g)."""
-    moving = _parts(term)[0]
+    moving = random_part(term)[0]
     for clause, values, power, bound in stated_bounds(known, term, law):
         for name in clause.names - values.keys():
-            values[name] = cancel(s * moving / _parts(t.substitute(power, {name: 1}))[0])
+            values[name] = cancel(s * moving / random_part(t.substitute(power, {name: 1}))[0])
         if len(values) == len(clause.names) and not any(map(is_random, values.values())):
             power, bound = (t.substitute(each, values) for each in (power, bound))
             g = cast(t.Op, bound).args[0] if head(bound) == "exp" else op("log", bound)
@@ -205,6 +206,7 @@ def exponents(
         for x, z, ends in ((moving, s, (low, high)), (-moving, -s, (-high, -low))):
             if is_nonnegative(known, ends[0]):
                 rows.insert(0, lead("poisson-lemma", law, X=x, s=z, b=normal(ends[1])))
+                rows.append(lead("chord-lemma", law, X=x, s=z, b=normal(ends[1])))
     if high:
         top = high if is_nonnegative(known, high) else ZERO
         for d in (ZERO, mean(moving, law)):

@@ -33,7 +33,9 @@ MAX_EVENTS, MAX_VARIABLES, MAX_FACTORS = 2, 3, 6
 
 
 def signs(question: Question, terms: list[Expr]) -> Iterator[Lead]:
-    """A mean lies within the range of its integrand."""
+    """A mean lies within the range of its integrand, and Jensen's inequality bounds some more."""
+    if question.generation == 1 and not question.by_head.get("mean"):
+        yield from _first_terms(question)
     for term in filter(is_mean, terms):
         body, (law,) = integrand(term), term.args
         if question.terms[term] > 1 or not is_random(body):
@@ -50,10 +52,22 @@ def signs(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 if all(each in question.terms for each in squares):
                     yield lead("cauchy-schwarz-means", law, X=x, Y=y)
                     yield lead("covariance-by-variances", law, X=x, Y=y)
+            case t.Call(name, (x,)) if question.depth and is_random(x) and x != W:
+                f = t.Call(name, (W,))
+                yield from (lead(f"jensen-{k}", law, X=x, f=f) for k in ("convex", "concave"))
         if low:
             yield lead("mean-at-least", law, X=body, a=low)
         if high:
             yield lead("mean-at-most", law, X=body, b=high)
+
+
+def _first_terms(question: Question) -> Iterator[Lead]:
+    """From `E[X(i)] == mu for i >= 1`, the range of X(1) bounds mu."""
+    for clause in question.known.clauses:
+        fact, names = clause.conclusion, t.free_variables(question.goal)
+        family = [each.integer for each in clause.variables] == [True]
+        if family and names & t.free_variables(fact) and any(map(is_mean, outermost(fact))):
+            yield clause.at(dict.fromkeys(clause.names, ONE))
 
 
 def localised(question: Question) -> Theorem | None:

@@ -25,7 +25,7 @@ from lzproofs.verify.provers.structured.chance.terms import (
 from lzproofs.verify.provers.structured.citations import citable
 from lzproofs.verify.provers.structured.knowledge import FAR, NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import normal
+from lzproofs.verify.provers.structured.normal_forms import normal, outermost
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories.polynomials import is_indicator
 
@@ -93,9 +93,13 @@ def of_mean(known: Knowledge, body: Expr, law: Expr, depth: int) -> Iterator[Lea
             if line := affine(gap, x):
                 rises, point = is_nonnegative(known, line[0]), normal(-line[1] / line[0])
                 event = t.If(compare(x, ">" if rises else "<", point), body.then, body.otherwise)
-                if tail := entries(event, x=point):
+                tail = entries(event, x=point)
+                beyond = (point - given.get("m", 0)) * (-1 if rises else 1)
+                if name == "normal" and is_nonnegative(known, beyond):  # It is most of the mass.
+                    sides = lead("normal-sides", law, x=point, **given).clauses
+                    tail = [sides[rises].at({})]
+                if tail:
                     yield from _through(law, body, tail)
-                    yield from (y for y in table(x=point) if not is_mean(_sides(y)[0]))
                     return
     if depth and body == normal(body):
         yield from _by_definition(known, name, given, body, law, depth)
@@ -142,3 +146,16 @@ def _by_definition(
     elif depth > 1 and name != "beta" and (name != "gamma" or values.pop("a") == t.expression(1)):
         row = "exponential-law" if name == "gamma" else f"{name}-law"
         yield lead(row, law, Z=body, g=moved(body, x, W), **values)
+
+
+def by_values(question: Question) -> Theorem | None:
+    """The closer that puts each mean's value in its place, and proves what is then left."""
+    known, goal, used = question.known, normal(question.goal), list[Lead]()
+    for term in filter(is_mean, outermost(goal)):
+        if not (found := next(of_mean(known, integrand(term), term.args[0], FAR), None)):
+            return None
+        goal, used = moved(goal, term, _sides(found)[1]), [*used, found]
+    if not used:
+        return None
+    facts = [known.search(goal, question.depth), *(each.prove(known, FAR) for each in used)]
+    return question.concluded_from(facts, alone=True)
