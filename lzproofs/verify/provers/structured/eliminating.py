@@ -29,6 +29,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     monomials,
     normal,
     outermost,
+    subterms,
 )
 
 SCALAR_SECONDS, SIGN_RESOURCES = 1.5, 20_000
@@ -41,7 +42,7 @@ def combined(known: Knowledge, goal: Formula, facts: list[Theorem]) -> Theorem:
     plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
     powers = list(dict.fromkeys(x for each in plain for x in _powers(each)))
     if powers:
-        facts = [*facts, *_of_powers(known, powers)]
+        facts = [*facts, *_of_powers(known, powers, plain)]
         plain = [solving.expanded(known, x) for x in (goal, *(each.conclusion for each in facts))]
     try:
         wanted, *views = (_view(each, True) for each in plain)
@@ -57,7 +58,7 @@ def combined(known: Knowledge, goal: Formula, facts: list[Theorem]) -> Theorem:
 
 def _view(node: N, hiding_powers: bool) -> N:
     piecewise = head(node) in ("abs", "min", "max") and outermost(node)
-    if is_opaque(node) or piecewise or (hiding_powers and _is_power(node)):
+    if is_opaque(node) or piecewise or (hiding_powers and (_is_power(node) or head(node) == "log")):
         return cast(N, solving.hole(cast(Expr, node)))
     return t.rebuild(node, lambda child: _view(child, hiding_powers))
 
@@ -72,14 +73,21 @@ def _powers(node: t.Node) -> list[t.Op]:
     return [x for child in t.children(node) for x in _powers(child)]
 
 
-def _of_powers(known: Knowledge, powers: list[t.Op]) -> Iterator[Theorem]:
+def _of_powers(known: Knowledge, powers: list[t.Op], facts: list[Formula]) -> Iterator[Theorem]:
     wanted = [("discount-power", {"g": x.args[0], "n": x.args[1]}) for x in powers]
     for (g, m), (base, n) in permutations((each.args for each in powers), 2):
         if g == base and normal(m - n) == ONE:
             wanted.append(("discount-next", {"g": g, "m": m, "n": n}))
+    logarithms = (
+        x.args[0] for x in subterms(t.And(tuple(facts))) if isinstance(x, t.Op) and x.name == "log"
+    )
+    for x, (g, n) in product(logarithms, (each.args for each in powers)):
+        wanted += (
+            (name, {"g": g, "n": n, "x": x}) for name in ("discount-horizon", "discount-logarithm")
+        )
     for name, binding in wanted:
         with suppress(Refused):
-            found = citations.used(known, name, binding, EVIDENT)
+            found = citations.used(known, name, binding, NEAR if "x" in binding else EVIDENT)
             yield from (infer.tautology(each, found) for each in t.conjuncts(found.conclusion))
 
 

@@ -118,7 +118,9 @@ def _unfold(survey: Survey) -> None:
             if not isinstance(value, t.If):
                 formula = compare(atom, "==", t.substitute(template, {"□": value}))
                 survey.seen |= {
-                    ("unfolded to", x) for x in subterms(normal(formula)) if x not in survey.terms
+                    ("unfolded to", x)
+                    for x in subterms(normal(formula))
+                    if x not in subterms(normal(survey.goal))
                 }
                 survey.add(formula, partial(rewriting._replacing, template, lead.prove, depth=0))
 
