@@ -8,18 +8,17 @@ from contextlib import suppress
 from functools import reduce
 from typing import cast
 
-from lzproofs.verify.kernel.functions import ZERO
+from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import for_all
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
-from lzproofs.verify.language.typed.subjects import rows
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured import citations
 from lzproofs.verify.provers.structured.inducting import induct
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge
+from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge, Unshown
 from lzproofs.verify.provers.structured.matching import matches
-from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal
+from lzproofs.verify.provers.structured.normal_forms import as_term, head, heads, monomials, normal
 from lzproofs.verify.provers.structured.question import Question
 
 PREDICATES = ("symmetric", "psd", "pd")
@@ -31,7 +30,10 @@ RULES = {
     ("symmetric", "vec"): ("symmetric-series",),
     ("symmetric", "diag"): ("symmetric-diagonal",),
     ("psd", "matrix_add"): ("psd-sum",),
-    ("psd", "matrix_subtract"): ("inverse-order", "square-root-order"),
+    ("psd", "matrix_subtract"): (
+        *("inverse-order", "square-root-order", "psd-later", "psd-others"),
+        *("outer-below-norm", "rank-one-below"),
+    ),
     ("psd", "matrix_scale"): ("psd-multiple",),
     ("psd", "matrix_zeros"): ("psd-zero",),
     ("psd", "matrix_hadamard"): ("psd-entrywise-product",),
@@ -43,13 +45,14 @@ RULES = {
         *("psd-gram", "psd-gram-rows", "psd-square"),
         *("psd-congruent", "psd-congruent-rows", "psd-sandwich"),
     ),
-    ("pd", "matrix_add"): ("pd-sum", "pd-sum-second"),
+    ("pd", "matrix_add"): ("pd-sum", "pd-sum-second", "pd-mixture"),
     ("pd", "matrix_scale"): ("pd-multiple",),
     ("pd", "eye"): ("pd-identity",),
     ("pd", "diag"): ("pd-diagonal",),
     ("pd", "inv"): ("pd-inverse",),
     ("pd", "sqrtm"): ("pd-root",),
     ("pd", "matmul"): ("pd-congruent",),
+    ("det !=", "matrix_subtract"): ("discounted-invertible",),
     ("det !=", "matmul"): ("invertible-product",),
     ("det !=", "inv"): ("invertible-inverse",),
     ("det !=", "transpose"): ("invertible-transpose",),
@@ -89,9 +92,7 @@ def by_construction(known: Knowledge, formula: Formula, depth: int) -> Theorem |
         case _:
             return None
     for rule in (*RULES.get((asked, head(matrix)), ()), *RULES.get((asked, ""), ())):
-        if rule in rows("lemmas") and (row := citations.citable(rule)).is_available(
-            known.run.barred
-        ):
+        if (row := citations.citable(rule)).is_available(known.run.barred):
             for binding in matches(row.claim, formula, row.unknowns, {})[:1]:
                 with suppress(Refused):
                     theorem = row.at(binding).prove(known, max(depth - 1, EVIDENT))
@@ -107,7 +108,24 @@ def by_construction(known: Knowledge, formula: Formula, depth: int) -> Theorem |
             ):
                 inner = known.but(tried=known.tried | {"spelled"})
                 return _restated(known, formula, inner.show(is_a(asked, plain, size)))
+    if not depth and asked in ("psd", "pd") and not _is_spoken_of(known, matrix, size):
+        raise Unshown(formula)
     return None
+
+
+def _is_spoken_of(known: Knowledge, matrix: Expr, size: Expr) -> bool:
+    """Whether a known fact on definiteness or on eigenvalues may be about this matrix."""
+    facts = (x.conclusion for x in known.clauses if heads(x.conclusion) & {"psd", "pd", "eigmin"})
+    terms = [x for fact in facts for x in t.walk(fact) if isinstance(x, t.Apply | t.Call | t.Var)]
+    if isinstance(matrix, t.Call):
+        return any(x.name == matrix.name for x in terms)
+    own = normal(is_a("psd", matrix, size))
+    matrices = (
+        x
+        for x in terms
+        if isinstance(x, t.Var | t.Call) or x.name.startswith(("matri", "matmul", "inv"))
+    )
+    return matrix in terms or any(normal(is_a("psd", x, size)) == own for x in matrices)
 
 
 def _restated(known: Knowledge, formula: Formula, theorem: Theorem) -> Theorem:
@@ -164,14 +182,17 @@ def spelled(matrix: Expr, size: Expr) -> Expr | None:
 
 
 def _combination(polynomial: Expr, i: t.Var, j: t.Var, n: Expr) -> Expr | None:
-    terms = []
+    """What is subtracted is taken from a sum, where there is one."""
+    added, taken = list[Expr](), list[Expr]()
     for scalar, factors in terms_of(polynomial, i, j):
         if not (part := _part(factors, i, j, n)):
             return None
-        terms.append(part if scalar == t.Num(1) else applied("matrix_scale", scalar, part, n, n))
-    if not terms:
-        return applied("matrix_zeros", n, n)
-    return reduce(lambda a, b: applied("matrix_add", a, b, n, n), terms)
+        if scalar not in (ONE, normal(-ONE)):
+            part = applied("matrix_scale", scalar, part, n, n)
+        (taken if scalar == normal(-ONE) else added).append(part)
+    added = sorted(added, key=lambda x: head(x) != "vec") or [applied("matrix_zeros", n, n)]
+    added[0] = reduce(lambda a, b: applied("matrix_subtract", a, b, n, n), taken, added[0])
+    return reduce(lambda a, b: applied("matrix_add", a, b, n, n), added)
 
 
 def terms_of(polynomial: Expr, i: t.Var, j: t.Var) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
@@ -179,7 +200,7 @@ def terms_of(polynomial: Expr, i: t.Var, j: t.Var) -> Iterator[tuple[Expr, tuple
     found: dict[tuple[Expr, ...], Expr] = {}
     for c, factors in monomials(polynomial):
         moving = tuple(x for x in factors if {i.name, j.name} & t.free_variables(x))
-        scalar = as_term(c, [x for x in factors if x not in moving])
+        scalar = normal(as_term(c, [x for x in factors if x not in moving]))
         found[moving] = found[moving] + scalar if moving in found else scalar
     return ((scalar, moving) for moving, scalar in found.items() if scalar != ZERO)
 

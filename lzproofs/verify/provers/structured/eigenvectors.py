@@ -9,7 +9,13 @@ from lzproofs.verify.provers.structured.citations import citable, used
 from lzproofs.verify.provers.structured.definite import applied, is_a
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import head, normal, subterms
+from lzproofs.verify.provers.structured.normal_forms import (
+    gap_of,
+    head,
+    monomials,
+    normal,
+    subterms,
+)
 from lzproofs.verify.provers.structured.question import Question
 
 ATTAINED = {"eigmax": "rayleigh-attained", "eigmin": "rayleigh-least-attained"}
@@ -25,7 +31,7 @@ def at_eigenvectors(question: Question) -> Theorem | None:
     if not citable("opnorm-symmetric").is_available(known.run.barred):
         return None
     stated = [x for each in known.stated for x in subterms(each)]
-    extremes, facts = [x for x in own if x.name in ATTAINED], []
+    extremes, facts = [x for x in own if x.name in ATTAINED and _is_bounded(x, goal)], []
     for matrix, size, _ in (x.args for x in own if x.name == "opnorm" and not extremes):
         if known.attempt(is_a("symmetric", matrix, size)):
             extremes += (applied(name, matrix, size) for name in ATTAINED)
@@ -56,6 +62,14 @@ def at_eigenvectors(question: Question) -> Theorem | None:
 
     inner = known.but(tried=known.tried | {"eigenvectors"}).knowing(*facts)
     return chosen(inner, extremes[:MAX_VECTORS]) if extremes else None
+
+
+def _is_bounded(extreme: t.Apply, goal: t.Formula) -> bool:
+    """Whether the goal may bound a largest eigenvalue from above, or a least one from below."""
+    if not isinstance(goal, t.Compare) or goal.relation in ("==", "!="):
+        return True
+    terms = [each for each in monomials(normal(gap_of(goal))) if normal(extreme) in each[1]]
+    return not terms or (min(terms, key=lambda x: len(x[1]))[0] < 0) == (extreme.name == "eigmax")
 
 
 def _square(terms: "tuple[Expr, ...] | list[Expr]", *names: str) -> list[t.Apply]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel.functions import ZERO
@@ -22,8 +23,8 @@ from lzproofs.verify.provers.structured.definite import (
 )
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.matching import Binding
-from lzproofs.verify.provers.structured.normal_forms import head, normal, replaced, subterms
+from lzproofs.verify.provers.structured.matching import Binding, matches
+from lzproofs.verify.provers.structured.normal_forms import head, heads, normal, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories.ranges import between
 from lzproofs.verify.theories.unfolding import unguarded
@@ -170,19 +171,40 @@ def closed_form(known: Knowledge, call: Expr, size: Expr) -> Iterator[Lead]:
                 yield Lead.of(instance(inner, "gram-closed-form", binding))
 
 
+def _shown(formula: Formula, known: Knowledge, _: int) -> Theorem:
+    return known.show(formula)
+
+
 def bounds(question: Question, terms: list[Expr]) -> Iterator[Lead]:
     known = question.known
     for term in (cast(t.Apply, x) for x in terms if head(x) in MATRIX_AT):
         matrix, size = term.args[MATRIX_AT[term.name]], term.args[-1]
         written = head(matrix) in ("matrix_add", "call")
-        if not written or question.terms[term] or not (floor := regulariser(known, matrix, size)):
+        if (
+            not written
+            or question.terms[term] > 1
+            or not (floor := regulariser(known, matrix, size))
+        ):
             continue
         if question.is_new("floor", matrix):
             goal = above(matrix, floor, size)
-            yield Lead(goal, lambda there, _, x=goal: there.show(x), (goal,))  # type: ignore[misc]
+            yield Lead(goal, partial(_shown, goal), (goal,))
+            yield from closed_form(known, matrix, size)
         if term.name in GROWING and question.is_new("ceiling", matrix):
             with suppress(Refused):
                 yield from _below_ceiling(known, matrix, size)
+
+
+def projections(question: Question, terms: list[Expr]) -> Iterator[Lead]:
+    """For a combination of the features whose coefficients have a known bound."""
+    norms = [x for x in terms if head(x) == "wnorm" and "sum" in heads(x)]
+    row = citable("projection-bound-uniform")
+    for term in norms if norms and row.is_available(question.known.run.barred) else ():
+        for found in matches(cast(t.Compare, row.claim).left, term, row.unknowns, {})[:1]:
+            for small, large, names in ceilings(question.known):
+                own = heads(small) <= {"abs", "call"} and names
+                if own and names.isdisjoint(t.free_variables(large)):
+                    yield row.at({**found, "c": large})
 
 
 def _below_ceiling(known: Knowledge, matrix: Expr, n: Expr) -> Iterator[Lead]:

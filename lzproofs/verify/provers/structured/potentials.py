@@ -25,7 +25,6 @@ from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.matching import Binding, matches, split
 from lzproofs.verify.provers.structured.normal_forms import head, heads, normal, subterms
 from lzproofs.verify.provers.structured.question import Question
-from lzproofs.verify.provers.structured.sums import is_finite_sum
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,9 @@ def growth(known: Knowledge, term: Expr, index: str, facts: bool = True) -> Grow
                 found = inner.times(other) if name == "*" else replace(inner, cap=other)
         case t.Op("/", (x, y)) if inner := of(x):
             found = inner.times(1 / y) if fixed(y) else replace(inner, cap=ONE, logarithm=True)
-        case t.Op("log", (t.Op("+", args),)) if inner := of(max(args, key=lambda x: not fixed(x))):
-            found = replace(inner, logarithm=True)
+        case t.Op("log", (t.Op("+", args),)) | t.Op("+", args) if ONE in args:
+            inner = of(max(args, key=lambda x: not fixed(x)))
+            found = inner and replace(inner, logarithm=True)
         case t.If(t.Compare(_, a, b), t.Num(1), t.Num(0)) if fixed(a) != fixed(b):
             moving, level = sorted((a, b), key=fixed)
             if inner := of(moving):
@@ -95,9 +95,10 @@ def growth(known: Knowledge, term: Expr, index: str, facts: bool = True) -> Grow
 
 
 def by_potential(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
-    if not isinstance(formula, t.Compare) or "sum" not in heads(formula):
+    if not isinstance(formula, t.Compare) or not heads(formula) & {"sum", "prod"}:
         return None
-    for big in (cast(t.Big, x) for x in subterms(formula) if is_finite_sum(x)):
+    for big in (x for x in subterms(formula) if isinstance(x, t.Big) and x.high != t.INFINITY):
+        above = formula.relation == "==" or big in subterms(_greater_side(formula))
         big = t.with_index(big, known.fresh("t", formula))
         found = growth(known, big.body, big.index)
         if (
@@ -106,11 +107,15 @@ def by_potential(known: Knowledge, formula: Formula, depth: int) -> Theorem | No
             and citable("potential-count").is_available(known.run.barred)
         ):
             with suppress(Refused):
-                for facts in Potential(known, big, found).bounds(formula):
+                for facts in Potential(known, big, found).facts(formula, above):
                     if theorem := _scalar_step(known, formula, facts, depth):
                         known.run.reasons[theorem] = "by the elliptical potential lemma"
                         return theorem
     return None
+
+
+def _greater_side(formula: t.Compare) -> Expr:
+    return formula.right if formula.relation[0] == "<" else formula.left
 
 
 def _scalar_step(
@@ -149,9 +154,16 @@ class Potential:
         binding: Binding = {**self.features.binding, "V()": self.chain, **functions, **more}
         return instance(self.known.knowing(*facts), name, binding)
 
-    def bounds(self, goal: Formula) -> Iterator[list[Theorem]]:
-        """Each is a bound on the sum, with what the scalar provers need to know of its terms."""
-        if head(self.big.body) == "If" and not self.after and "det" not in heads(goal):
+    def facts(self, goal: t.Compare, above: bool) -> Iterator[list[Theorem]]:
+        """Lists that may each give the goal. With `above`, the sum is to be bounded from below."""
+        if above or self.big.kind == "prod":
+            facts = [self._at("potential-sum"), self._at("potential-exact"), *self._signs(goal)]
+            with suppress(Refused):
+                facts.append(self._at("potential-regular", A=self.start, B=self.end, c=self.floor))
+            yield [part for each in facts for part in _parts(each)]
+            return
+        timeless = t.free_variables(self.big.high).isdisjoint(t.free_variables(_greater_side(goal)))
+        if head(self.big.body) == "If" and timeless and not self.after:
             bound, each, _ = self.features.squares(self.known)
             sizes = {"e": normal(1 / self.growth.slope), "c": self.floor, "L": bound}
             yield from (

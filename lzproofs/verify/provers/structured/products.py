@@ -19,7 +19,7 @@ from lzproofs.verify.language.tree import Expr, Formula, compare
 from lzproofs.verify.library import lemma
 from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.citations import citable, used
-from lzproofs.verify.provers.structured.definite import entry, is_a
+from lzproofs.verify.provers.structured.definite import PREDICATES, entry, is_a
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, NEAR, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
 from lzproofs.verify.provers.structured.matching import Binding, matches
@@ -161,7 +161,7 @@ class Simplifier:
         if head(matrix) in SQUARE:
             return [cast(t.Apply, matrix).args[-1]]
         facts = (x.conclusion for x in self.known.clauses if isinstance(x.conclusion, t.Compare))
-        types = (x.left for x in facts if head(x.left) == "symmetric")
+        types = (x.left for x in facts if head(x.left) in PREDICATES)
         return [
             x.args[1] for x in cast(Iterator[t.Apply], types) if head(x.args[0]) == head(matrix)
         ][:1]

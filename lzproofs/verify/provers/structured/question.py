@@ -39,6 +39,7 @@ MAX_LEADS = (50, 140, 260, 420)
 MAX_NOVELTY = (1, 1, 3, 8)
 MAX_RETRIES = (5, 12, 24, 40)
 RESOURCES = (8_000, 30_000, 90_000, 300_000)
+FEW_LEADS = 24  # so few that nonlinear arithmetic on them costs less than another generation
 MAX_INSTANCES = 24  # of one clause, in one generation
 
 
@@ -191,6 +192,9 @@ class Question:
         self._admit()
         for _ in range(GENERATIONS[self.depth]):
             if theorem := self.settle(LINEAR) or (self.generation and self._by_products(0)):
+                return theorem
+            few = self.generation and self.depth and len(self.near(2)) <= FEW_LEADS
+            if theorem := few and self.settle(POLYNOMIAL, 2):
                 return theorem
             self.grow()
         theorem = (

@@ -30,6 +30,7 @@ SOURCES = (
     ("distributions.exponential_weights.regrets", 1),
     ("rewriting.equations", 1),
     ("products.cancellations", 1),
+    ("grams.projections", 1),
     ("summands.totals", 1),
     ("summands.weighted", 1),
     ("summands.by_lemmas", 2),

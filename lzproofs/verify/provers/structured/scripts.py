@@ -307,7 +307,12 @@ class Script:
     def _unfold(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         if not line.rest and (meant := meaning_of(goal)):
             return _unfolding(known, goal, rest(self, known, meant))
-        return rest(self, known.but(opened=(*known.opened, *re.findall(r"[\w-]+", line.rest))))
+        names = re.findall(r"[\w-]+", line.rest)
+        for fact in known.stated:
+            if (meant := meaning_of(fact)) and (term := cast(Any, fact).left).name in names:
+                steps = known.show(fact), known.show(has_value(term)), unfold(term)
+                known = known.knowing(tautology(meant, *steps))
+        return rest(self, known.but(opened=(*known.opened, *names)))
 
     def _consider(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         return rest(self, known.but(considered=(*known.considered, *self.terms(line.rest))))
