@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
-from lzproofs.verify.kernel.functions import ZERO
+from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.kernel.terms import Lambda, for_all, has_value, implies
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -30,6 +30,7 @@ from lzproofs.verify.theories.ranges import between
 from lzproofs.verify.theories.unfolding import unguarded
 
 MATRIX_AT = {"inv": 0, "det": 0, "eigmin": 0, "eigmax": 0, "opnorm": 0, "trace": 0, "wnorm": 1}
+PROJECTIONS = {"wnorm": "projection-bound-uniform", "norm": "ridge-weights"}
 GROWING = ("det", "eigmax", "opnorm", "trace")
 
 
@@ -171,6 +172,28 @@ def closed_form(known: Knowledge, call: Expr, size: Expr) -> Iterator[Lead]:
                 yield Lead.of(instance(inner, "gram-closed-form", binding))
 
 
+def with_closed_forms(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
+    """That a difference with such a recursion in it is semidefinite."""
+    match formula:
+        case t.Compare("==", t.Apply("psd", (t.Apply("matrix_subtract") as matrix, n))):
+            plain, facts = cast(Expr, matrix), list[Lead]()
+            for call in (x for x in matrix.args[:2] if _start_of(known, x)):
+                for lead in closed_form(known, call, n):
+                    start = cast(tuple, _start_of(known, call))[1]
+                    value = applied("matrix_add", start, _value_in(lead).args[1], n, n)
+                    plain, facts = replaced(plain, call, value), [*facts, lead]
+            if facts and (theorem := known.attempt(is_a("psd", plain, n))):
+                with suppress(Refused):
+                    binding = {"A": plain, "B": matrix, "n": n}
+                    return instance(known.knowing(theorem, *facts), "psd-equal", binding)
+    return None
+
+
+def _value_in(closed: Lead) -> t.Apply:
+    """The start plus the sum."""
+    return next(cast(t.Apply, x) for x in t.walk(closed.formula) if head(x) == "matrix_add")
+
+
 def _shown(formula: Formula, known: Knowledge, _: int) -> Theorem:
     return known.show(formula)
 
@@ -197,14 +220,16 @@ def bounds(question: Question, terms: list[Expr]) -> Iterator[Lead]:
 
 def projections(question: Question, terms: list[Expr]) -> Iterator[Lead]:
     """For a combination of the features whose coefficients have a known bound."""
-    norms = [x for x in terms if head(x) == "wnorm" and "sum" in heads(x)]
-    row = citable("projection-bound-uniform")
-    for term in norms if norms and row.is_available(question.known.run.barred) else ():
+    known = question.known
+    for term in (x for x in terms if head(x) in PROJECTIONS and {"sum", "inv"} <= heads(x)):
+        row = citable(PROJECTIONS[head(term)])
         for found in matches(cast(t.Compare, row.claim).left, term, row.unknowns, {})[:1]:
-            for small, large, names in ceilings(question.known):
-                own = heads(small) <= {"abs", "call"} and names
+            floor = regulariser(known, cast(Expr, found["V"]), cast(Expr, found["n"])) or ONE
+            for small, large, names in ceilings(known):
+                own = names and heads(small) <= {"abs", "call"}
                 if own and names.isdisjoint(t.free_variables(large)):
-                    yield row.at({**found, "c": large})
+                    binding = {**found, "c": large, "r": floor}
+                    yield row.at({key: binding[key] for key in row.unknowns})
 
 
 def _below_ceiling(known: Knowledge, matrix: Expr, n: Expr) -> Iterator[Lead]:
@@ -212,10 +237,7 @@ def _below_ceiling(known: Knowledge, matrix: Expr, n: Expr) -> Iterator[Lead]:
     if not citable("gram-ceiling").is_available(known.run.barred):
         return
     floor, facts = cast(Expr, regulariser(known, matrix, n)), list(closed_form(known, matrix, n))
-    summed = matrix
-    for each in facts:
-        summed = cast(t.Apply, cast(t.Apply, each.clauses[0].conclusion.right).args[0]).args[0]  # type: ignore[attr-defined]
-    if features := _features(known, summed, n):
+    if features := _features(known, _value_in(facts[0]) if facts else matrix, n):
         bound, _, theorem = features.squares(known)
         binding = {**features.binding, "V": matrix, "c": floor, "M": features.count * bound}
         yield Lead.of(instance(known.knowing(theorem, *facts), "gram-ceiling", binding))
