@@ -140,6 +140,11 @@ class TypedComputer(Computer):
         except Undefined:
             raise Junk(f"{name} is outside its domain") from None
 
+    def _call(self, name: str, arguments: list[Value]) -> Any:
+        if isinstance(value := super()._call(name, arguments), Undefined):
+            raise Undefined(*value.args)
+        return value
+
     def _unfold(self, name: str, arguments: list[Value]) -> Any:
         def unfolded() -> Any:
             if self._depth >= base.RECURSION_STRIDE // 2:
@@ -149,6 +154,8 @@ class TypedComputer(Computer):
             try:
                 inner = dict(zip(definition.parameters, arguments, strict=True))
                 return self.function(definition.body)(inner)
+            except Undefined as error:  # A deep call is made first, and its caller may not need it.
+                return error
             finally:
                 self._depth -= 1
 

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial, reduce
+from itertools import count
 from math import comb
 from typing import Any, cast
 
@@ -77,9 +78,12 @@ class Space(Diagrams):
         self.ages = dict.fromkeys(t.free_variables(formula), 0)  # Inner variables are younger.
         self.cells: dict[str, dict[Any, t.Node]] = {}  # the draws at each bound outcome
         self.masses: dict[tuple[int, int], list[Fraction]] = {}
+        taken = _stems(formula).union(*(_stems(each.body) for each in known))
+        self.unused = (name for n in count(len(self.ages)) if (name := f"x{n}") not in taken)
 
     def fresh(self) -> t.Var:
-        self.ages[name := t.fresh_name(f"x{len(self.ages)}", self.ages)] = len(self.ages)
+        """A variable that no binder can capture."""
+        self.ages[name := next(self.unused)] = len(self.ages)
         return t.Var(name)
 
     def holds(self, formula: t.Formula) -> bool:
@@ -152,7 +156,7 @@ class Space(Diagrams):
     def _for_all(self, variables: tuple[t.Variable, ...], body: t.Formula) -> t.Node:
         (first, *rest), x = variables, self.fresh()
         integers = {each.name for each in variables if each.integer}
-        count = op("floor", op("abs", x))  # It takes each of the values 0, 1, 2, ...
+        steps = op("floor", op("abs", x))  # It takes each of the values 0, 1, 2, ...
         match body:
             case t.Implies(t.Compare("==", Apply("outcome", (law, Var(w))), Num(1)), formula) if (
                 variables == (t.Variable(w),) and w not in t.free_variables(law)
@@ -163,11 +167,11 @@ class Space(Diagrams):
             case t.Implies(t.Compare("<=" | "!=" as relation, Var(a), Var(b))) if (
                 len({a, b} & integers) == 2
             ):
-                gaps = [count] if relation == "<=" else [count + 1, -1 - count]
+                gaps = [steps] if relation == "<=" else [steps + 1, -1 - steps]
                 rest = [each for each in variables if each.name != b]
                 parts = [for_all(rest, t.substitute(body, {b: Var(a) + gap})) for gap in gaps]
             case _:
-                window: Any = [-2 - count, *range(-1, self.horizon + 1), self.horizon + 1 + count]
+                window: Any = [-2 - steps, *range(-1, self.horizon + 1), self.horizon + 1 + steps]
                 places = (
                     [x] if not first.integer else window if self.horizon >= 0 else [op("floor", x)]
                 )
@@ -178,12 +182,15 @@ class Space(Diagrams):
 
     def _draw(self, law: Expr, j: Expr, k: Expr, w: Expr) -> t.Node:
         match w:
+            case Apply("mixed") if not self.total(w):
+                raise Refused("the outcome may have no value")
             case Apply("mixed", (Apply("past", (last, fixed)), Var() as free)):
                 return self._draw(law, j, k, fixed if self.holds(compare(k, "<=", last)) else free)
             case Apply("mixed", (Apply("others", (*cell, fixed)), Var() as free)):
                 return self._draw(law, j, k, fixed if self._apart(cell, (j, k)) else free)
         if not isinstance(w, Var) or w.name not in self.cells:
             return Apply("draw", (law, j, k, w))
+        require(self.total(j + k), "the cell may have no value")  # Its normal form might have one.
         draw, cells = Apply("draw", (law, cancel(j), cancel(k), w)), self.cells[w.name]
         if draw not in cells:
             youngest = max(self.ages[name] for name in t.free_variables(draw))
@@ -265,6 +272,9 @@ class Space(Diagrams):
     def _integral(self, w: Var, leaf: Expr) -> Expr:
         """Over the draws from named laws, by Fubini's theorem if the mean of |leaf| is finite."""
         draws: list[Any] = [x for x in dict.fromkeys(t.walk(leaf)) if x in self.cells[w.name]]
+        # A label keeps its own bound names, so what looks like one of these draws may be another.
+        labelled = any(isinstance(x, t.Binder) and x.kind == "given" for x in t.walk(leaf))
+        require(not (draws and labelled), "a conditional law cannot be averaged")
         mean, size = leaf, op("abs", leaf)
         for draw in draws:
             mean, size = (_averaged(x, draw, draw.args[0], self.fresh()) for x in (mean, size))
@@ -286,6 +296,7 @@ class Space(Diagrams):
                 w, rest = Var(node.index), [self.reduce(_labels(given))]
                 valid = law is DRAWS and y is self.reduce(t.substitute(label, {v: w}))
                 valid &= bool(self._fork(rest[0], 0))
+                valid &= node.index not in t.free_variables(_labels(given))
             case _:
                 raise Refused("the conditional law is not one of draws")
         fixed = all(self.total(x) and node.index not in t.free_variables(x) for x in rest)
@@ -299,6 +310,17 @@ def by_cases(index: Expr, terms: list[Expr]) -> Expr:
     for place in range(len(terms) - 1, 0, -1):
         result = t.If(compare(index, "==", place), terms[place - 1], result)
     return result
+
+
+def _stems(node: t.Node) -> set[str]:
+    """The names of its variables, free or bound, without the primes that renaming adds."""
+    names = set(t.free_variables(node))
+    for each in t.walk(node):
+        if isinstance(each, t.Big | t.Binder):
+            names.add(each.index)
+        elif isinstance(each, t.ForAll):
+            names.update(x.name for x in each.variables)
+    return {name.rstrip("'") for name in names}
 
 
 def _labels(given: t.Binder) -> Expr:

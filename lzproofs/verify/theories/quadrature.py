@@ -81,6 +81,8 @@ def _area(computer: TypedComputer, term: t.Expr, values: Values, low: fmpq, high
 
 def integral(computer: TypedComputer, node: t.Binder, values: Values) -> Value:
     require(len(node.args) == 2, "a binder is malformed")
+    if S.name in t.free_variables(node.body):
+        raise Unsettled  # It is within another integral, whose s, a and b it would overwrite.
     if ctx.prec not in DIGITS:
         raise TooCostly
     ends = zip((A, B), node.args[: 2 - (node.args[1] == t.INFINITY)], strict=False)
