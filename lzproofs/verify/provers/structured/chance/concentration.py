@@ -16,7 +16,11 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.structured.chance import events, generating
 from lzproofs.verify.provers.structured.chance.conditioning import filtrations
 from lzproofs.verify.provers.structured.chance.estimates import estimate
-from lzproofs.verify.provers.structured.chance.exponentials import decided, supermartingales
+from lzproofs.verify.provers.structured.chance.exponentials import (
+    by_algebra,
+    decided,
+    supermartingales,
+)
 from lzproofs.verify.provers.structured.chance.increments import (
     Increments,
     increments_of,
@@ -35,7 +39,13 @@ from lzproofs.verify.provers.structured.chance.terms import (
     sole_variable,
     stated,
 )
-from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, NEAR, Knowledge, Unshown
+from lzproofs.verify.provers.structured.knowledge import (
+    EVIDENT,
+    FAR,
+    NEAR,
+    Knowledge,
+    Unshown,
+)
 from lzproofs.verify.provers.structured.normal_forms import (
     gap_of,
     head,
@@ -111,7 +121,8 @@ def _minus_log(p: Expr) -> Expr:
             case t.Op("exp", (power,)):
                 logs.append(cancel(-k * power))
             case t.Op("^", (base, power)):
-                logs.append(cancel(-k * power) * op("log", base))
+                inner = not any(head(y) in ("exp", "^") for y in t.walk(base))
+                logs.append(cancel(-k * power) * (op("log", base) if inner else -_minus_log(base)))
             case _:
                 logs.append(-k * op("log", x))
     return total(logs)
@@ -138,6 +149,8 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
         yield partial(_by_ville, tail)
     sizes = [x for _, x in pieces(tail.gap) if is_random(x) and head(x) == "abs"]
     gap = moved(tail.gap, sizes[0], cast(t.Op, sizes[0]).args[0]) if sizes else tail.gap
+    if not sizes and tail.depth != NEAR:
+        yield from _by_tilting(tail, gap)
     if not (sizes or tail.union):
         yield from _by_sub_gamma_term(tail)
     gap, leads = telescoped(tail.known, gap, tail.union.index if tail.union else None)
@@ -149,8 +162,6 @@ def _ways(tail: Tail) -> Iterator[Callable[[], list[Theorem]]]:
             yield from _by_one_exponent(tail, steps) if _is_compensated(steps) else ()
             yield from _by_sub_gamma_steps(tail, steps)
             yield from () if _is_compensated(steps) else _by_one_exponent(tail, steps)
-    if tail.depth and not sizes:
-        yield from _by_tilting(tail, gap)
     if sizes and tail.depth and not (tail.union or tail.is_exponential):
         yield partial(_by_second_moment, tail, cast(t.Op, sizes[0]))
 
@@ -271,26 +282,33 @@ def _by_tilting(tail: Tail, gap: Expr) -> Iterator[Callable[[], list[Theorem]]]:
     """Where the exponent L has a logarithm, the best s is its derivative in the threshold."""
     known, law, (level, *_) = tail.known, tail.law, tail.levels()
 
-    def of_sum(steps: Increments, s: Expr, g: Expr) -> list[Theorem]:
-        tail.shown(known, compare(level, "<=", s * steps.threshold - steps.summed(g)))
+    def of_sum(steps: Increments, s: Expr, g: Expr, position: int) -> list[Theorem]:
+        by_algebra(known, compare(level, "<=", s * steps.threshold - steps.summed(g)))
         ways = supermartingales(steps, s, g / s, partial(decided, EVIDENT))
-        return _by_ville_for_sums(tail, level, partial(first_of, known, tail.event, ways))
+        return _by_ville_for_sums(tail, level, list(ways)[position])
 
     def of_term(term: Expr, s: Expr, threshold: Expr) -> list[Theorem]:
         average = mean(op("exp", s * term), law)
-        g = op("log", estimate(known, average))
-        enough = tail.shown(known, compare(op("exp", g - s * threshold), "<=", tail.p))
+        g = _log(estimate(known, average))
+        by_algebra(known, compare(level, "<=", s * threshold - g))
         known.search(compare(average, "<=", op("exp", g)), FAR)
-        values = {"Y": s * term, "g": g, "x": s * threshold}
-        return [enough, events.by_row(known, "chernoff", law, tail.event, _by_search, **values)]
+        values = {"Y": s * term, "g": g, "x": s * threshold, "L": level}
+        row = events.by_row(known, "chernoff-at-level", law, tail.event, _by_search, **values)
+        return [row, tail.at_level(level)]
 
     if not any(head(x) in ("log", "^") for x in t.walk(level) if x != level):
         return
     for steps in increments_of(known, gap, tail.union):
         for s in _slopes(known, level, steps.threshold):
-            for _, g, _ in generating.exponents(steps.known, steps.frozen, s, steps.law):
-                if not is_random(steps.thawed(g := estimate(steps.known, g))):
-                    yield partial(of_sum, steps, s, g)
+            found = generating.exponents(steps.known, steps.frozen, s, steps.law)
+            for position, g in enumerate(estimate(steps.known, each[1]) for each in found):
+                squared = any(
+                    head(x) == "^" and head(x.args[0]) == "log"
+                    for x in t.walk(g)
+                    if isinstance(x, t.Op)
+                )
+                if not (squared or is_random(steps.thawed(g))):
+                    yield partial(of_sum, steps, s, g, position)
     term, rest = generating.random_part(gap)
     for s in _slopes(known, level, -rest) if sole_variable(term) and not tail.union else ():
         yield partial(of_term, term, s, -rest)
@@ -301,9 +319,13 @@ def _slopes(known: Knowledge, level: Expr, threshold: Expr) -> Iterator[Expr]:
     for name in sorted(t.free_variables(threshold) & t.free_variables(level)):
         with suppress(Refused):
             s = cancel(derivative(level, name) / derivative(threshold, name))
-            if all(_is_log(each) for _, each in monomials(normal(s))):
+            if name in t.free_variables(s) and all(_is_log(x) for _, x in monomials(normal(s))):
                 known.search(compare(s, ">", 0), FAR)
                 yield s
+
+
+def _log(term: Expr) -> Expr:
+    return normal(-_minus_log(term))
 
 
 def _is_log(factors: list[Expr]) -> bool:

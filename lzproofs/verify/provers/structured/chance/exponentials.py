@@ -56,6 +56,7 @@ def by_algebra(known: Knowledge, condition: Formula) -> Theorem:
     question.grow()
     question.depth = FAR
     if theorem := by_scalar_provers(question):
+        known.run.remember(theorem)
         return theorem
     raise Unshown(condition)
 
@@ -101,7 +102,9 @@ def above_a_mean(known: Knowledge, formula: Formula, depth: int) -> Theorem | No
                     return inferred(formula, row)
             if is_mean(small) and "generating" not in known.tried:
                 there = known.but(tried=known.tried | {"generating"})
-                ways = {"exp": _of_exponential, "max": _of_maximum}.get(head(small.body))
+                ways = {"exp": _of_exponential, "max": _of_maximum, "abs": _of_size}.get(
+                    head(small.body)
+                )
                 for effort in ((EVIDENT, NEAR) if depth == NEAR else (depth,)) if ways else ():
                     with suppress(Refused):
                         found = ways(there, small, large, partial(decided, effort))  # type: ignore[misc]
@@ -138,6 +141,20 @@ def _of_exponential(
     there = informed(known, power, law)
     for way in _below_one(there, power - h, term, s, law, decide):
         yield partial(finish, power - h, way)
+
+
+def _of_size(
+    known: Knowledge, average: t.Binder, large: Expr, decide: Decide
+) -> Iterator[Callable[[], list[Theorem]]]:
+    """The mean size of a sum is at most the root of its second moment."""
+    x, (law,) = cast(t.Op, integrand(average)).args[0], average.args
+
+    def by() -> list[Theorem]:
+        known.run.remember(known.search(compare(mean(x**2, law), "<=", large**2), FAR))
+        return [cited(known, "mean-size-below", law, NEAR, X=x, r=large)]
+
+    if any(isinstance(each, t.Big) for _, each in pieces(x)):
+        yield by
 
 
 def _divided(term: Expr, s: Expr) -> Expr:

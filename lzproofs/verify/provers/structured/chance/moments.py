@@ -52,6 +52,9 @@ def signs(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 if all(each in question.terms for each in squares):
                     yield lead("cauchy-schwarz-means", law, X=x, Y=y)
                     yield lead("covariance-by-variances", law, X=x, Y=y)
+            case t.Op("^", (t.Call() as x, t.Num(2))) if question.depth:
+                a, b = range_of(question.known, x)
+                yield from [lead("variance-by-range", law, X=x, a=a, b=b)] if a and b else ()
             case t.Call(name, (x,)) if question.depth and is_random(x) and x != W:
                 f = t.Call(name, (W,))
                 yield from (lead(f"jensen-{k}", law, X=x, f=f) for k in ("convex", "concave"))

@@ -1,12 +1,14 @@
 """The means of functions of a variable whose law has a name."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import cast
 
-from lzproofs.verify.kernel.theorems import Theorem
+from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, compare
+from lzproofs.verify.provers.structured import scalars
 from lzproofs.verify.provers.structured.chance.ranges import is_nonnegative
 from lzproofs.verify.provers.structured.chance.terms import (
     W,
@@ -23,9 +25,9 @@ from lzproofs.verify.provers.structured.chance.terms import (
     stated,
 )
 from lzproofs.verify.provers.structured.citations import citable
-from lzproofs.verify.provers.structured.knowledge import FAR, NEAR, Knowledge
+from lzproofs.verify.provers.structured.knowledge import FAR, NEAR, UTMOST, Knowledge
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import normal, outermost
+from lzproofs.verify.provers.structured.normal_forms import heads, monomials, normal, outermost
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories.polynomials import is_indicator
 
@@ -101,7 +103,9 @@ def of_mean(known: Knowledge, body: Expr, law: Expr, depth: int) -> Iterator[Lea
                 if tail:
                     yield from _through(law, body, tail)
                     return
-    if depth and body == normal(body):
+    if depth and (
+        body == normal(body) or (depth > 1 and name == "binomial" and _is_intricate(body))
+    ):
         yield from _by_definition(known, name, given, body, law, depth)
 
 
@@ -150,12 +154,29 @@ def _by_definition(
 
 def by_values(question: Question) -> Theorem | None:
     """The closer that puts each mean's value in its place, and proves what is then left."""
-    known, goal, used = question.known, normal(question.goal), list[Lead]()
-    for term in filter(is_mean, outermost(goal)):
+    known, used = question.known, list[Lead]()
+    means = filter(is_mean, outermost(question.goal))
+    direct = all(any(of_mean(known, integrand(x), x.args[0], FAR)) for x in means)
+    for term in filter(
+        is_mean, outermost(goal := question.goal if direct else normal(question.goal))
+    ):
         if not (found := next(of_mean(known, integrand(term), term.args[0], FAR), None)):
             return None
         goal, used = moved(goal, term, _sides(found)[1]), [*used, found]
     if not used:
         return None
-    facts = [known.search(goal, question.depth), *(each.prove(known, FAR) for each in used)]
+    if any(isinstance(each, t.Big) for each in outermost(goal)) and heads(goal) <= scalars.PLAIN:
+        plain = [x for x in known.stated if isinstance(x, t.Compare) and not outermost(x)]
+        general = scalars.proved(known.run, plain, goal, scalars.DEPTHS[UTMOST])
+        simpler = known.detach(general, NEAR)
+    else:
+        simpler = known.search(goal, question.depth)
+    facts = [simpler, *(each.prove(known, FAR) for each in used)]
+    with suppress(Refused):
+        return inferred(question.goal, *facts)
     return question.concluded_from(facts, alone=True)
+
+
+def _is_intricate(body: Expr) -> bool:
+    """Whether its normal form is one term that the table does not have."""
+    return len(list(monomials(normal(body)))) == 1 and not heads(body) & {"exp", "^"}
