@@ -151,7 +151,7 @@ def grown(known: Knowledge, features: Features, chain: Lambda) -> Theorem:
                     facts.append(infer.substituted(there.show(has_value(later)), same, equation))
                 elif isinstance(term, t.Big) and term == normal(term):
                     summand = Lambda("f", (term.index,), term.body)
-                    binding = {"f()": summand, "a": term.low, "b": term.high}
+                    binding: Binding = {"f()": summand, "a": term.low, "b": term.high}
                     facts.append(used(there, "sum-last", binding, EVIDENT))
         return Question(there, goal, EVIDENT).concluded_from(facts) or there.show(goal)
 

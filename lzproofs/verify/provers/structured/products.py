@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import cast
 
@@ -197,7 +198,7 @@ def _occurrences(relation: Relation, word: Word) -> Iterator[tuple[Binding, Word
                     yield from placed(k + 1, rest[:place] + rest[place + 1 :], more)
 
     for found, rest in placed(0, word.factors, {}):
-        inner = [found.get(each.name) for each in marks.values()]
+        inner = [cast(t.Var, found.get(each.name)) for each in marks.values()]
         outside = t.Call("", (*rest, *(cast(Expr, found[x]) for x in relation.clause.names)))
         private = len(set(inner)) == len(inner) and set(inner).isdisjoint(t.walk(outside))
         if private and all(
@@ -230,7 +231,7 @@ def _multiplied(clause: HornClause, values: dict, rest: Word) -> Lead:
     return Lead(compare(summed(rest.spans, body), "==", 0), prove)
 
 
-def _concluded(known: Knowledge, goal: Formula, simplifier: Simplifier) -> Theorem:
+def _concluded(goal: Formula, simplifier: Simplifier, known: Knowledge, _: int = 0) -> Theorem:
     norms = (cast(t.Apply, x).args for x in subterms(goal) if head(x) == "wnorm")
     squares = (
         used(known, "square-wnorm", dict(zip("xVn", x, strict=True)), EVIDENT) for x in norms
@@ -251,7 +252,7 @@ def _equation(known: Knowledge, goal: Formula) -> Theorem:
     quotients = any(getattr(cast(t.Op, x).args[1], "value", 0) < 0 for x in powers)
     if rest != ZERO and not (quotients and simplifier.steps):
         raise Refused("the sides differ")
-    return _concluded(known, goal, simplifier)
+    return _concluded(goal, simplifier, known)
 
 
 def identities(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
@@ -283,4 +284,4 @@ def cancellations(question: Question, terms: list[Expr]) -> Iterator[Lead]:
             simplifier = Simplifier(question.known, term)
             if (rest := simplifier.simplified(term, transposing=False)) != term:
                 same = compare(term, "==", rest)
-                yield Lead(same, lambda known, _, x=same, y=simplifier: _concluded(known, x, y))
+                yield Lead(same, partial(_concluded, same, simplifier))

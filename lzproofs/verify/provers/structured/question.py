@@ -194,7 +194,7 @@ class Question:
             if theorem := self.settle(LINEAR) or (self.generation and self._by_products(0)):
                 return theorem
             few = self.generation and self.depth and len(self.near(2)) <= FEW_LEADS
-            if theorem := few and self.settle(POLYNOMIAL, 2):
+            if few and (theorem := self.settle(POLYNOMIAL, 2)):
                 return theorem
             self.grow()
         theorem = (
