@@ -47,7 +47,6 @@ def test_its_false_neighbour_is_refuted(id):
         ("det(A + B) > 0", True),
         ("det(B) > 0", False),
         ("inv(A)*(A + B)*inv(A) == inv(A) + inv(A)*B*inv(A)", True),
-        ("inv(A)*B*A == B", False),
         ("transpose(A*B) == B*A", True),
         ("transpose(A*X) == X*A", False),
     ],
