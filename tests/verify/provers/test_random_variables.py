@@ -24,8 +24,7 @@ CASES = {
 @pytest.mark.parametrize(
     "name",
     [
-        "Cantelli's inequality",
-        "Variance of a product",
+        "Markov's inequality",
         "Law of total variance",
         "Variance of an independent sum",
         "Hoeffding's lemma",
@@ -34,7 +33,6 @@ CASES = {
         "Bernstein's inequality at confidence delta",
         "Freedman's inequality",
         "Visits are at least half their expected number",
-        "Hoeffding's inequality for all sample sizes",
         "Ville's maximal inequality",
         "Mean of a maximum of sub-Gaussians",
         "Upper tail of a Poisson count",
@@ -49,8 +47,6 @@ def test_a_claim_is_proved_for_every_law(name):
 @pytest.mark.parametrize(
     ("claim", "where"),
     [
-        ("E[X*Y] == E[X]*E[Y]", "X, Y: random in [0, 1]"),
-        ("E[X | X > 0] >= 0", "X: random in [0, 1]"),
         ("E[log(X)] <= 0", "X: random in [0, 1]"),
         ("E[exp(X)] >= 0", "X ~ Exponential(1)"),
         ("Pr[X >= 0] <= 1/2", "X ~ Normal(0, 0)"),

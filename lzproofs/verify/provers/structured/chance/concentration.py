@@ -37,7 +37,6 @@ from lzproofs.verify.provers.structured.chance.terms import (
     moved,
     pieces,
     sole_variable,
-    stated,
 )
 from lzproofs.verify.provers.structured.knowledge import (
     EVIDENT,
@@ -259,8 +258,11 @@ def _variances(
                     most = normal(steps.summed(v) - ours[0] / theirs[0] * gap_of(other))
                     if steps.is_fixed(most):
                         yield v, most
-        bounds = (x for _, _, relation, x in stated(tail.known, whole) if relation[0] in "<=")
-        yield from ((v, most) for most in bounds if steps.is_fixed(most))
+        for clause in tail.known.clauses:
+            match clause.conclusion:
+                case t.Compare("<=", t.Big(), most) | t.Compare(">=", most, t.Big()):
+                    if clause.names.isdisjoint(t.free_variables(most)):
+                        yield v, most
         if (top := range_of(steps.known, steps.thawed(v))[1]) and not is_random(top):
             yield top, steps.summed(top, steps.high)
 

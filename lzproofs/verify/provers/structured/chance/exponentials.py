@@ -153,7 +153,7 @@ def _of_size(
         known.run.remember(known.search(compare(mean(x**2, law), "<=", large**2), FAR))
         return [cited(known, "mean-size-below", law, NEAR, X=x, r=large)]
 
-    if any(isinstance(each, t.Big) for _, each in pieces(x)):
+    if head(large) == "sqrt" or any(isinstance(each, t.Big) for _, each in pieces(x)):
         yield by
 
 

@@ -35,7 +35,7 @@ from lzproofs.verify.provers.structured.leads import HornClause, Lead
 from lzproofs.verify.provers.structured.normal_forms import head, normal, outermost
 
 S = t.Var("σ")
-NAMED = {"normal": ("",), "poisson": ("",), "gamma": ("",), "binomial": ("-range", "")}
+NAMED = {"normal": ("",), "poisson": ("",), "gamma": ("",), "binomial": ("-range", "", "-variance")}
 
 
 @dataclass(frozen=True)

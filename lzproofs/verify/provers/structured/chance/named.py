@@ -166,7 +166,9 @@ def by_values(question: Question) -> Theorem | None:
     if not used:
         return None
     if any(isinstance(each, t.Big) for each in outermost(goal)) and heads(goal) <= scalars.PLAIN:
-        plain = [x for x in known.stated if isinstance(x, t.Compare) and not outermost(x)]
+        plain: list[t.Formula] = [
+            x for x in known.stated if isinstance(x, t.Compare) and not outermost(x)
+        ]
         general = scalars.proved(known.run, plain, goal, scalars.DEPTHS[UTMOST])
         simpler = known.detach(general, NEAR)
     else:
