@@ -21,7 +21,7 @@ from random import Random
 
 from fuzzing.trials import computing, steps, verdicts
 from fuzzing.typed.claims import GENERATORS, Case
-from fuzzing.typed.terms import ARRAYS, CALCULUS, CHANCE, MDPS, SUMS, Grammar
+from fuzzing.typed.terms import ARRAYS, CALCULUS, CHANCE, MDPS, NESTS, SUMS, Grammar
 
 from lzproofs.errors import InputError
 from lzproofs.machine import cpu_time
@@ -29,7 +29,7 @@ from lzproofs.machine import cpu_time
 TRIES = {"verdicts": 2000, "points": 5000, "steps": 3000}
 SUBJECTS = {  # the rules of random terms, each as often as it is listed
     "points": [(SUMS,), *[(ARRAYS,), (MDPS, ARRAYS), (CHANCE,)] * 2, (CALCULUS,)],
-    "steps": [*[(SUMS,)] * 5, (ARRAYS,), (MDPS,), (CHANCE,), (CHANCE,), (CALCULUS,)],
+    "steps": [*[(SUMS,), (NESTS,)] * 4, (ARRAYS,), (MDPS,), (CHANCE,), (CHANCE,), (CALCULUS,)],
 }
 CONSTRUCT = re.compile(
     r"\b\w\w+(?=[(\[])|\bE\[|for some|<~| \| |\b(?:random|filtration|function)\b"

@@ -19,13 +19,15 @@ from lzproofs.verify.theories.ranges import exists_if, extensional, maximum
 from lzproofs.verify.theories.unfolding import unfold, unguard, unguarded
 
 POINTS = 4
-NAMES = "ijlnkmh"
+NAMES = "ijlnkmhT"  # They are shuffled, since the normal form has its own names for indices.
 
 
 def faults(case: Case, random: Random, counts: Counter[str]) -> Iterator[str]:
     where, claim = read_where(list(case.where)), parse(case.claim, list(case.where)).claim
+    names = dict(zip(NAMES, random.sample(NAMES, len(NAMES)), strict=True))
     if random.random() < 0.4:
-        claim = _confused(claim, {random.choice(NAMES[:3]): random.choice(NAMES) for _ in "12"})
+        names |= {random.choice(NAMES[:3]): names[random.choice(NAMES)] for _ in range(2)}
+    claim = _confused(claim, names)
     theorems = []
     for attempt in _attempts(claim, random):
         with suppress(Refused):
@@ -36,6 +38,7 @@ def faults(case: Case, random: Random, counts: Counter[str]) -> Iterator[str]:
         except Unclear:
             continue
         functions = {name: x for name, x in point.items() if isinstance(x, Periodic)}
+        point = {names.get(name, name): x for name, x in point.items()}
         model = Model(functions, partial=random.random() < 0.3)
         for theorem in theorems:
             scope = _scope(theorem.conclusion, model, point, random)

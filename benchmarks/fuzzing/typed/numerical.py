@@ -79,7 +79,7 @@ def supremum(f: Function, low: Number, high: Number) -> float:
     bounds = float(max(low, best - width)), float(min(high, best + width))
     options = {"bounds": bounds, "options": {"xatol": 1e-9}}
     near = optimize.minimize_scalar(lambda x: -float(f(Fraction(x))), **options)
-    return max(float(f(best)), -near.fun)
+    return max(float(f(best)), -float(near.fun))
 
 
 def named(word: str, *parameters: Fraction) -> Any:
@@ -107,7 +107,7 @@ class Infinite(tuple):
         law = LAWS[self[0]](*map(float, self[1:]))
         if hasattr(law, "pmf"):
             terms = [p * f(ZERO + k) for k, p in enumerate(law.pmf(range(150)).tolist()) if p]
-            return settled(sum(terms[:100]), sum(terms)) + settled(law.sf(149), 0)
+            return settled(sum(terms[:100]), sum(terms)) + settled(float(law.sf(149)), 0)
         shapes, start, scale = law.dist._parse_args(*law.args)  # The public density is far slower.
 
         def weighted(x: Fraction) -> Number:

@@ -37,6 +37,10 @@ LEAVES = {
     "P": "P",
     "M": "M",
     "U": "u",
+    "E": "0; 1; 2; n; n; m; T; k; h; n + 1; T - 1; floor(e(0))",
+    "N": "a; e(k)",
+    "O": "a; e(k)",
+    "C": "0; 1",
     "G": "g; g; g; 1/2; 0; a",
     "X": "X; X; Y; Y; Z(1); Z(2); a; 2",
     "F": "a <= b; k == 1; x <= y",
@@ -64,6 +68,15 @@ Q: G({K}); gram({K}); {Q} if {F} else {Q}; hadamard({Q}, {Q}); {Q}*{R}
 B: {Q}*{B}; {B} + {B}; outer({V}, {W}); ones(n, m); zeros(n, m); vec({W*}, @, n)
 F: {R} <= {R}; {R} < {R}; {R} == {R}; {I} == {I}; {K} != {K}; {K} >= {K}; {R} > {R}; not {F}
 F: {F} and {F}; {F} or {F}; {V} <= {V}; {V} == {V}
+"""
+NESTS = """
+R: sum({N*}, @, {E}, {E}); sum({N*}, @, 1, {E}); sum({O*}, @, 1, {E}); {N}*{N}; {N}/{O}
+R: sum({C*} if @ == {I*} else 0, @, 1, {E}); sum(({C*} if {I*} == @ else {C*})*{O*}, @, {E}, {E})
+N: sum({O*}, @, {E}, {E}); sum({O*}, @, 1, {E}); sum({N*}, @, 1, {E}); {N}*{O}; {O}; {N} + {O}
+N: maximum({O*}, @, 1, {E}); vec({O*}, @, {E})[{E}]; {C} if {E} == {E} else {C}
+O: e({I} + 2*{I} + {E}); abs({I}*{I} - {E}); floor({I}/{I} + {E}); e({I})*e({I} - {I}); 1/{I}
+O: {C} if {I} == {I} else {C}; {C} if {I} <= {I} else {C}; {O}*{O}; {O}^2; 1/{O}; {O} - {O}
+C: 1; 0; 0; 1 + 0*log(c); c/c; 0/{I}; sqrt(c)^2 - c; e({I})
 """
 ARRAYS = """
 R: exp({R}); log({R}); norm({V}, {R}); norm({V}, 3); norm({V}, 2); argmax({V}); argmin({V})
@@ -110,6 +123,7 @@ R: f({R}); sin({R}); exp({R})
 """
 HOLE = re.compile(r"\{(\w)(\*?)\}")
 INDICES = "ijlrs"
+INDEXED = {"I": 0.8, "K": 0.6, "R": 0.6, "X": 0.6, "E": 0.15}  # the chance that a leaf has an index
 
 
 class Grammar:
@@ -120,7 +134,9 @@ class Grammar:
         self.usual = _productions([SUMS, *others])
 
     def term(self, sort: str, depth: int, bound: tuple[str, ...] = ()) -> str:
-        if bound and sort in "IKRX" and self.random.random() < (0.6 if depth < 1 else 0.15):
+        if sort in "NOC" and depth > -4:  # These go deeper, to reach the indices.
+            return self.filled(self.random.choice(self.special[sort]), depth, bound)
+        if bound and self.random.random() < INDEXED.get(sort, 0) / (1 if depth < 1 else 4):
             index = self.random.choice(bound)
             ways = {"R": ("{}", "x[{}]", "e({})", "y[{}]"), "X": ("Z({})", "{}")}.get(sort, ["{}"])
             return self.random.choice(ways).format(index)
