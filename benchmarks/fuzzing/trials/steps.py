@@ -6,17 +6,16 @@ from contextlib import suppress
 from random import Random
 
 from fuzzing.trials.model import JUNK, NODES, Model
-from fuzzing.typed.arithmetic import ONE, Unclear, Undefined
+from fuzzing.typed.arithmetic import ONE, Unclear
 from fuzzing.typed.claims import Case
 from fuzzing.typed.points import Periodic, sample
 from fuzzing.typed.syntax import read_where
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import parse, to_text
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.typed.forms import form
 from lzproofs.verify.theories.expansion import expand
 from lzproofs.verify.theories.ranges import exists_if, extensional, maximum
-from lzproofs.verify.theories.unfolding import unfold, unguard, unguarded
+from lzproofs.verify.theories.unfolding import row_of, unfold, unguard, unguarded
 
 POINTS = 4
 NAMES = "ijlnkmhT"  # They are shuffled, since the normal form has its own names for indices.
@@ -54,20 +53,15 @@ def faults(case: Case, random: Random, counts: Counter[str]) -> Iterator[str]:
 def _attempts(claim: t.Formula, random: Random) -> Iterator[Callable[[], Theorem]]:
     plain = unguarded(claim)
     parts = list(dict.fromkeys(t.walk(plain)))
-    applied = [x for x in parts if isinstance(x, t.Apply) and form(x.name)]
-    values = [
-        t.substitute(v, dict(zip(form(x.name).parameters, x.args, strict=True)))
-        for x in applied
-        if (v := form(x.name).value)
-    ]
-    parts += [x for each in values for x in t.walk(each) if isinstance(x, t.Binder)]
+    applied = [x for x in parts if isinstance(x, t.Apply) and row_of(x)]
+    parts += [x for each in applied for x in t.walk(_value(each)) if isinstance(x, t.Binder)]
     ranging = [x for x in parts if isinstance(x, t.Big | t.Binder)]
     opened = tuple(sorted({x.name for x in applied if random.random() < 0.3}))
     terms = [x for x in parts if isinstance(x, t.Expr) and x != t.INFINITY]
-    whole = plain.parts[0].right if "low" in t.free_variables(plain) else plain
-    yield lambda: expand(whole, opened)
+    probed = plain.parts[0].right if "low" in t.free_variables(plain) else plain
+    yield lambda: expand(probed, opened)
     yield lambda: unguard(claim)
-    yield lambda: exists_if(random.choice((claim, whole)))
+    yield lambda: exists_if(random.choice((claim, probed)))
     if applied:
         yield lambda: unfold(random.choice(applied))
     if ranging:
@@ -77,6 +71,11 @@ def _attempts(claim: t.Formula, random: Random) -> Iterator[Callable[[], Theorem
         yield lambda: extensional(node, other)
     if maxima := [x for x in ranging if x.kind in ("max", "choice")]:
         yield lambda: maximum(random.choice(maxima))
+
+
+def _value(term: t.Apply) -> t.Node:
+    row, arguments = row_of(term)
+    return t.substitute(row.value or term, arguments)
 
 
 def _confused(node: t.N, names: dict[str, str]) -> t.N:
@@ -94,6 +93,5 @@ def _scope(formula: t.Formula, model: Model, point: dict, random: Random) -> dic
     for name in sorted(t.free_variables(formula)):
         others = NODES if name == "ω" else [ONE] * 4 + JUNK
         usual = name in point and random.random() < 0.95
-        with suppress(Undefined):
-            scope[name] = model.code(point[name]) if usual else random.choice(others)
+        scope[name] = model.code(point[name]) if usual else random.choice(others)
     return scope

@@ -50,20 +50,13 @@ def settled(first: Number, second: Number) -> float:
     return float(second)
 
 
-def derivative(f: Function, x: Fraction) -> Number:
-    left, right = ((f(x + step) - f(x)) / step for step in (-STEP, STEP))
-    need(abs(left - right) < 1e-3 * (1 + abs(left)))
-    return Sharp((left + right) / 2)
-
-
-class Sharp(float):
-    """A rough number, but its difference from another has all the digits, for a second slope."""
-
-    def __init__(self, exact: Number) -> None:
-        self.exact = exact
-
-    def __sub__(self, other: Any) -> Any:
-        return self.exact - other.exact if isinstance(other, Sharp) else float(self) - other
+def derivative(f: Function, x: Fraction) -> float:
+    step = Fraction(1, 2**14) if (rough := isinstance(here := f(x), float)) else STEP
+    left, right = ((f(x + h) - here) / h for h in (-step, step))
+    if not (smooth := abs(left - right) < 1e-3 * (1 + abs(left))) and rough:
+        raise Unclear
+    need(smooth)
+    return float(left + right) / 2
 
 
 def limit(f: Function, target: Number) -> float:
