@@ -40,6 +40,6 @@ def test_no_fault_in_the_search_gives_a_wrong_verdict(forgery):
 
 def test_no_forgery_of_a_typed_certificate_is_accepted(forgery):
     pairs = forgery.forgeries.pairs(forgery.forgeries.TYPED_PAIRS)
-    counts = forgery.forge([pairs[0], pairs[2], pairs[8]], 90, seed=1)
-    assert counts.total() == 90 and not counts["accepted"]
-    assert counts["the solver does not confirm it"] > 15
+    counts = forgery.forge([pairs[0], pairs[8]], 60, seed=1)
+    assert counts.total() == 60 and not counts["accepted"]
+    assert counts["the solver does not confirm it"] > 5

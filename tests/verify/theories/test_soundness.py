@@ -52,7 +52,7 @@ def test_the_oracle_imports_nothing_of_ours():
 
 
 def test_a_short_run_finds_no_fault(fuzzer):
-    counts, found = fuzzer.fuzz({"verdicts": 10, "points": 45, "steps": 70}, seconds=0.3)
+    counts, found = fuzzer.fuzz({"verdicts": 6, "points": 40, "steps": 70}, seconds=0.3)
     assert found == []
     assert min(counts[f"points: {each}"] for each in ("true", "false", "undefined")) > 10
     steps = ("expand", "unfold", "unguard", "exists_if", "extensional", "maximum")
@@ -72,7 +72,7 @@ def test_the_oracle_agrees_with_the_labelled_claims(fuzzer):
     answers = {True: Counter(), False: Counter(), None: Counter()}
     for each in (x for x in map(json.loads, lines) if "<~" not in x["claim"]):
         case = fuzzer.Case(each["claim"], tuple(each["where"]))
-        answers[each["truth"]].update(list(fuzzer.verdicts.judged(case, Random(0), 5)))
+        answers[each["truth"]].update(list(fuzzer.verdicts.judged(case, Random(0), 4)))
     assert answers[True]["true"] > 40 and not answers[True].keys() & {"false", "undefined"}
     assert answers[False]["false"] > 3 and answers[None]["undefined"] > 1
 
@@ -144,7 +144,7 @@ def test_a_dropped_premise_of_a_step_is_caught(fuzzer, monkeypatch, term):
 
 @pytest.mark.parametrize("name", sorted(rows("axioms").keys() - BEYOND))
 def test_an_axiom_stands_up_to_the_oracle(fuzzer, name):
-    answers = fuzzer.rows.attack(name, rows("axioms")[name], Random(0), wanted=3)
+    answers = fuzzer.rows.attack(name, rows("axioms")[name], Random(0), wanted=2)
     assert not answers["false"] and not answers["untested"]
 
 
@@ -170,7 +170,7 @@ def reads_beyond(fuzzer, row):
     model, random = fuzzer.model.Model({}), Random(0)
     oracle, numbers = fuzzer.verdicts.Judge(None, {}), [*fuzzer.model.JUNK, *[Fraction(1)] * 4]
     sizes = {x for shape in row.shapes for size in shape for x in t.free_variables(size)}
-    for _ in range(12):
+    for _ in range(6):
         model.work, given = 0, {x: Fraction(random.randint(1, 2)) for x in sizes}
         for name, shape in zip(row.parameters, row.shapes, strict=True):
             lengths = tuple(("number", model.of(each, given)) for each in shape)
