@@ -7,8 +7,11 @@ gives contractions, comparisons with fixed points and bounds by residuals, in an
 
 from contextlib import suppress
 from functools import partial
+from math import inf
 from typing import cast
 
+from lzproofs.machine import cpu_time
+from lzproofs.verify.kernel.functions import ZERO
 from lzproofs.verify.kernel.terms import has_value
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -27,6 +30,7 @@ from lzproofs.verify.provers.structured.tracing import trace
 from lzproofs.verify.theories.unfolding import unguarded
 
 MAX_FAULTS = 6
+RESERVE = 0.1  # of the time that is left, for other tactics
 
 
 def by_averages(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
@@ -41,7 +45,16 @@ def by_averages(known: Knowledge, formula: Formula, depth: int) -> Theorem | Non
     asked.add((known, formula))
     if "averages" in known.tried or formula == has_value(getattr(formula, "left", t.PI)):
         return None
-    known = known.but(tried=known.tried | {"averages"})
+    run, before = known.run, known.run.deadline
+    if run.end < inf:  # It is tried only once, and so gets more than the share of one depth.
+        run.deadline = max(before, run.end - RESERVE * (run.end - cpu_time()))
+    try:
+        return _at_once_or_by_induction(known.but(tried=known.tried | {"averages"}), formula)
+    finally:
+        run.deadline = before
+
+
+def _at_once_or_by_induction(known: Knowledge, formula: Formula) -> Theorem | None:
     with suppress(Refused):
         if isinstance(formula, t.Compare):
             return balanced(known, formula)
@@ -108,7 +121,7 @@ def _needed(survey: Survey, programmes: list[Programme]) -> list[ProgrammeRow]:
 
 def _widened(survey: Survey) -> bool:
     more = partial(recalling.enrich, survey, balanced)
-    return more(FAR) or survey.compare_operands() or more(UTMOST)
+    return more(FAR) or survey.compare_operands() or survey.compare_operands(ZERO) or more(UTMOST)
 
 
 def _placed(row: ProgrammeRow) -> Formula:

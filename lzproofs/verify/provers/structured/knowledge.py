@@ -49,6 +49,9 @@ class Run:
     trace: bool = False
     is_false: Callable[["Knowledge", Formula], bool] = lambda *_: False  # at a sampled point
 
+    def __post_init__(self) -> None:
+        self.end = self.deadline  # of the whole proof
+
     def seconds_left(self) -> float:
         if (left := self.deadline - cpu_time()) <= 0:
             raise OutOfTime

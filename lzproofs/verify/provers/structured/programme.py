@@ -26,7 +26,7 @@ MAX_ROWS, RESOURCES, MAX_DRAWS = 9000, 6_000_000, 400
 RANGES = (
     ((5, 9), (600, 640)),
     ((20, 40), (20, 40)),
-    ((300, 900), (930, 960)),
+    ((3000, 9000), (930, 960)),
     ((3, 990), (3, 990)),
 )
 CONSTANT: Entry = (ONE, frozenset())
@@ -218,7 +218,7 @@ class Programme:
         """First by transitions, then over one of two indices, and last over the other."""
         faulty = self.survey.averager.faulty
         places = [each for each in self.survey.places if each not in faulty]
-        moved = {each.index for each in places if each.is_transition}
+        moved = self.survey.moved()
         waiting = [row for row in self._first_rows() if row.fact not in faulty]
         for row in list(waiting):
             keys = [key for key in row.options[0] if self.free(key)]

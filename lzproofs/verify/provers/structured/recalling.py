@@ -225,7 +225,19 @@ def _close_weights(survey: Survey) -> Iterator[Lead]:
             }
             for each in choices:
                 values = dict(zip(("n", "e", "low", "high"), (size, *each), strict=True))
-                yield citable("averages-apart").at(binding | values)
+                lead = citable("averages-apart").at(binding | values)
+                yield replace(lead, prove=partial(_with_bounds, survey, entry, lead))
+
+
+def _with_bounds(survey: Survey, entry: Expr, lead: Lead, known: Knowledge, depth: int) -> Theorem:
+    """The bounds on the entry may have come from lemmas."""
+    facts = (
+        x
+        for x in survey.facts.values()
+        if [*map(standard, outermost(normal(x.formula)))] == [entry]
+    )
+    leads = dict.fromkeys(x.lead for x in facts if x.lead and x.lead not in known.leads)
+    return lead.prove(known.knowing(*leads), depth)
 
 
 def _equal_weights(survey: Survey) -> Iterator[Lead]:
@@ -238,7 +250,12 @@ def _equal_weights(survey: Survey) -> Iterator[Lead]:
         values = {x: survey.averager.index(high) for x, _, high in others} | {last: SUMMED}
         gap = gap_of(cast(t.Compare, t.substitute(fact, values)))
         places = [x for x in survey.places if x.unity and x.term in outermost(normal(gap))]
-        for term, place in list(survey.averaged) if fact != has_value(fact.left) else ():
-            if place in places and "exp" not in heads(gap):
-                weight = t.substitute(term, {place.index: SUMMED})
-                yield summands._summed(fact, [(SUMMED.name, ONE, size)], weight, gap, [clause.lead])
+        if not places or fact == has_value(fact.left) or "exp" in heads(gap):
+            continue
+        index = places[0].index
+        entries = [
+            x for x in survey.atoms if index in t.free_variables(x) and head(x) in ("sum", "entry")
+        ]
+        for term in survey.vectors() if index in survey.moved() else entries:
+            weight = t.substitute(term, {index: SUMMED})
+            yield summands._summed(fact, [(SUMMED.name, ONE, size)], weight, gap, [clause.lead])

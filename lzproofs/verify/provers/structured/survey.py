@@ -7,7 +7,7 @@ from itertools import permutations, product
 from typing import cast
 
 from lzproofs.verify.kernel import ring
-from lzproofs.verify.kernel.functions import ONE, ZERO
+from lzproofs.verify.kernel.functions import ONE
 from lzproofs.verify.kernel.terms import standard
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.language import tree as t
@@ -67,7 +67,6 @@ class Survey:
         self.atoms: dict[Expr, None] = {}
         self.operands: dict[Expr, None] = {}
         self.terms: dict[Expr, None] = {}
-        self.averaged: dict[tuple[Expr, IndexPlace], None] = {}
         self.timed: list[HornClause] = []  # those that wait for terms of their sequences
         self.seen: set[object] = set()
         self._find_indices()
@@ -189,9 +188,8 @@ class Survey:
             for atom, place in new:
                 if found := self._operand(atom, place):
                     self._note(compare(found, "==", 0))
-                    if place.index in t.free_variables(found):
-                        self.averaged[found, place] = None
-                        self.operands.update({found: None} if place.is_transition else {})
+                    if place.is_transition and place.index in t.free_variables(found):
+                        self.operands[found] = None
                 elif head(atom) == "*":
                     self._drop_unity(atom, place)
 
@@ -227,6 +225,10 @@ class Survey:
                     return standard(normal(t.substitute(rest, {SUMMED.name: t.Var(place.index)})))
         return None
 
+    def moved(self) -> set[str]:
+        """The indices that some transition averages over."""
+        return {each.index for each in self.places if each.is_transition}
+
     def vectors(self) -> list[Expr]:
         return list(self.operands)[:MAX_OPERANDS]
 
@@ -251,10 +253,10 @@ class Survey:
                     found += self.bounds(rest, sign)
         return found[:2]
 
-    def compare_operands(self) -> bool:
-        """Note the most by which each exceeds another, or 0. Whether any of these is new."""
+    def compare_operands(self, *more: Expr) -> bool:
+        """Note the most by which each exceeds another. Whether any of these is new."""
         before = len(self.atoms)
-        gaps = [x - y for x, y in permutations([*self.vectors(), ZERO], 2)]
+        gaps = [x - y for x, y in permutations([*self.vectors(), *more], 2)]
         stated = (x.args[0] for x in self.atoms if isinstance(x, t.Op) and x.name == "abs")
         for term in (self.entry(gap_of(self.goal))[0], *stated):
             own = [
