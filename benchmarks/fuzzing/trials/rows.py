@@ -11,13 +11,15 @@ from fuzzing.typed.chance import judge
 from fuzzing.typed.points import sample
 from fuzzing.typed.syntax import Tree, Unread, Where, names, read, read_where
 
-SAMPLES = 60
+SAMPLES, UNCLEAR = 400, 7  # An unclear point is slow, so it counts as several.
 OF_X = "Z := g(X)"
 MEETING = {
     "null-vector": "x := column(eigenvectors(transpose(A)*A), 1)",
     "rayleigh-attained": "x := column(eigenvectors(A + transpose(A)), n)",
     "spectral": "U := transpose(eigenvectors(A)); w := eigenvalues(A)",
     "integral-linear": "h(x) = c*f(x) + d*g(x)",
+    "integral-order": "g(x) = abs(f(x))",
+    "integral-order-strict": "g(x) = f(x) + 1/(1 + x^2)",
     "integral-substitution": "g(x) = k*f(c*x + d)",
     "integral-logarithmic": "b := exp(-a); g(y) = f(exp(-y))*exp(-y)",
     "fundamental-theorem": "f(x) = diff(F(x), x)",
@@ -39,11 +41,11 @@ def attack(name: str, row: dict, random: Random, wanted: int) -> Counter[str]:
             where.hypotheses = [x for x in where.hypotheses if "Z" not in names(x)]
         for claim, given in _conjuncts(read(row["claim"]), where):
             seen = Counter[str]()
-            while seen.total() < SAMPLES * wanted and seen["true"] + seen["likely"] < wanted:
+            while seen.total() < SAMPLES and seen["true"] + seen["likely"] < wanted:
                 answer = "unclear"
                 with suppress(Unclear):
                     answer = judge(claim, given, sample(given, random), classical=True)
-                seen[answer] += 1 + SAMPLES // 10 * (answer == "unclear")
+                seen[answer] += UNCLEAR if answer == "unclear" else 1
             answers += seen + Counter(untested=not seen.keys() & {"true", "likely", "false"})
     except Unread:
         answers["untested"] += 1

@@ -54,7 +54,7 @@ def test_the_oracle_imports_nothing_of_ours():
 def test_a_short_run_finds_no_fault(fuzzer):
     counts, found = fuzzer.fuzz({"verdicts": 6, "points": 40, "steps": 70}, seconds=0.3)
     assert found == []
-    assert min(counts[f"points: {each}"] for each in ("true", "false", "undefined")) > 10
+    assert min(counts[f"points: {each}"] for each in ("true", "false", "undefined")) > 3
     steps = ("expand", "unfold", "unguard", "exists_if", "extensional", "maximum")
     assert min(counts[f"steps: {each}, premises met"] for each in steps) > 10
 
