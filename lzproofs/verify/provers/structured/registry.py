@@ -15,7 +15,7 @@ UNFOLDINGS = (
     ("maxima.maxima", 0),
     ("grams.bounds", 1),
     ("citations.translations", 1),
-    ("distributions.events.first_outcomes", 1),
+    ("distributions.masses.first_outcomes", 1),
 )
 SOURCES = (
     ("rewriting.definitions", 0),
@@ -56,6 +56,7 @@ OPENERS = (
     ("eigenvectors.by_rayleigh", 1),
     ("chance.exponentials.above_a_mean", 1),
     ("evident.by_signs", 0),
+    ("distributions.masses.without_totals", 1),
 )
 CLOSERS = (
     ("connectives.predicate", 0),

@@ -57,8 +57,8 @@ def _holds(statement: Statement, meant: Meaning, run: Run) -> tuple[Theorem, tup
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
-    run.is_false = _sampled(statement, known)
     known = with_positive_weights(known)
+    run.is_false = _sampled(statement, known)
     for hint, own in zip(closed(statement).hints, statement.hints, strict=True):
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
             known = with_hint(known, replace(own, content=hint.content), statement)

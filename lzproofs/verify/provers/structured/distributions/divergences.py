@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from lzproofs.verify.kernel.functions import ONE
+from lzproofs.verify.kernel.functions import ONE, ZERO
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr
 from lzproofs.verify.provers.structured.citations import citable
+from lzproofs.verify.provers.structured.distributions.exponential_weights import written_out
 from lzproofs.verify.provers.structured.entry_bounds import INDEX, linear_parts, vector_of
 from lzproofs.verify.provers.structured.leads import Lead
-from lzproofs.verify.provers.structured.normal_forms import heads
+from lzproofs.verify.provers.structured.normal_forms import head, heads
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.theories.polynomials import operands
 
 Component = tuple[Expr, Expr]
 """A weight, and a vector."""
@@ -22,8 +24,11 @@ def bounds(question: Question, terms: list[Expr]) -> Iterator[Lead]:
             case t.Apply("KL") if question.is_new("mixture", question.normal(term)):
                 yield from _of_divergence(question, term)
                 yield from _by_the_goal(question, term)
+                yield from _of_a_step(question, term)
             case t.Apply("entropy") if question.is_new("mixture", question.normal(term)):
                 yield from _of_entropy(question, term)
+            case t.Big(body=t.Op("abs", (entry,)), index=i, low=t.Num(1), high=n):
+                yield from _of_a_gap(question, vector_of(t.substitute(entry, {i: INDEX}), n), n)
             case t.Op("log", (t.Big(body=t.Op("exp", (score,)), index=i, low=t.Num(1), high=n),)):
                 scores = vector_of(t.substitute(score, {i: INDEX}), n)
                 if question.is_new("mixture", question.normal(term)):
@@ -51,6 +56,13 @@ def _of_entropy(question: Question, term: t.Apply) -> Iterator[Lead]:
     if len(parts := _components(question, x, n)) == 2:
         (a, p), (b, r) = parts
         yield citable("entropy-of-mixture").at({"n": n, "x": x, "a": a, "p": p, "b": b, "r": r})
+
+
+def _of_a_gap(question: Question, x: Expr, n: Expr) -> Iterator[Lead]:
+    if len(parts := _components(question, x, n)) == 2:
+        (a, p), (b, q) = parts
+        if question.normal(a + b) == ZERO and question.normal(a * a) != ONE:
+            yield citable("variation-scaled").at({"n": n, "x": x, "c": a, "p": p, "q": q})
 
 
 def _of_scores(question: Question, z: Expr, n: Expr) -> Iterator[Lead]:
@@ -88,12 +100,25 @@ def _shared(
             yield p, r
 
 
+def _of_a_step(question: Question, term: t.Apply) -> Iterator[Lead]:
+    """Where the second law is a prior times exponential weights, as in mirror descent."""
+    u, q, n = term.args
+    entry = t.Apply("entry", (q, INDEX))
+    for part in linear_parts(written_out(question.known, entry), frozenset({INDEX.name})):
+        match sorted(operands(part, "*"), key=lambda x: head(x) == "exp"):
+            case [mass, t.Op("exp", (score,))]:
+                p, v = vector_of(mass, n), vector_of(score, n)
+                yield citable("mirror-step").at({"n": n, "u": u, "p": p, "q": q, "v": v})
+
+
 def _by_the_goal(question: Question, term: t.Apply) -> Iterator[Lead]:
     """A logarithm may bound the likelihood ratio, and a high power asks for a finer bound."""
     binding = dict(zip("pqn", term.args, strict=True))
-    for each in dict.fromkeys(t.walk(question.normal(question.goal))):
+    for each in dict.fromkeys(t.walk(t.And((question.goal, question.normal(question.goal))))):
         match each:
             case t.Op("log", (c,)) if each in question.terms and "sum" not in heads(c):
+                for least in (c, ONE / c):
+                    yield citable("kl-below-least-mass").at({**binding, "c": least})
                 yield citable("kl-of-bounded-ratio").at({**binding, "c": c})
                 yield citable("kl-of-bounded-inverse-ratio").at({**binding, "c": c})
             case t.Op("^", (t.Big(), t.Num(k))) if k > 2:

@@ -28,6 +28,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     monomials,
     normal,
     outermost,
+    root,
 )
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.provers.structured.sums import is_finite_sum
@@ -65,12 +66,27 @@ def regrets(question: Question, _: list[Expr]) -> Iterator[Lead]:
         return
     for term in outermost(question.normal(question.goal)):
         for game in _games(question.known, term):
+            if ROUND in t.walk(game.rate):
+                yield from _with_a_falling_rate(question, game)
+                continue
             for name, more in _comparators(question, game):
                 mixed = _instance(name, {**game.binding, **more})
                 bound = {**game.binding, "M": cast(t.Compare, mixed.formula).right}
                 for lemma, ends in _bounds(question, game):
                     regret = _instance(lemma, {**bound, **ends})
                     yield Lead(regret.formula, partial(_regret, game, mixed, regret))
+
+
+def _with_a_falling_rate(question: Question, game: Game) -> Iterator[Lead]:
+    for a, b in intervals(question, game.loss, ROUND.name):
+        binding = {**game.binding, **_of_the_round("eta", game.rate), "a": a, "b": b}
+        binding["c"] = normal(t.substitute(game.rate, {ROUND.name: ONE}))
+        lead = _instance("hedge-anytime" if _calls(game.rate) else "hedge-root-rate", binding)
+        yield Lead(lead.formula, partial(_deeply, lead))
+
+
+def _deeply(lead: Lead, known: Knowledge, _: int) -> Theorem:
+    return lead.prove(known, FAR)
 
 
 def _instance(name: str, binding: Binding) -> Lead:
@@ -125,6 +141,11 @@ def _calls(node: t.Node, *names: str) -> bool:
     return any(isinstance(x, t.Call) and (not names or x.name in names) for x in t.walk(node))
 
 
+def _is_a_rate(factor: Expr) -> bool:
+    """A sequence of numbers that is the same for all the experts."""
+    return isinstance(factor, t.Call) and factor.args[:1] == (ROUND,) and len(factor.args) == 1
+
+
 def _coefficient(known: Knowledge, weight: Expr) -> tuple[int, Expr] | None:
     """The sign and the size of the constant that multiplies the losses in the weight's exponent."""
     for each in (x for meaning in _meanings(known, weight) for x in t.walk(meaning)):
@@ -132,7 +153,7 @@ def _coefficient(known: Knowledge, weight: Expr) -> tuple[int, Expr] | None:
             exponent = each.args[0]
             exponent = exponent if each.name == "exp" else t.Apply("entry", (exponent, INDEX))
             for c, factors in monomials(normal(unguarded(exponent))):
-                fixed = [x for x in factors if not _calls(x)]
+                fixed = [x for x in factors if not _calls(x) or _is_a_rate(x)]
                 if fixed != factors and not any(head(x) == "log" and _calls(x) for x in factors):
                     return (1 if c > 0 else -1), as_term(abs(c), fixed)
     return None
@@ -190,7 +211,7 @@ def _regret(game: Game, mixed: Lead, regret: Lead, known: Knowledge, _: int) -> 
 def _updates(known: Knowledge, game: Game) -> Iterator[Lead]:
     """That weights which are written as shares of a total are updated as the lemmas assume."""
     with suppress(Refused):
-        for _, factors in monomials(_written_out(known, game.weight)):
+        for _, factors in monomials(written_out(known, game.weight)):
             share = product(each for each in factors if INDEX in t.walk(each))
             if isinstance(share, t.Op) and share.name == "exp":
                 scores = game.sequence("z", share.args[0])
@@ -200,17 +221,19 @@ def _updates(known: Knowledge, game: Game) -> Iterator[Lead]:
                 yield _instance("weights-in-proportion", {**game.binding, **masses})
 
 
-def _written_out(known: Knowledge, weight: Expr) -> Expr:
+def written_out(known: Knowledge, weight: Expr) -> Expr:
     """By its definition or its equation, unless that is a recursion."""
     call = weight.args[0] if isinstance(weight, t.Apply) and weight.name == "entry" else weight
     if isinstance(call, t.Call) and (function := known.run.functions.get(call.name)):
         if not _calls(function.body, call.name):
             body = unguarded(function(*call.args))
             weight = body if call == weight else t.Apply("entry", (body, INDEX))
-    elif isinstance(call, t.Call):
+    elif isinstance(call, t.Call | t.Var):
         for clause in known.clauses:
             match clause.conclusion:
-                case t.Compare("==", left, right) if not _calls(right, call.name):
+                case t.Compare("==", left, right) if root(left) == call.name and not _calls(
+                    right, call.name
+                ):
                     for found in matches(left, weight, clause.names, {}):
                         weight = unguarded(t.substitute(right, split(found)[0]))
     return normal(weight, ("softmax",))
