@@ -15,6 +15,7 @@ from lzproofs.verify.provers.structured.knowledge import FAR, Knowledge, Unshown
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.normal_forms import heads, normal, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.provers.structured.strategy import by_any_tactic
 from lzproofs.verify.theories.expansion import expand
 
 
@@ -44,7 +45,9 @@ def _with_one_for(total: Expr, known: Knowledge, formula: Formula, depth: int) -
         before = infer.tautology(defined(plain), same)
         after = infer.substituted(before, replaced(defined(plain), total, t.Var("□")), {"□": unit})
         inner = inner.knowing(after)
-    back = infer.substituted(inner.show(simpler, depth), template, {"□": infer.flipped(unit)})
+    # `show` would first try it in floats, where an expanded variance loses all its digits.
+    found = by_any_tactic(inner, simpler, depth)
+    back = infer.substituted(found, template, {"□": infer.flipped(unit)})
     return infer.tautology(formula, same, back)
 
 
