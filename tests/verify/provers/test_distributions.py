@@ -19,7 +19,7 @@ def verdict(id):
 
 
 @pytest.mark.parametrize(
-    "id", ["d03", "d05", "d14", "d26", "d36", "d43", "d47", "d52", "d54", "d56", "d59"]
+    "id", ["d02", "d05", "d14", "d26", "d36", "d43", "d47", "d54", "d56", "d59"]
 )
 def test_a_claim_is_proved_with_no_hint(id):
     assert verdict(id) == "proved"

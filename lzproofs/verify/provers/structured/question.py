@@ -66,7 +66,7 @@ class Question:
     def below(self) -> int:
         return max(self.depth - 1, EVIDENT)
 
-    def normal(self, term: Expr) -> Expr:
+    def normal(self, term: t.N) -> t.N:
         return normal(term, self.known.opened)
 
     def heads(self) -> frozenset[str]:

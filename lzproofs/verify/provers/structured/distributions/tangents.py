@@ -176,7 +176,7 @@ def _scalar_inequality(known: Knowledge, line: Tangent, ranges: list[Interval]) 
     plain = (x.conclusion for x in known.clauses if not (x.variables or x.premises))
     facts = [x for x in plain if not outermost(x) and t.free_variables(x) & t.free_variables(goal)]
     for x in map(t.Var, values):
-        bounds = [compare(x, ">", 0), compare(x, ">=", 0)]
+        bounds: list[t.Formula] = [compare(x, ">", 0), compare(x, ">=", 0)]
         bounds += (each for low, high in ranges for each in between(x, low, high)[-2:])
         facts += (each for each in bounds if known.attempt(t.substitute(each, values)))
     known.search(defined(t.substitute(goal, values)), NEAR)
