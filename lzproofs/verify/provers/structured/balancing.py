@@ -24,7 +24,8 @@ from lzproofs.verify.provers.structured.inducting import by_induction
 from lzproofs.verify.provers.structured.knowledge import EVIDENT, FAR, UTMOST, Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, is_quantified, meaning_of
 from lzproofs.verify.provers.structured.normal_forms import normal, outermost
-from lzproofs.verify.provers.structured.programme import RANGES, Programme, ProgrammeRow, sample
+from lzproofs.verify.provers.structured.parameters import RANGES, sample
+from lzproofs.verify.provers.structured.programme import Programme, ProgrammeRow
 from lzproofs.verify.provers.structured.survey import Survey, is_unity
 from lzproofs.verify.provers.structured.tracing import trace
 from lzproofs.verify.theories.unfolding import unguarded

@@ -1,4 +1,4 @@
-"""For proofs of lemmas: a maximum over the arrays of n integers from 1 to m, written `best`."""
+"""Steps for the `tactic` lines of proofs, most of them on `best`, a maximum over arrays."""
 
 from typing import cast
 
@@ -44,7 +44,5 @@ def instance(known: Knowledge, goal: Formula, term: Expr) -> Theorem:
 def unfolded(known: Knowledge, goal: Formula, form: t.Apply) -> Theorem:
     """An equation that holds once the form is replaced by its value, with no normal form taken."""
     template = replaced(cast(t.Compare, goal).left, form, t.Var("□"))
-    equation = rewriting._replacing(
-        template, lambda *_: known.detach(unfold(form), FAR), known, FAR
-    )
+    equation = rewriting.replacing(template, lambda *_: known.detach(unfold(form), FAR), known, FAR)
     return restated(known, goal, equation)

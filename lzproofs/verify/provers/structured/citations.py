@@ -141,7 +141,7 @@ def _instances(
             found = _bindings(question, row, row.trees.triggers[position])
             found = (each for b in found for each in _with_ends(question, row, b))
             complete = (b for b in found if b.keys() >= row.unknowns and _fits(question, row, b))
-            new = (b for b in complete if question.is_new(row, *_key(question, b)))
+            new = (b for b in complete if question.is_new(row, *binding_key(question, b)))
             for binding in list(islice(new, MAX_INSTANCES)):
                 before = len(question.terms)
                 with suppress(Refused):
@@ -168,11 +168,11 @@ def _with_ends(question: Question, row: Citable, binding: Binding) -> Iterator[B
     low, text, high = row.row["between"]
     entry = t.Apply("entry", (bound_in(row.notation.term(text)[0], binding), INDEX))
     varies = INDEX.name in t.free_variables(question.normal(entry))
-    if varies and question.is_new("between", row, *_key(question, binding)):
+    if varies and question.is_new("between", row, *binding_key(question, binding)):
         yield from ({**binding, low: a, high: b} for a, b in intervals(question, entry))
 
 
-def _key(question: Question, binding: Binding) -> Iterator[tuple]:
+def binding_key(question: Question, binding: Binding) -> Iterator[tuple]:
     """The same for two bindings that differ only in how their arrays are written."""
     for name, value in binding.items():
         yield (

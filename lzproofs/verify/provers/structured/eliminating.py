@@ -173,7 +173,7 @@ class Elimination:
         steps = [row for _, row in parts]
         for k, (factor, row) in enumerate(parts):
             values += (f"c{k}", factor), (f"x{k}", gap_of(cast(t.Compare, row.conclusion)))
-            steps += filter(None, [not _is_equation(row) and self._sign(factor)])
+            steps += filter(None, [None if _is_equation(row) else self._sign(factor)])
         instance = logic.instance(general, tuple(values), ())
         conclusion = cast(t.Implies, instance.conclusion).conclusion
         return infer.linear(normal(conclusion), infer.unconditional(instance), *steps)
@@ -207,7 +207,7 @@ def _signed(facts: tuple[Formula, ...], term: Expr) -> Theorem | None:
 @cache
 def _combination(relations: tuple[str, ...]) -> Theorem:
     """The sign of c0*x0 + c1*x1, where each x stands in its relation to 0."""
-    terms, premises = [], []
+    terms, premises = list[Expr](), list[Formula]()
     for k, relation in enumerate(relations):
         c, x = t.Var(f"c{k}"), t.Var(f"x{k}")
         terms.append(c * x)

@@ -3,44 +3,24 @@
 It only says which rows a goal needs. They are then proved, for all values of the parameters.
 """
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, reduce
-from random import Random
 from typing import cast
 
 from lzproofs.verify.kernel import ring
 from lzproofs.verify.kernel.functions import ONE
 from lzproofs.verify.kernel.terms import standard
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.tree import Expr, Formula
+from lzproofs.verify.language.tree import Expr
 from lzproofs.verify.provers.structured.averages import SUMMED, EntryFact, IndexPlace
 from lzproofs.verify.provers.structured.normal_forms import gap_of, monomials, normal, outermost
+from lzproofs.verify.provers.structured.parameters import number
 from lzproofs.verify.provers.structured.survey import Entry, Survey, base_of
 
-MAX_ROWS, RESOURCES, MAX_DRAWS = 9000, 6_000_000, 400
-# In thousandths, for a variable with no upper bound and for one that has one. Errors are at first
-# small, so that a bound which is trivial for large ones does not serve.
-RANGES = (
-    ((5, 9), (600, 640)),
-    ((20, 40), (20, 40)),
-    ((3000, 9000), (930, 960)),
-    ((3, 990), (3, 990)),
-)
+MAX_ROWS, RESOURCES = 9000, 6_000_000
 CONSTANT: Entry = (ONE, frozenset())
-ARITHMETIC = {
-    "+": lambda x, y: x + y,
-    "-": lambda x, y: x - y,
-    "*": lambda x, y: x * y,
-    "/": lambda x, y: x / y,
-    "^": lambda x, y: x**y if abs(y) < 200 else math.pow(x, y),
-    "neg": lambda x: -x,
-    "abs": abs,
-    "min": min,
-    "max": max,
-} | {name: getattr(math, name) for name in ("sqrt", "exp", "log", "floor", "ceil")}
 
 Linear = Mapping[Entry, Fraction]
 
@@ -54,59 +34,6 @@ class ProgrammeRow:
     fact: EntryFact | None = None
     places: tuple[IndexPlace, ...] = ()
     origin: object = None  # of the row from which it was moved to those places
-
-
-def number(term: Expr, values: Mapping[str, Fraction]) -> Fraction | None:
-    match term:
-        case t.Num(value):
-            return value
-        case t.Var(name):
-            return values.get(name)
-        case t.Op(name, args) if name in ARITHMETIC:
-            try:
-                found = ARITHMETIC[name](*(number(each, values) for each in args))
-                return Fraction(f"{found:.6g}" if isinstance(found, float) else found)
-            except (ArithmeticError, ValueError, TypeError):
-                return None
-    return None
-
-
-def sample(variables: Iterable[t.Variable], plain: list[Formula], seed: int) -> dict[str, Fraction]:
-    """Values, mostly between 0 and 1, at which the comparisons hold if that can be had."""
-    random, integer = Random(seed), {each.name: each.integer for each in variables}
-    facts = [x for x in plain if isinstance(x, t.Compare) and x.relation != "!="]
-    marks = [x.value for each in facts for x in t.walk(each) if isinstance(x, t.Num)] or [0]
-
-    capped = {x.left.name for x in facts if isinstance(x.left, t.Var) and x.relation[0] == "<"}
-
-    def draw(name: str, wide: bool) -> Fraction:
-        if integer[name]:
-            return Fraction(
-                random.randint(0, random.choice((6, 150))) if wide else random.randint(2, 5)
-            )
-        share = Fraction(random.randint(*RANGES[seed][name in capped]), 997)
-        return (
-            random.choice(marks)
-            + share * random.choice((-1, 1)) * Fraction(10) ** random.randint(-2, 1)
-            if wide
-            else share
-        )
-
-    def is_met(fact: t.Compare) -> bool:
-        gap = number(gap_of(fact), values)
-        return gap is None or (
-            gap == 0 if fact.relation == "==" else gap > 0 or (tries > 50 and gap == 0)
-        )
-
-    values = {name: draw(name, False) for name in integer}
-    for tries in range(MAX_DRAWS):
-        if not (unmet := next((each for each in facts if not is_met(each)), None)):
-            break
-        if isinstance(unmet.left, t.Var) and unmet.relation == "==":
-            values[unmet.left.name] = number(unmet.right, values) or Fraction(0)
-        elif names := sorted(t.free_variables(unmet) & integer.keys()):
-            values[name] = draw(name := random.choice(names), tries > 20 and random.random() < 0.5)
-    return values
 
 
 class Programme:

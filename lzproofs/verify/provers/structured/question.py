@@ -56,7 +56,7 @@ class Question:
         self.seen: set[object] = set()  # for sources, so that each offers a thing once
         self.brought: dict[object, set[Expr]] = {}  # the terms that each lemma added
         self.generation, self.retries = 0, MAX_RETRIES[depth]
-        self.waiting = [each for each in known.all_clauses() if _is_useful(each)]
+        self.waiting = [each for each in known.all_clauses() if is_useful(each)]
         self._unfolded = 0  # of the terms
         self.certain: list[Lead] = []  # those from which a closer has said that the goal follows
         for each in (goal, *(known.considered if depth else ())):
@@ -81,7 +81,7 @@ class Question:
                 self.by_head.setdefault(head(term), []).append(term)
 
     def offer(self, lead: Lead) -> None:
-        for clause in filter(_is_useful, lead.clauses):
+        for clause in filter(is_useful, lead.clauses):
             self._take(clause)
 
     def _take(self, clause: HornClause) -> None:
@@ -331,7 +331,7 @@ def _squared(node: t.Node) -> frozenset[Expr]:
     return frozenset() if is_opaque(node) else frozenset().union(*map(_squared, t.children(node)))
 
 
-def _is_useful(clause: HornClause) -> bool:
+def is_useful(clause: HornClause) -> bool:
     """Definedness is shown apart, and a guarded formula has its plain copy."""
     formula = clause.conclusion
     trivial = isinstance(formula, t.Compare) and formula == has_value(formula.left)

@@ -122,7 +122,7 @@ def _unfold(survey: Survey) -> None:
                     for x in subterms(normal(formula))
                     if x not in subterms(normal(survey.goal))
                 }
-                survey.add(formula, partial(rewriting._replacing, template, lead.prove, depth=0))
+                survey.add(formula, partial(rewriting.replacing, template, lead.prove, depth=0))
 
 
 def _instantiate(survey: Survey) -> None:
@@ -155,7 +155,7 @@ def _instances(survey: Survey, effort: int) -> list[Lead]:
             missing = sorted(row.unknowns - binding.keys())
             for more in product(*(_choices(survey, row, binding, name) for name in missing)):
                 full = {**binding, **dict(zip(missing, more, strict=True))}
-                if survey.is_new(row, frozenset(citations._key(question, full))):
+                if survey.is_new(row, frozenset(citations.binding_key(question, full))):
                     with suppress(Refused):
                         found.append(row.at(full))
     return found
@@ -248,7 +248,7 @@ def _equal_weights(survey: Survey) -> Iterator[Lead]:
             continue
         *others, (last, _, size) = clause.spans
         values = {x: survey.averager.index(high) for x, _, high in others} | {last: SUMMED}
-        gap = gap_of(cast(t.Compare, t.substitute(fact, values)))
+        gap = gap_of(t.substitute(fact, values))
         places = [x for x in survey.places if x.unity and x.term in outermost(normal(gap))]
         if not places or fact == has_value(fact.left) or "exp" in heads(gap):
             continue
@@ -258,4 +258,4 @@ def _equal_weights(survey: Survey) -> Iterator[Lead]:
         ]
         for term in survey.vectors() if index in survey.moved() else entries:
             weight = t.substitute(term, {index: SUMMED})
-            yield summands._summed(fact, [(SUMMED.name, ONE, size)], weight, gap, [clause.lead])
+            yield summands.summed_fact(fact, [(SUMMED.name, ONE, size)], weight, gap, [clause.lead])

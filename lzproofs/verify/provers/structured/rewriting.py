@@ -91,7 +91,7 @@ def values(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 value = t.substitute(template, {"□": t.substitute(row.value, found[1])})
                 yield Lead(
                     compare(term, "==", value),
-                    partial(_replacing, template, partial(_value, array)),
+                    partial(replacing, template, partial(_value, array)),
                 )
 
 
@@ -112,7 +112,7 @@ def equations(question: Question, _: list[Expr]) -> Iterator[Lead]:
                 if part in inner and question.is_new("equation", term, (part, new)):
                     template = replaced(term, part, t.Var("□"))
                     before, after = (t.substitute(template, {"□": x}) for x in (old, new))
-                    yield Lead(compare(before, "==", after), partial(_replacing, template, prove))
+                    yield Lead(compare(before, "==", after), partial(replacing, template, prove))
 
 
 def within_functions(question: Question, lead: Lead) -> Iterator[Lead]:
@@ -130,7 +130,7 @@ def within_functions(question: Question, lead: Lead) -> Iterator[Lead]:
         for term in (x for x in subterms(question.normal(question.goal)) if isinstance(x, t.Op)):
             if (template := replaced(term, old, t.Var("□"))) != term:
                 after = t.substitute(template, {"□": same.right})
-                yield Lead(compare(term, "==", after), partial(_replacing, template, prove))
+                yield Lead(compare(term, "==", after), partial(replacing, template, prove))
 
 
 Equation = tuple[Expr, Expr, Expr, Prove]
@@ -205,7 +205,7 @@ def congruent(known: Knowledge, old: Expr, new: Expr, depth: int) -> Theorem:
     return tautology(same, step, *map(known.show, ends), known.introducing(terms, termwise))
 
 
-def _replacing(template: Expr, prove: Prove, known: Knowledge, depth: int) -> Theorem:
+def replacing(template: Expr, prove: Prove, known: Knowledge, depth: int) -> Theorem:
     equation = prove(known, depth)
     before = t.substitute(template, {"□": infer.sides(equation)[0]})
     same = known.show(has_value(before), depth)

@@ -38,7 +38,7 @@ def totals(question: Question, _: list[Expr]) -> Iterator[Lead]:
             )
             sums = filter(is_finite_sum, outermost(question.normal(summed(spans, gap))))
             if any(x in question.terms for x in sums) and question.is_new("total", clause):
-                yield _summed(clause.conclusion, spans, ONE, gap, [clause.lead])
+                yield summed_fact(clause.conclusion, spans, ONE, gap, [clause.lead])
 
 
 def weighted(question: Question, _: list[Expr]) -> Iterator[Lead]:
@@ -71,7 +71,7 @@ def by_lemmas(question: Question, _: list[Expr]) -> Iterator[Lead]:
                     if _is_a_bound(fact) and _is_linear_in(
                         question, gap := gap_of(cast(t.Compare, fact)), factor
                     ):
-                        yield _summed(fact, spans, weight, gap, [])
+                        yield summed_fact(fact, spans, weight, gap, [])
 
 
 def _sums(question: Question) -> list[Expr]:
@@ -103,7 +103,7 @@ def _weighted(question: Question, term: Expr, clause: HornClause) -> Iterator[Le
             for binding in matches(pattern, factor, clause.names, {})[:1]:
                 gap = t.substitute(gap_of(fact), split(binding)[0])
                 if binding.keys() == clause.names and _is_linear_in(question, gap, factor):
-                    yield _summed(fact, spans, weight, gap, [clause.lead])
+                    yield summed_fact(fact, spans, weight, gap, [clause.lead])
 
 
 def _renamed(known: Knowledge, spans: list[Span], body: Expr) -> tuple[list[Span], Expr]:
@@ -132,7 +132,9 @@ def _factors(known: Knowledge, term: Expr) -> Iterator[tuple[list[Span], Expr, E
         yield [x for x in spans if x != span], outside, summed([span], product(inside))
 
 
-def _summed(fact: Formula, spans: list[Span], weight: Expr, gap: Expr, leads: list[Lead]) -> Lead:
+def summed_fact(
+    fact: Formula, spans: list[Span], weight: Expr, gap: Expr, leads: list[Lead]
+) -> Lead:
     """The sum of the weight times the gap, which the leads, or else the library, give a sign."""
     relation = "==" if cast(t.Compare, fact).relation == "==" else ">="
 

@@ -32,7 +32,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     outermost,
     subterms,
 )
-from lzproofs.verify.provers.structured.question import _is_useful
+from lzproofs.verify.provers.structured.question import is_useful
 from lzproofs.verify.theories import ranges
 from lzproofs.verify.theories.polynomials import nest, operands, summed
 
@@ -104,7 +104,7 @@ class Survey:
 
     def offer(self, lead: Lead) -> None:
         for clause in lead.clauses:
-            if _is_useful(clause) and isinstance(clause.conclusion, t.Compare):
+            if is_useful(clause) and isinstance(clause.conclusion, t.Compare):
                 if timed_calls(clause):
                     self.timed.append(clause)
                 else:
@@ -246,7 +246,7 @@ class Survey:
             terms = list(monomials(normal(gap_of(fact.formula))))
             c = next((k for k, x in terms if standard(ring.product(x)) == atom), 0)
             if sign * c < 0:
-                rest = normal(t.Num(scale) * (atom - gap_of(fact.formula) / t.Num(c)))
+                rest = normal(t.Num(scale) * (atom - gap_of(fact.formula) / t.expression(c)))
                 if not self.averager.indices(rest):
                     found.append(rest)
                 elif len(terms) == 2 and self.averager.indices(rest) < self.averager.indices(atom):
