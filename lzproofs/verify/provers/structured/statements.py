@@ -76,9 +76,15 @@ def _holds(statement: Statement, meant: Meaning, run: Run) -> tuple[Theorem, tup
     return general, narrated(claim, run.reasons)
 
 
+def _waits_for_a_mean(hypothesis: Formula) -> bool:
+    """A mean exists by the hypotheses on conditional laws and finiteness, so those come first."""
+    kinds = {each.kind for each in t.walk(hypothesis) if isinstance(each, t.Binder)}
+    return "mean" in kinds and "finite" not in kinds
+
+
 def _with_hypotheses(known: Knowledge, meant: Meaning) -> tuple[Knowledge, list[Theorem]]:
     """A hypothesis counts once it is shown to be defined, which may take another."""
-    pending, found = list(meant.hypotheses), []
+    pending, found = sorted(meant.hypotheses, key=_waits_for_a_mean), []
     for depth in (EVIDENT, EVIDENT, NEAR, FAR, UTMOST):
         for each in list(pending):
             if defined(each) != t.TRUE and defined(each) in t.conjuncts(meant.admission(each)):
