@@ -28,7 +28,8 @@ ARITHMETIC: dict[str, Callable] = {
     "abs": abs,
     "min": min,
     "max": max,
-} | {name: getattr(math, name) for name in ("sqrt", "exp", "log", "floor", "ceil")}
+    **{name: getattr(math, name) for name in ("sqrt", "exp", "log", "floor", "ceil")},
+}
 
 
 def number(term: Expr, values: Mapping[str, Fraction]) -> Fraction | None:
