@@ -112,8 +112,9 @@ def _of_a_step(question: Question, term: t.Apply) -> Iterator[Lead]:
 
 
 def _by_the_goal(question: Question, term: t.Apply) -> Iterator[Lead]:
-    """A logarithm may bound the likelihood ratio, and a high power asks for a finer bound."""
+    """A logarithm or a divisor may bound the masses, and a high power asks for a finer bound."""
     binding = dict(zip("pqn", term.args, strict=True))
+    has_a_gap = bool(heads(question.goal) & {"TV", "norm", "norm_1", "abs"})
     for each in dict.fromkeys(t.walk(t.And((question.goal, question.normal(question.goal))))):
         match each:
             case t.Op("log", (c,)) if each in question.terms and "sum" not in heads(c):
@@ -121,5 +122,7 @@ def _by_the_goal(question: Question, term: t.Apply) -> Iterator[Lead]:
                     yield citable("kl-below-least-mass").at({**binding, "c": least})
                 yield citable("kl-of-bounded-ratio").at({**binding, "c": c})
                 yield citable("kl-of-bounded-inverse-ratio").at({**binding, "c": c})
+            case t.Op("^", (t.Var() as c, t.Num(-1))) if c != binding["n"] and has_a_gap:
+                yield citable("reverse-pinsker-with-floor").at({**binding, "c": c})
             case t.Op("^", (t.Big(), t.Num(k))) if k > 2:
                 yield citable("pinsker-fourth-order").at(binding)

@@ -36,7 +36,7 @@ from lzproofs.verify.theories.ranges import between
 DIVERGENCES = ("KL", "entropy")
 X, Y = t.Var("□x"), t.Var("□y")
 STEP, MAX_DENOMINATOR = Fraction(1, 10**6), 48
-SECONDS = (0, 1.5, 3.0, 5.0)
+SECONDS = (0, 3.0, 3.0, 5.0)
 
 
 @dataclass(frozen=True)
