@@ -94,9 +94,9 @@ def balanced(known: Knowledge, goal: Formula) -> Theorem:
             trace(known, "cannot average", goal, cause)
             if not faults < len(averager.faulty) <= MAX_FAULTS:
                 raise
-    for fact in programmes[0].on_pinned():
+    for fact, places in programmes[0].on_pinned():
         with suppress(Refused):
-            facts.append(averager.theorem(fact))
+            facts.append(averager.theorem(fact, places))
     facts += (known.show(_placed(x)) for x in rows if not x.fact)
     theorem = combined(known, goal, [*facts, *(x.prove(known, EVIDENT) for x in plain)])
     known.run.reasons[theorem] = "by averaging, and comparing where each maximum is attained"

@@ -166,14 +166,21 @@ class Programme:
                     waiting.append(self._at(row, place))
         return found
 
-    def on_pinned(self) -> list[EntryFact]:
-        """The facts on pinned terms alone, such as their signs, which no programme needs."""
-        rows, pinned = list(self._first_rows()), {CONSTANT, *self.pinned}
-        return [
-            x.fact
-            for x in rows
-            if x.fact and outermost(x.fact.formula) and pinned >= x.options[0].keys()
-        ]
+    def on_pinned(self) -> Iterator[tuple[EntryFact, tuple[IndexPlace, ...]]]:
+        """What gives the signs of pinned terms, which no programme needs.
+
+        Each pinned maximum is compared with its first term, so that a span is nonnegative.
+        """
+        for row in list(self._first_rows()):
+            if row.fact and outermost(formula := row.fact.formula):
+                if {CONSTANT, *self.pinned} >= row.options[0].keys():
+                    yield row.fact, ()
+                elif (
+                    isinstance(formula.right, t.Binder)
+                    and formula.relation == "<="
+                    and self.survey.entry(formula.right) in self.pinned
+                ):
+                    yield row.fact, tuple(IndexPlace(x, ONE) for x in sorted(self._free_in(row)))
 
     def accepts(self, rows: list[ProgrammeRow]) -> bool:
         """Whether rows that were found at other values give the goal here too."""
