@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 from flint import fmpq
-from lzproofs.checks.lemma_2 import worst_tails
+from lzproofs.checks.thesis.lemma_2 import worst_tails
 from math_core import LatexToMathML
 
 from lzproofs.verify import ClaimGraph, Flaw, Verdict, catalogue, check

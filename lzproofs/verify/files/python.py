@@ -1,7 +1,6 @@
 """Claim files in Python, and the bundled catalogue, which is a package of them."""
 
 import hashlib
-import pkgutil
 import sys
 import traceback
 from collections import UserDict
@@ -24,8 +23,7 @@ _read: dict[Path, list[Claim]] = {}
 
 def catalogue_files() -> list[Path]:
     [folder] = import_module(CATALOGUE).__path__
-    names = [module.name for module in pkgutil.iter_modules([folder])]
-    return [Path(folder, f"{name}.py").resolve() for name in names if not name.startswith("_")]
+    return sorted(Path(folder).resolve().glob("*/[!_]*.py"))
 
 
 def read_python(path: Path, *, again: bool = True) -> list[Claim]:
@@ -34,7 +32,8 @@ def read_python(path: Path, *, again: bool = True) -> list[Claim]:
     if again or file not in _read:
         with redirect_stdout(sys.stderr):
             if file in catalogue_files():
-                values: Iterable[Any] = vars(import_module(f"{CATALOGUE}.{file.stem}")).values()
+                module = import_module(f"{CATALOGUE}.{file.parent.name}.{file.stem}")
+                values: Iterable[Any] = vars(module).values()
             else:
                 values = _execute(path)
         claims = {id(claim): claim for value in values for claim in claims_in(value)}
@@ -54,14 +53,22 @@ class _Recorder(UserDict[str, Any]):
         self.assigned.append(value)
 
 
+def _package(folder: Path) -> str:
+    """The name of a new package for the folder, within those of the folders that hold it."""
+    name = f"claims_{hashlib.sha256(bytes(folder)).hexdigest()[:12]}"
+    if (folder.parent / "__init__.py").exists() and folder.name.isidentifier():
+        name = f"{_package(folder.parent)}.{folder.name}"
+    sys.modules[name] = ModuleType(name)
+    sys.modules[name].__path__ = [str(folder)]
+    return name
+
+
 def _execute(path: Path) -> list[Any]:
     """Run a file so that it can import those beside it, by plain or relative imports."""
     source, file = read_text(path), path.resolve()
-    package = ModuleType(f"claims_{hashlib.sha256(bytes(file.parent)).hexdigest()[:12]}")
-    package.__path__ = [str(file.parent)]
-    module = ModuleType(f"{package.__name__}.{file.stem}")
-    module.__file__, module.__package__ = str(file), package.__name__
-    sys.modules.update({package.__name__: package, module.__name__: module})
+    package = _package(file.parent)
+    module = sys.modules[f"{package}.{file.stem}"] = ModuleType(f"{package}.{file.stem}")
+    module.__file__, module.__package__ = str(file), package
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
     names = _Recorder(module)

@@ -22,7 +22,7 @@ from lzproofs.verify import (
     grid,
 )
 
-from ._u_bound import PAGE, on_every_tree, rounded_down, steps_of
+from .._u_bound import PAGE, on_every_tree, rounded_down, steps_of
 
 SOURCE = f"{PAGE}, result 1"
 

@@ -6,7 +6,7 @@ from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tree import Tree
 from lzproofs.verify import AllOf, Check, Exhaustive, Outcome, at_most, ball, claim, equal, grid
 
-from ._u_bound import PAGE, on_every_tree, steps_of
+from .._u_bound import PAGE, on_every_tree, steps_of
 
 
 @claim(

@@ -10,7 +10,7 @@ import numpy as np
 from lzproofs.mdp import MDP, discounted_values, solve
 from lzproofs.verify import Check, Outcome, at_most, claim, less
 
-from ._mdps import SECONDS, WEAKLY_COMMUNICATING, on_mdps
+from .._mdps import SECONDS, WEAKLY_COMMUNICATING, on_mdps
 
 HORIZONS = (1, 2, Fraction(100, 3))
 HYPOTHESES = [

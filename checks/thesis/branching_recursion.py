@@ -12,7 +12,7 @@ from lzproofs.theory.branching import f_tilde
 from lzproofs.theory.tree import Context, Pair, Tree, pair_name, pairs_along
 from lzproofs.verify import Check, Outcome, claim, equal, exactly
 
-from ._u_bound import FLOORS, on_every_tree, onward, steps_of, stream_of
+from .._u_bound import FLOORS, on_every_tree, onward, steps_of, stream_of
 
 
 @claim(

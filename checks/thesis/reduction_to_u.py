@@ -14,7 +14,7 @@ from lzproofs.studies.run_strategies import RunCase
 from lzproofs.theory.tree import Tree
 from lzproofs.verify import AllOf, Argument, Check, Exhaustive, Outcome, at_least, at_most, claim
 
-from ._runs import (
+from .._runs import (
     HALF,
     OPTIMISTIC,
     THEORY_BONUS,
@@ -24,7 +24,7 @@ from ._runs import (
     terms_rarely_exceeded,
     warm_up,
 )
-from ._u_bound import on_every_tree
+from .._u_bound import on_every_tree
 
 RANGE = r"0 \le \Delta_V(t) \le H,\quad 0 \le \Delta'_V(t) \le H"
 STARTED = r"u \text{ counts the phrases started}"

@@ -10,7 +10,7 @@ from lzproofs.studies.audit import Quantities
 from lzproofs.theory.learning import step_size
 from lzproofs.verify import Check, Outcome, at_least, claim, equal
 
-from ._runs import (
+from .._runs import (
     FIRST_PAYS,
     NOTHING,
     along_runs,

@@ -10,7 +10,7 @@ import z3
 from lzproofs.mdp import MDP, solve
 from lzproofs.verify import Check, Outcome, claim, equal, exactly
 
-from ._mdps import (
+from .._mdps import (
     FINITE,
     LECTURE,
     SECONDS,

@@ -14,7 +14,7 @@ from lzproofs.agents.player import Player
 from lzproofs.theory.bounds import light_count
 from lzproofs.verify import Argument, Check, Exhaustive, Formula, Outcome, claim, equal, grid
 
-from ._u_bound import PAGE
+from .._u_bound import PAGE
 
 # The argument goes in stages. Each proves some facts, and later stages assume them in the same
 # words, so nothing between the stages is left to the reader. L is the light count.

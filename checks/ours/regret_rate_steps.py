@@ -2,7 +2,7 @@
 
 from lzproofs.verify import Check, Formula, claim
 
-from ._u_bound import PAGE
+from .._u_bound import PAGE
 
 SOURCE = f"{PAGE}, result 7"
 

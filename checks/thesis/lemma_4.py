@@ -11,7 +11,7 @@ from typing import Any
 from lzproofs.studies.audit import INEQUALITIES, Quantities
 from lzproofs.verify import AllOf, Argument, Check, Outcome, at_most, claim
 
-from ._runs import along_runs, rarely, warm_up
+from .._runs import along_runs, rarely, warm_up
 
 
 @claim(

@@ -7,7 +7,7 @@ import numpy as np
 from lzproofs.mdp import MDP
 from lzproofs.verify import Check, Outcome, claim, equal
 
-from ._mdps import FINITE, LECTURE, SECONDS, dense, inverse, limits, on_chains
+from .._mdps import FINITE, LECTURE, SECONDS, dense, inverse, limits, on_chains
 
 STEPS = 4
 

@@ -9,7 +9,7 @@ from lzproofs.theory.adversary import worst_case
 from lzproofs.theory.tree import Context, Tree
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
-from ._u_bound import (
+from .._u_bound import (
     FLOOR,
     FLOORS,
     NO_FLOOR,

@@ -19,7 +19,7 @@ from lzproofs.theory.learning import confidence_log
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.verify import AllOf, Argument, Check, Outcome, Statistical, at_most, claim
 
-from ._runs import (
+from .._runs import (
     BONUS,
     DELAYED,
     DELTA,
@@ -33,7 +33,7 @@ from ._runs import (
     terms_rarely_exceeded,
     warm_up,
 )
-from ._u_bound import PAGE
+from .._u_bound import PAGE
 
 STEPS, SAMPLES = 1000, 400
 ERROR_RATE = 1e-7  # of each part, so under 2e-6 for any claim

@@ -12,7 +12,7 @@ from lzproofs.studies.audit import INEQUALITIES, Quantities
 from lzproofs.theory.weights import weights
 from lzproofs.verify import AllOf, Argument, Check, Outcome, at_most, claim, equal
 
-from ._runs import (
+from .._runs import (
     NOTHING,
     THEORY_BONUS,
     THESIS_BONUS,

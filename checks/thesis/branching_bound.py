@@ -12,7 +12,7 @@ from lzproofs.theory.branching import U_CONSTANT, f_repaired, f_tilde, u_repaire
 from lzproofs.theory.tree import Rule
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
-from ._u_bound import FLOORS, NO_FLOOR, mean_u_at_most, obeyed
+from .._u_bound import FLOORS, NO_FLOOR, mean_u_at_most, obeyed
 
 SOURCE = "Wu (2023), section 3.3.1"
 BOUND = r"\mathbb E f(l) \le \tilde f(u', \varepsilon, l)"

@@ -10,7 +10,7 @@ from lzproofs.mdp.programs import gain_program
 from lzproofs.studies.mdp_strategies import mdps
 from lzproofs.verify import Check, Exhaustive, Outcome, Property, claim, equal, exactly
 
-from ._mdps import (
+from .._mdps import (
     FINITE,
     LECTURE,
     SECONDS,

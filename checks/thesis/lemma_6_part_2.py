@@ -19,8 +19,8 @@ from lzproofs.verify import (
     equal,
 )
 
+from .._u_bound import NO_FLOOR
 from ._bernoulli import HYPOTHESES, TRIALS, Chances, masses, numerically
-from ._u_bound import NO_FLOOR
 
 Count = Callable[[int, int], int]  # the k of the bound kε, from m and γ
 

@@ -7,7 +7,7 @@ import z3
 
 from lzproofs.mdp import MDP
 
-from ._mdps import dense
+from .._mdps import dense
 
 
 def slacks(mdp: MDP) -> tuple[Any, list[Any], list[Any]]:

@@ -9,7 +9,7 @@ from lzproofs.theory.game import next_phrase_gain
 from lzproofs.theory.tree import Context, Pair, Tree
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, exactly, grid
 
-from ._u_bound import (
+from .._u_bound import (
     FLOOR,
     FLOORS,
     NO_FLOOR,

@@ -1,0 +1,1 @@
+"""The claims of the lecture on average-reward MDPs and UCRL2."""

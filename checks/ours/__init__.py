@@ -1,0 +1,1 @@
+"""Our own results: the bounds on U, and the rate of Algorithm 1's regret."""
