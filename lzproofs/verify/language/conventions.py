@@ -23,8 +23,7 @@ def closed(statement: Statement) -> Statement:
 
     for _ in statement.definitions:  # Enough rounds for any chain of calls.
         for each in statement.definitions:
-            used = t.free_variables(passed(each.body)) - set(each.parameters)
-            extra[each.name] = tuple(sorted(used))
+            extra[each.name] = (*sorted(t.free_variables(passed(each.body)) - {*each.parameters}),)
     return replace(
         statement,
         claim=passed(statement.claim),
@@ -41,6 +40,7 @@ def closed(statement: Statement) -> Statement:
 def settled(statement: Statement) -> Statement:
     """Closed, with what moves with a limit's variable settled, and whether that is an integer."""
     arities = {each.name: len(each.parameters) for each in statement.definitions}
+    arities |= {each.name: each.arity - each.reals for each in statement.sequences}
     return _settled(closed(statement), arities)
 
 

@@ -10,7 +10,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.definitions import Function, join
 from lzproofs.verify.language.grammar import SYNONYMS, Names, Reader
 from lzproofs.verify.language.statement import Sequence
-from lzproofs.verify.language.tokens import tokenize
+from lzproofs.verify.language.tokens import KEYWORDS, tokenize
 from lzproofs.verify.language.tree import Formula
 
 DERIVED = (
@@ -108,11 +108,11 @@ class Declarations:
         texts, sign = [token.text for token in reader.tokens], reader.find("==", ":=")
         if texts[0] in self.hints and texts[1] == ":":
             return "hint"
-        if reader.next.kind != "name" or texts[sign] == "":
+        if reader.next.kind != "name" or texts[0] in KEYWORDS or texts[sign] == "":
             return "hypothesis"
         name = reader.resolved(reader.name())
         name = texts[0] if name in texts else name  # as in ℓ = 2*l
-        known = name in (*BUILT_IN, "sum", "prod", "not", *self.variables, *self.sequences)
+        known = name in (*BUILT_IN, "sum", "prod", *self.variables, *self.sequences)
         if texts[sign] == ":=" and known:
             raise reader.error(f"{name} already has a meaning", reader.tokens[0])
         head = [position for position in reader.level() if position < sign]

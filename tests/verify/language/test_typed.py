@@ -76,7 +76,7 @@ def test_a_claim_about_numbers_loads_none_of_the_typed_language():
         ("diff(f(c), c)", "diff(f(c'), c', c)"),
         ("lim(f(j), j, oo)", "lim(f(j), j, oo, j == floor(j))"),
         ("lim(f(s), s, -oo)", "lim(f(-s), s, oo)"),
-        ("lim(f(s), s, c-)", "lim(f(c - 1/y'), y', oo)"),
+        ("lim(f(s), s, c-)", "lim(f(c - 1/s), s, oo)"),
         ("inf(f(s) for s: real > 0)", "-sup(-f(s), s, s > 0)"),
         ("sup(dot(q, x) for q: distribution(n))", "sup(dot(q, x, n), q, distribution(q, n) == 1)"),
     ],

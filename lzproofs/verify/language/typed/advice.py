@@ -34,6 +34,7 @@ RULES = {
     "filtration": "{term} may stand only alone after a bar, as in E[X | F(t)]",
     "conditioning": "a term that is conditioned on may vary only with bound integers",
     "parameter": "{term} must be random, and the parameters of its law must not be",
+    "alone": "{term} is a single variable: name a whole sequence, as in independent(X) or iid(X)",
     "not random": "{term} is not random",
     "signature": "a recursion takes the same shapes in every call, but {term} has {shapes}",
 }

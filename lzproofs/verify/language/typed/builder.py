@@ -9,7 +9,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.declarations import equation_sign
-from lzproofs.verify.language.definitions import Function, called, well_founded, write_out
+from lzproofs.verify.language.definitions import Clause, Function, called, well_founded, write_out
 from lzproofs.verify.language.grammar import ORDERS, Reader
 from lzproofs.verify.language.limits import check_size
 from lzproofs.verify.language.parser import Builder
@@ -58,9 +58,11 @@ class TypedBuilder(Builder):
         self.context, self.calls = Context(), dict[str, Callable[..., Typed]]()
         self.lowering = self.lowerer(self.guards, self.derived, self.calls)
         for name in self.equations:  # If V(t) sums up to t, a `for` takes t to be an integer.
-            for reader in self._readers(self.equations[name]):
-                for at, (each, _) in enumerate((clause := clauses.clause(reader)).patterns):
-                    if each and clauses.is_index(each, clause.body, reader):
+            found = [(x, clauses.clause(x)) for x in self._readers(self.equations[name])]
+            for reader, clause in found:
+                for at, (each, _) in enumerate(clause.patterns):
+                    counted = _counts_down(name, at, clause, [x for _, x in found])
+                    if each and (counted or clauses.is_index(each, clause.body, reader)):
                         self.scope.indices[name].add(at)
 
     def _heads(self, reader: Reader) -> list[clauses.Head]:
@@ -242,6 +244,14 @@ def _typings(given: list[Formula]) -> Iterator[tuple[t.Var | t.Call, str, list[E
             case t.Compare("==", t.Apply(word, (t.Var() | t.Call() as member, *sizes))):
                 if word[0] == ":":
                     yield member, word[1:], sizes
+
+
+def _counts_down(name: str, at: int, clause: Clause, every: list[Clause]) -> bool:
+    """Whether this parameter falls to a single base value, as in `a(0) = 1; a(t) = a(t - 1)/2`."""
+    parameter, parts = t.Var(clause.patterns[at][0] or ""), [*t.walk(clause.body)]
+    falls = parameter - 1 in (x.args[at] for x in parts if isinstance(x, t.Call) and x.name == name)
+    tests = (x.left for x in parts if isinstance(x, t.Compare) and x.relation == "==")
+    return falls and (parameter in tests or any(not each.patterns[at][0] for each in every))
 
 
 def _cases(body: Expr) -> list[Expr]:

@@ -45,6 +45,8 @@ class ChanceLowering(Lowering):
 
     def term(self, node: Expr, context: Context) -> Typed:
         match node:
+            case t.Var(name) if self.kinds.get(name, ("", 0))[1]:  # It hides a random sequence.
+                pass
             case t.Var(name) | t.Call(name) if name in self.kinds:
                 check(not (self.guards and self._is_law(node)), "filtration", node)
                 return self._random(node, context), ()
@@ -160,6 +162,7 @@ class ChanceLowering(Lowering):
                 each = t.Call(name, tuple(map(t.Var, indices)))
             members.append((value := self.scalar(each, context), indices))
             check(chance.is_random(value), "not random", each)
+        check(len(members) > 1 or members[0][1], "alone", written[0])
         first = t.substitute(members[0][0], dict.fromkeys(members[0][1], 1))
         facts: list[Formula] = []
         for position, (value, indices) in enumerate(members):
@@ -172,7 +175,11 @@ class ChanceLowering(Lowering):
             own += [compare(over("law", value), "==", over("law", first))] * same
             facts += [for_each(indices, [], each) for each in own]
             facts += [for_each(indices + more, [], known(x, law)) for x, more in others]
-            if twins := {x: t.Var(t.fresh_name(f"j{x[1:]}", taken)) for x in indices}:
+            twins: dict[str, t.Var] = {}
+            for x in indices:
+                used = {*taken, *(each.name for each in twins.values())}
+                twins[x] = t.Var(t.fresh_name(f"j{x[1:]}", used))
+            if twins:
                 apart = [compare(twin, "!=", t.Var(x)) for x, twin in twins.items()]
                 both = [*indices, *(each.name for each in twins.values())]
                 facts += [

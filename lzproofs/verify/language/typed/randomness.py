@@ -13,6 +13,8 @@ from lzproofs.verify.language.tree import Formula, compare
 from lzproofs.verify.language.typed import chance
 from lzproofs.verify.language.typed.builder import TypedBuilder
 from lzproofs.verify.language.typed.chance import LAW, OMEGA, indicator, known, surely
+from lzproofs.verify.language.typed.forms import Shape
+from lzproofs.verify.language.typed.random_ambiguities import Ambiguities
 from lzproofs.verify.language.typed.random_lowering import ChanceLowering, for_each
 from lzproofs.verify.language.typed.random_reader import IN_ROWS, LAWS, MOMENTS, ChanceReader
 
@@ -27,6 +29,7 @@ class ChanceBuilder(TypedBuilder):
 
     def __init__(self, claim: str, lines: list[str]) -> None:
         self.kinds: dict[str, tuple[str, int]] = {}
+        self.ranges: list[Formula] = []  # of each line's `for`
         self.named, declared = dict[str, str](), set[str]()
         for reader in (Reader(line, Names()) for line in lines):
             if reader.tokens[reader.find("~")].kind != "end":
@@ -66,10 +69,22 @@ class ChanceBuilder(TypedBuilder):
     ) -> tuple[*clauses.Binders, Formula]:
         if reader.line in self.lines["hypothesis"]:
             if reader.tokens[reader.find("~")].kind != "end":
-                return cast(ChanceReader, reader).distributed()
+                return self._distributed(cast(ChanceReader, reader))
             if reader.next.text in {"independent", "iid"} - {*self.variables, *reader.functions}:
                 return cast(ChanceReader, reader).independence()
-        return super()._quantified(reader, known)
+        found = super()._quantified(reader, known)
+        self.ranges += found[1]
+        return found
+
+    def _distributed(self, reader: ChanceReader) -> tuple[*clauses.Binders, Formula]:
+        """Beside `X(t): random` and a declared T, `X(T) ~ ...` might speak of one term."""
+        heads = clauses.heads(self.grammar(reader.line, self.scope))
+        declared = [x for line in self.declarations for x in self._heads(Reader(line, Names()))]
+        for name, own in heads if reader.tokens[reader.find("for")].kind == "end" else ():
+            if (name, own) not in declared and (fixed := [x for x in own if x in self.variables]):
+                advice = f"add 'for {fixed[0]}: int', or name that term as a random variable"
+                raise reader.error(f"ambiguous: this may be one term of {name}, so {advice}")
+        return reader.distributed()
 
     @property
     def integers(self) -> frozenset[str]:
@@ -85,6 +100,17 @@ class ChanceBuilder(TypedBuilder):
         plain = (each for name, each in self.sequences.items() if name not in self.kinds)
         variables = tuple(each for name, each in self.variables.items() if name not in self.kinds)
         return variables, (*plain, *random, *self.lowering.laws.values())
+
+    def _lower_recursion(self, call: t.Call, shapes: list[Shape]) -> None:
+        """It is first lowered with no outcome, and what that implies is of no real term."""
+        super()._lower_recursion(call, shapes)
+        arity = len(shapes) + len(self.signatures[call.name][2])
+
+        def current(node: t.Node) -> bool:
+            calls = (x for x in t.walk(node) if isinstance(x, t.Call) and x.name == call.name)
+            return all(len(each.args) == arity for each in calls)
+
+        self.lowering.implied = [*filter(current, self.lowering.implied)]
 
     def _hint(self, reader: Reader) -> Hint:
         """A hint assumes nothing, not even that its means are finite."""
@@ -105,6 +131,7 @@ class ChanceBuilder(TypedBuilder):
         ):
             raise InputError("a random variable can neither tend to a limit nor be one")
         found, (variables, _) = super()._statement(goal, given, limit), self.symbols()
+        Ambiguities(self).check(found, self.ranges)
         if any(isinstance(x, t.Order) and chance.is_random(x) for x in t.walk(found.claim)):
             raise InputError("an order of growth cannot be random: state it for a mean")
         implied = [*self._filtered(), *map(self._finished, self.lowering.implied)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Set
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
@@ -62,7 +63,13 @@ class TypedReader(Reader):
         """As `clauses.quantified`, but `for some` is part of the formula, and declares nothing."""
         after = min(self.find("for") + 1, len(self.tokens) - 1)
         if (word := self.tokens[after]).text != "some":
-            return clauses.quantified(self, known)
+            words = {x.text for x in self.tokens[self.position :]} - {*self.functions}
+            found = clauses.quantified(self, known)
+            idle = found[1] and t.free_variables(found[2]).isdisjoint(x.name for x in found[0])
+            if found[0] and idle and words & ({*PROPERTIES} - {*self.variables}):
+                advice = "on part of it, write the inequality itself with 'for'"
+                raise self.error(f"convex(f) and its like speak of the whole line: {advice}", word)
+            return found
         del self.tokens[after]
         variables, conditions, body = clauses.quantified(self)
         if not self.in_rows and any(each.name in self.scope.variables for each in variables):
@@ -117,17 +124,16 @@ class TypedReader(Reader):
     def _atom(self) -> Node:
         before = [each.text for each in self.tokens[max(self.position - 2, 0) : self.position]]
         start, node = self.next, self._unindexed()
-        if (
-            start.text == "T"
-            and node == t.Var("T")
-            and (before[-1:] == ["^"] or before == ["^", "{"])
-        ):
-            node = t.Apply("raised T", (t.Var("T"),))  # On a matrix, it might mean the transpose.
+        raised = before[-1:] == ["^"] or before == ["^", "{"]
+        if raised and start.text == "T" and node in (t.Var("T"), t.Call("T", ())):
+            node = t.Apply("raised T", (cast(Expr, node),))  # It might mean the transpose.
         if start.text == "|" and isinstance(node, t.Op):  # Bars round an array might be a norm.
             node = t.op("abs", t.Apply("number", node.args))
         while isinstance(node, Expr) and self.accept("["):
             for index in self._arguments("["):
                 node = t.Apply("entry", (self._as_expression(node, start), index))
+        if isinstance(node, Expr) and self.next.text == "(" and self.peek(-1).text in (")", "]"):
+            node = t.Apply("number", (node,))  # (P*v)(s) might mean an entry.
         if self.typed(self.next) == "ᵀ":
             raise self.error("write transpose(A), dot(x, y) or outer(x, y)")
         return node
@@ -152,6 +158,11 @@ class TypedReader(Reader):
             return super()._atom()
         self.position += 2
         if name in ("min", "max") and self.tokens[self.find(",")].kind != "end":
+            commas = [each for each in self.level() if self.tokens[each].text == ","]
+            first = {x.text for x in self.tokens[self.position : commas[0]] if x.kind == "name"}
+            index = [each.text for each in self.tokens[commas[0] + 1 : commas[0] + 3]]
+            if len(commas) == 3 and index[0] in first and index[1] == ",":
+                raise self.error(f"ambiguous: for a range, write {BINDERS[name + 'imum']}", token)
             self.position -= 2
             return super()._atom()
         with self.nested("("):
@@ -185,10 +196,16 @@ class TypedReader(Reader):
         args = tuple(inner.expression() for _ in commas[1:] if inner.expect(",")) or (t.Var(index),)
         side = inner.accept("+", "-") if kind == "lim" else None
         inner.finish()
+        if kind == "lim" and [each.text for each in inner.tokens[-3:-1]] in (
+            ["+", "0"],
+            ["-", "0"],
+        ):
+            raise self.error("ambiguous: for one side, write the sign last, as in 0+ or 1-", named)
         if kind in ("diff", "lim") and index not in t.free_variables(body):
             raise self.error(f"ambiguous: write the term as a function of {index}", named)
         if side:  # From one side, x is a + 1/y or a - 1/y, where y grows.
-            y = t.Var(t.fresh_name("y", {*self.variables, index}))
+            kept = not self.in_rows and index not in t.free_variables(args[0])  # for `check_reach`
+            y = t.Var(index if kept else t.fresh_name("y", {*self.variables, index}))
             body = t.substitute(body, {index: t.op(side, args[0], 1 / y)})
             return t.Binder(kind, body, y.name, (t.INFINITY,), t.TRUE)
         far = kind == "lim" and args[0] in (t.INFINITY, -t.INFINITY)

@@ -1,0 +1,101 @@
+"""Text that could be read otherwise than its author meant is refused, or read as it was meant."""
+
+import pytest
+
+from lzproofs.errors import InputError
+from lzproofs.verify.language import parse
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.conventions import settled
+
+CHAIN = "n: int; s: int in [1, n]; P: stochastic(n); v: vector(n)"
+PLANNING = "S, A: int; s: int in [1, S]; M: mdp(S, A); V(k): vector(S)"
+COUNT = "n: int >= 1; X ~ Binomial(n, 3/4)"
+STOPPED = "X(t): random; N: random int >= 1"
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "cause"),
+    [
+        ("(P*v)(s) <= max(v)", CHAIN, "write an entry"),
+        ("V(1)(s) >= 0", PLANNING, "write an entry"),
+        ("optimal_value(M, 1/2)(s) <= 2", PLANNING, "write an entry"),
+        ("max(v[s], s, 1, n) == max(v)", CHAIN, "write maximum"),
+        ("lim(c/x, x, 0+) == 2", "x: real > 0; c := 2*x", "does not vary with x"),
+        ("lim(abs(x)/x, x, +0) == 1", "y: real", "write the sign last"),
+        ("P^T*v <= max(v)", f"{CHAIN}; T := 2*n", "write transpose"),
+        ("f(-1) <= f(0)", "f: function; increasing(f) for x: real > 0", "the whole line"),
+        ("E[a(1, X)] == 0", "X: random; a(0, Z) = Z; a(n + 1, Z) = a(n, Z) - E[Z]", "its random"),
+        ("not X == 0", "X: random; Var[X] > 0", "is denied"),
+        ("E[X^2] > 0", "X: random; not X == 0", "is denied"),
+        ("E[X] >= 0 if X >= 0 else E[X] < 0", "X: random", "is denied"),
+        ("X == 0 or Y == 0", "X, Y: random; X*Y == 0", "'or' joins"),
+        ("E[X] < 0 or (X <= c for some c: real)", "X: random", "'or' joins"),
+        ("X(t) >= 0 for 1 <= t <= N", STOPPED, "range of a 'for' is random"),
+        ("a(1) >= 0", f"{STOPPED}; a(i): real; a(i) >= 0 for 1 <= i <= N", "is random"),
+        ("E[G(X)] == 1", "X: random; G(x) = Pr[X <= x]", "its random argument"),
+        ("E[U] == 1", "X: random; G(x) = Pr[X <= x]; H(y) = G(y); U := H(X)", "random argument"),
+        ("m(N) >= 0", f"{STOPPED}; S(n) = sum(X(i), i, 1, n); m(n) = E[S(n)]", "random argument"),
+        ("Cov[X(1), X(2)] == 0", "X(i): random; independent(X(i)) for i >= 1", "single variable"),
+        ("E[X(1)] == E[X(2)]", "X(i): random; iid(X(i)) for i >= 1", "single variable"),
+        ("lim(Pr[X >= n/2], n, oo) == 0", COUNT, "X does not vary with n"),
+        ("lim(E[Y]/n, n, oo) == 0", f"{COUNT}; Y := 2*X", "Y does not vary with n"),
+        ("Pr[X == 0] = o(1)", f"{COUNT}; n -> oo", "X does not vary with n"),
+        ("E[X(1)] == 0", "T: int; X(t): random; X(T) ~ Normal(0, 1)", "one term of X"),
+    ],
+)
+def test_text_with_two_readings_is_refused(claim, where, cause):
+    with pytest.raises(InputError, match=cause):
+        parse(claim, [where])
+
+
+@pytest.mark.parametrize(
+    ("claim", "same", "where"),
+    [
+        ("(v[s] + 1)(v[s] - 1) <= 1", "(v[s] + 1)*(v[s] - 1) <= 1", CHAIN),
+        ("X^2 in {0, 1}", "X^2 == 0 or X^2 == 1", "X: random; X <= -1 or X >= 1"),
+        ("E[M(N)] == 0", "E[M(N)] == 0", f"{STOPPED}; M(0) = 0; M(t) = M(t - 1) + X(t) - E[X(t)]"),
+        ("square(X) >= 0", "E[X^2] >= 0", "X: random; square(Z) = E[Z^2]"),
+        ("G(E[X]) <= 1", "Pr[X <= E[X]] <= 1", "X: random; G(x) = Pr[X <= x]"),
+        (
+            "E[X(n)] >= 0",
+            "E[X(n)] >= 0",
+            "n: int >= 1; X(n) ~ Binomial(n, 1/2) for n >= 1; n -> oo",
+        ),
+    ],
+)
+def test_their_neighbours_with_one_reading_are_accepted(claim, same, where):
+    assert parse(claim, [where]).claim == parse(same, [where]).claim
+
+
+def test_an_unknown_function_does_not_make_a_limit_run_through_the_integers():
+    for declared, integer in (("f: function", False), ("f(i): real", True)):
+        statement = settled(parse("f(x) <= 1", [declared, "x -> oo"]))
+        assert statement.variables == (t.Variable("x", integer),)
+
+
+@pytest.mark.parametrize(
+    "where", ["a(0) = 1; a(t) = a(t - 1)/2", "a(t) = 1 if t == 0 else a(t - 1)"]
+)
+def test_the_limit_of_a_recursion_runs_through_the_integers(where):
+    assert parse("lim(a(t), t, oo) == 0", [where]).claim.left.condition != t.TRUE
+
+
+def test_a_random_recursion_is_passed_its_outcome_in_every_hypothesis():
+    where = "X(t): random; S(0) = 0; S(t + 1) = S(t) + X(t) - E[S(t)]"
+    parts = t.walk(t.And(parse("E[S(2)] == 0", [where]).hypotheses))
+    assert {len(x.args) for x in parts if isinstance(x, t.Call) and x.name == "S"} == {2}
+
+
+def test_independence_of_a_table_ranges_over_all_its_other_terms():
+    parts = t.walk(t.And(parse("1 > 0", ["j: int; X(i, k): random; independent(X)"]).hypotheses))
+    assert all(x.args[0] != x.args[1] for x in parts if isinstance(x, t.Call) and x.name == "X")
+
+
+def test_a_bound_variable_hides_a_random_sequence():
+    claim = parse("sum(N, N, 1, 3) == 6", ["N(t): random"]).claim
+    assert claim.left.body == t.Var("N")
+
+
+@pytest.mark.parametrize("sort", ["real", "vector(2)"])
+def test_a_hypothesis_may_deny_an_equation(sort):
+    assert isinstance(parse("1 > 0", [f"x, y: {sort}; not x == y"]).hypotheses[-1], t.Not)
