@@ -124,7 +124,8 @@ class Declarations:
             indexed = not re.fullmatch("[a-zA-Z]{2,}", index) or index in self.variables
             if index and (indexed or "for" in texts) and sequence:  # p_1 = 0
                 return "hypothesis"
-            if name.lower() in BUILT_IN and head and texts[2] in self.variables:  # Abs(x) == 1
+            mean = name in ("E", "Var") and texts[1] == "[" and texts[2] in self.scope.reals
+            if mean or (name.lower() in BUILT_IN and head and texts[2] in self.variables):  # Abs(x)
                 if equation_sign(reader) == "=":
                     raise reader.error(f"ambiguous: define {name} with :=, and assume with ==")
                 return "hypothesis"

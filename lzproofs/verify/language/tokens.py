@@ -40,7 +40,8 @@ SPELLINGS = {
     "real": "ℝ \\mathbb{R}",
     "int": "ℤ \\mathbb{Z}",
     "frac": "\\dfrac \\tfrac",
-    "|": "∣ \\vert \\lvert \\rvert",
+    "~": "∼ \\sim",
+    "|": "∣ \\mid \\vert \\lvert \\rvert",
     "ε": "\\varepsilon",
     "": "\\left \\right \\, \\; \\: \\! \\quad \\qquad $ \ufeff \u200b",
 }

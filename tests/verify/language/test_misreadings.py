@@ -32,6 +32,8 @@ STOPPED = "X(t): random; N: random int >= 1"
         ("E[X] < 0 or (X <= c for some c: real)", "X: random", "'or' joins"),
         ("X(t) >= 0 for 1 <= t <= N", STOPPED, "range of a 'for' is random"),
         ("a(1) >= 0", f"{STOPPED}; a(i): real; a(i) >= 0 for 1 <= i <= N", "is random"),
+        ("a(1) >= 0", f"{STOPPED}; a(i): real; (a(i) >= 0 for 1 <= i <= N)", "is random"),
+        ("E[X^2] == 0", "X: real; E[X] == 0", "E is a number"),
         ("E[G(X)] == 1", "X: random; G(x) = Pr[X <= x]", "its random argument"),
         ("E[U] == 1", "X: random; G(x) = Pr[X <= x]; H(y) = G(y); U := H(X)", "random argument"),
         ("m(N) >= 0", f"{STOPPED}; S(n) = sum(X(i), i, 1, n); m(n) = E[S(n)]", "random argument"),
@@ -41,6 +43,22 @@ STOPPED = "X(t): random; N: random int >= 1"
         ("lim(E[Y]/n, n, oo) == 0", f"{COUNT}; Y := 2*X", "Y does not vary with n"),
         ("Pr[X == 0] = o(1)", f"{COUNT}; n -> oo", "X does not vary with n"),
         ("E[X(1)] == 0", "T: int; X(t): random; X(T) ~ Normal(0, 1)", "one term of X"),
+        ("E[X^2] == 0", "X: random; E(X) == 0", "define E with"),
+        ("Var[X] >= 0", "X: random; Var(X) = E[X]", "define Var with"),
+        ("E[S] == 0", "X, Y: random; S := X + Y; 𝔼[S] = 0", "define 𝔼 with"),
+        ("E[X] == 0", "X: random; EX == 0", "define EX with"),
+        ("trace(P) == 1", f"{CHAIN}; tr(P) = 1", "define tr with"),
+        ("symmetric(P)", f"{CHAIN}; P' = P", "define P' with"),
+        ("v[1] == 0", f"{CHAIN}; v_1 = 0", "define v_1 with"),
+        ("norm(v) >= v_s", f"{CHAIN}; v_s = 1", "define v_s with"),
+        ("f'(1) <= f(1)", "f: function; f'(x) = 0", "define f' with"),
+        ("E[X(1)] == 1/2", "X(i): random; X_i ~ Bernoulli(1/2)", "as X is declared"),
+        ("E[xi] == 0", "xi: random; ξ ~ Normal(0, 1)", "as xi is declared"),
+        ("2*X(i) >= X(1) + X(2) for some i: int in [1, 2]", STOPPED, "may be random"),
+        ("N == 2*k for some k: int", STOPPED, "may be random"),
+        ("(v if v >= 0 else -v) == abs(v)", CHAIN, "for each entry"),
+        ("1 > 0", f"{STOPPED}; Y(t) = X(t)^2; iid(Y)", "not a declared random sequence"),
+        ("1 > 0", f"{STOPPED}; independent(X, N); independent(X(i), N) for i", "two lines"),
     ],
 )
 def test_text_with_two_readings_is_refused(claim, where, cause):
@@ -55,6 +73,11 @@ def test_text_with_two_readings_is_refused(claim, where, cause):
         ("X^2 in {0, 1}", "X^2 == 0 or X^2 == 1", "X: random; X <= -1 or X >= 1"),
         ("E[M(N)] == 0", "E[M(N)] == 0", f"{STOPPED}; M(0) = 0; M(t) = M(t - 1) + X(t) - E[X(t)]"),
         ("square(X) >= 0", "E[X^2] >= 0", "X: random; square(Z) = E[Z^2]"),
+        ("v_1 <= v'", "P*v <= v'", f"{CHAIN}; v_1 = P*v; v' = 2*v"),
+        ("v_1 >= v_s", "v_1 >= 0", f"{CHAIN}; v_1 = norm(v, 1); v_s := 0"),
+        ("T(v) <= eta(s)", "P*v <= 1", f"{CHAIN}; T(v) = P*v; eta(s) = 1; U(v) = P*P*v"),
+        ("E[X \\mid Y] == 0", "E[X | Y] == 0", "X ∼ Normal(0, 1); Y \\sim Poisson(1)"),
+        ("E[ξ(1)] == 0", "E[xi(1)] == 0", "xi(t): random; iid(ξ)"),
         ("G(E[X]) <= 1", "Pr[X <= E[X]] <= 1", "X: random; G(x) = Pr[X <= x]"),
         (
             "E[X(n)] >= 0",
@@ -74,9 +97,9 @@ def test_an_unknown_function_does_not_make_a_limit_run_through_the_integers():
 
 
 @pytest.mark.parametrize(
-    "where", ["a(0) = 1; a(t) = a(t - 1)/2", "a(t) = 1 if t == 0 else a(t - 1)"]
+    "where", ["a(t) = (-1/2)^t", "a(0) = 1; a(t) = a(t - 1)/2", "a(t) = 1 if t == 0 else a(t - 1)"]
 )
-def test_the_limit_of_a_recursion_runs_through_the_integers(where):
+def test_the_limit_of_a_recursion_or_an_alternating_power_runs_through_the_integers(where):
     assert parse("lim(a(t), t, oo) == 0", [where]).claim.left.condition != t.TRUE
 
 
@@ -99,3 +122,16 @@ def test_a_bound_variable_hides_a_random_sequence():
 @pytest.mark.parametrize("sort", ["real", "vector(2)"])
 def test_a_hypothesis_may_deny_an_equation(sort):
     assert isinstance(parse("1 > 0", [f"x, y: {sort}; not x == y"]).hypotheses[-1], t.Not)
+
+
+@pytest.mark.parametrize(
+    ("line", "same"),
+    [
+        ("norm(θ) = 1", "norm(theta) == 1"),
+        ("norm(x_1) = 1", "norm(x(1)) == 1"),
+        ("zeros(2) = theta", "zeros(2) == theta"),
+    ],
+)
+def test_an_equation_on_a_form_is_a_hypothesis_however_its_arguments_are_spelled(line, same):
+    first, second = (parse("1 > 0", ["theta, x(t): vector(2)", each]) for each in (line, same))
+    assert first.hypotheses == second.hypotheses != ()

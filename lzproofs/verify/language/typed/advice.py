@@ -21,9 +21,12 @@ RULES = {
     "matrix function": "ambiguous: {term} may be taken entry by entry or not, so write "
     "vec(vec(term, j, n), i, m), or sqrtm(A)",
     "reach of an index": "ambiguous: write (A*x)[i] for an entry of the product, or x[i]*A",
-    "power": "a matrix's power must be a whole number that is at least 0: write inv(A) or sqrtm(A)",
+    "power": "a matrix's power must be a whole number that is at least 0: declare it an int, or "
+    "write inv(A) or sqrtm(A)",
     "raised T": "ambiguous: write transpose(A), or A^(T) for the power",
     "product": "prod takes numbers, so define a product of matrices by a recursion",
+    "entrywise case": "ambiguous: {term} may choose for each entry or for all at once, so write "
+    "vec(a if x[i] > 0 else b, i, n), or a condition such as min(x) > 0",
     "quantified": "the condition of an 'if' cannot have a 'for': write it with maximum or minimum",
     "type": "{term} is no type: write vector(n), matrix(m, n), {types}",
     "size": "a size must be a declared integer or a whole number that is at least 1, not {term}",
@@ -35,6 +38,8 @@ RULES = {
     "conditioning": "a term that is conditioned on may vary only with bound integers",
     "parameter": "{term} must be random, and the parameters of its law must not be",
     "alone": "{term} is a single variable: name a whole sequence, as in independent(X) or iid(X)",
+    "undeclared": "{term} is not a declared random sequence, so name the one that it is made from",
+    "twice": "two lines state the independence of {term} from the same terms: keep the stronger",
     "not random": "{term} is not random",
     "signature": "a recursion takes the same shapes in every call, but {term} has {shapes}",
 }

@@ -8,7 +8,6 @@ from typing import cast
 from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
-from lzproofs.verify.language.declarations import equation_sign
 from lzproofs.verify.language.definitions import Clause, Function, called, well_founded, write_out
 from lzproofs.verify.language.grammar import ORDERS, Reader
 from lzproofs.verify.language.limits import check_size
@@ -19,6 +18,7 @@ from lzproofs.verify.language.tokens import tokenize
 from lzproofs.verify.language.tree import Expr, Formula, N, Node
 from lzproofs.verify.language.typed import forms
 from lzproofs.verify.language.typed.context import Context
+from lzproofs.verify.language.typed.equations import check_definitions, defines
 from lzproofs.verify.language.typed.forms import Shape
 from lzproofs.verify.language.typed.lowering import Lowering
 from lzproofs.verify.language.typed.reader import GROWTH, SOFT_O, WORDS, TypedReader
@@ -85,25 +85,13 @@ class TypedBuilder(Builder):
         """`norm(x) == 1` is a hypothesis, unless some line gives the name a meaning of its own."""
         name = tokenize(line)[0].text
         taken = name in (*WORDS, *forms.heads()) and name not in (*self.variables, *self.sequences)
-        if taken and not any(self._defines(each, name) for each in self.texts):
+        names = {*self.variables, *self.sequences, *(tokenize(x)[0].text for x in self.texts)} - {
+            ""
+        }
+        readers = (self.grammar(each, self.scope) for each in self.texts)
+        if taken and not any(defines(each, name, names) for each in readers):
             return "hypothesis"
         return super()._classify(line)
-
-    def _defines(self, line: str, name: str) -> bool:
-        reader = self.grammar(line, self.scope)
-        sign = reader.find("==", ":=")
-        if not reader.accept(name) or reader.tokens[sign].kind == "end":
-            return False
-        if sign == 1 or equation_sign(reader) != "=":
-            return sign == 1 or equation_sign(reader) == ":="
-        try:
-            used = {each for each, _ in clauses.patterns(reader)}
-        except InputError:
-            return False
-        used &= {*self.variables, *(tokenize(each)[0].text for each in self.texts)}
-        if reader.position == sign and any(each.text in used for each in reader.tokens[sign:]):
-            raise reader.error(f"ambiguous: define {name} with :=, and assume with ==")
-        return reader.position == sign and not used
 
     def _quantified(
         self, reader: Reader, known: Set[str] = frozenset()
@@ -124,6 +112,7 @@ class TypedBuilder(Builder):
             plain = all(isinstance(x, t.And | t.Compare | t.Var | t.Num) for x in t.walk(each))
             if plain or any(isinstance(member, t.Var) for member, _, _ in _typings([each])):
                 self.context = self.context.assuming(self._plain(each))
+        check_definitions(self, [goal, *given])
         found = super()._statement(goal, given, limit)
         hints = [each.content for each in found.hints]
         elsewhere = (*found.hypotheses, *hints, *(x.body for x in found.definitions))

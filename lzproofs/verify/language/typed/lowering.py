@@ -166,6 +166,10 @@ class Lowering:
                 first, shape = self.term(then, context.assuming(condition))
                 second, other = self.term(otherwise, context)
                 check(shape == other or second == t.UNDEFINED, "branches", node, [shape, other])
+                for test in t.conjuncts(node.condition) if shape and self.guards else ():
+                    if isinstance(test, t.Compare) and test.relation != "==":
+                        sides = (self.term(x, context)[1] for x in (test.left, test.right))
+                        check(shape not in sides, "entrywise case", test)
                 return t.If(condition, first, second), shape
             case t.Big() | t.Binder():
                 return self._ranging(node, context)

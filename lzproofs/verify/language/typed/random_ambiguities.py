@@ -15,6 +15,8 @@ from lzproofs.verify.language.typed.random_reader import MOMENTS, event_of
 if TYPE_CHECKING:
     from lzproofs.verify.language.typed.randomness import ChanceBuilder
 
+RANDOM_RANGE = "ambiguous: the range of a 'for' is random, so write Pr[A for ...] == 1"
+
 
 class Ambiguities:
     def __init__(self, builder: "ChanceBuilder") -> None:
@@ -23,8 +25,7 @@ class Ambiguities:
     def check(self, found: Statement, ranges: list[Formula]) -> None:
         """`found` is lowered, but nothing in it holds almost surely yet."""
         if any(map(self._varies, ranges)):
-            advice = "write Pr[A for ...] == 1"
-            raise InputError(f"ambiguous: the range of a 'for' is random, so {advice}")
+            raise InputError(RANDOM_RANGE)
         bodies = (body for _, body in found.written_definitions)
         written: list[Node] = [cast(Formula, found.written), *found.written_hypotheses, *bodies]
         for call in (x for each in written for x in t.walk(each) if isinstance(x, t.Call)):
@@ -88,6 +89,11 @@ def _check_connectives(formula: Node, assumed: bool) -> None:
         return
     parts = list(t.children(formula))
     match formula:
+        case t.Not(t.ForAll(variables, t.Not() | t.Implies(_, t.Not()))) if any(
+            each.integer for each in variables
+        ):
+            advice = "write Pr[A for some ...] == 1, or Pr[A] == 1 for some ..."
+            raise InputError(f"ambiguous: the integer of 'for some' may be random, so {advice}")
         case t.Not(t.ForAll(_, t.Not(body))):
             parts = [body]
         case t.Not(t.ForAll(_, t.Implies(bounds, t.Not(body)))) if not is_random(bounds):
@@ -95,6 +101,8 @@ def _check_connectives(formula: Node, assumed: bool) -> None:
         case t.Not():
             advice = "write Pr[A] == 0 if A never holds, or Pr[A] < 1 if it may fail"
             raise InputError(f"ambiguous: a random formula is denied, so {advice}")
+        case t.ForAll(variables, t.Implies(bounds)) if variables[0].integer and is_random(bounds):
+            raise InputError(RANDOM_RANGE)
         case t.Implies(premise, conclusion):
             _check_connectives(premise, False)
             parts = [conclusion]

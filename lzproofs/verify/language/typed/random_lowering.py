@@ -112,7 +112,8 @@ class ChanceLowering(Lowering):
         bound = sorted(self._bound(t.Apply("terms", sort.arguments)) - idle)
         check(context.integers.issuperset(bound), "conditioning", sort.arguments[0])
         symbol = Sequence(f"ℙ{len(self.laws) + 1}", len(bound) + 1, reals=1)
-        return t.Call(self.laws.setdefault(sort, symbol).name, (*map(t.Var, bound), OMEGA))
+        check(self.laws.setdefault(sort, symbol).arity == symbol.arity, "twice", sort.arguments[0])
+        return t.Call(self.laws[sort].name, (*map(t.Var, bound), OMEGA))
 
     def _bound(self, node: Node) -> frozenset[str]:
         return t.free_variables(node) - {*self.fixed, OMEGA.name, LAW.name}
@@ -155,7 +156,8 @@ class ChanceLowering(Lowering):
             indices: list[str] = []
             if isinstance(each, t.Apply) and each.name == "terms":
                 name = cast(t.Var, each.args[0]).name
-                for _ in range(self.kinds.get(name, ("", 0))[1]):
+                check(name in self.kinds, "undeclared", each.args[0])
+                for _ in range(self.kinds[name][1]):
                     taken.add(index := t.fresh_name("i", taken))
                     indices.append(index)
                     context = context.binding(index, (), True)

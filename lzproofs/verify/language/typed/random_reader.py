@@ -98,8 +98,10 @@ class ChanceReader(TypedReader):
         variables, ranges = clauses.trailing_binders(self, set())
         word, _, members = self.name(), self.expect("("), list[Expr]()
         while not members or self.accept(","):
-            bare = self.peek(1).text in (",", ")") and self.indices.get(self.next.text)
-            members.append(t.Apply("terms", (t.Var(self.name()),)) if bare else self.expression())
+            name = self.resolved(self.next.text or "?")
+            bare = self.peek(1).text in (",", ")") and name in self.indices and self.functions[name]
+            self.position += bool(bare)
+            members.append(t.Apply("terms", (t.Var(name),)) if bare else self.expression())
         self.expect(")")
         return variables, ranges, holds(word, *members)
 

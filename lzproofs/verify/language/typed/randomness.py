@@ -9,6 +9,7 @@ from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.grammar import Names, Reader
 from lzproofs.verify.language.statement import Hint, Limit, Sequence, Sort, Statement
+from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.language.tree import Formula, compare
 from lzproofs.verify.language.typed import chance
 from lzproofs.verify.language.typed.builder import TypedBuilder
@@ -80,6 +81,13 @@ class ChanceBuilder(TypedBuilder):
         """Beside `X(t): random` and a declared T, `X(T) ~ ...` might speak of one term."""
         heads = clauses.heads(self.grammar(reader.line, self.scope))
         declared = [x for line in self.declarations for x in self._heads(Reader(line, Names()))]
+        for name, _ in heads:
+            stem = reader.resolved(name.partition("_")[0] or name)
+            alike = [x for x in self.kinds if spelled_out(x) == spelled_out(name)]
+            for other in sorted(
+                {*alike, *({stem} & self.kinds.keys() & {*self.sequences})} - {name}
+            ):
+                raise reader.error(f"ambiguous: write {name} as {other} is declared, or rename it")
         for name, own in heads if reader.tokens[reader.find("for")].kind == "end" else ():
             if (name, own) not in declared and (fixed := [x for x in own if x in self.variables]):
                 advice = f"add 'for {fixed[0]}: int', or name that term as a random variable"

@@ -13,6 +13,7 @@ from typing import cast
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.grammar import Reader
+from lzproofs.verify.language.limits import constant_value
 from lzproofs.verify.language.tokens import Token
 from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed import forms
@@ -52,6 +53,8 @@ class TypedReader(Reader):
         match node:
             case t.Apply("entry", (_, place)):
                 return (place,)
+            case t.Op("^", (base, power)) if (constant_value(base) or 0) < 0:
+                return (power,)
             case t.Binder("vec" | "maximum" | "minimum", args=ends):
                 return ends
             case t.Apply(head, args) if head in forms.heads():

@@ -1,0 +1,71 @@
+"""Whether an equation defines a name or is a hypothesis. Where it may be either, it is refused."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from lzproofs.errors import InputError
+from lzproofs.verify.language import clauses
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.declarations import equation_sign
+from lzproofs.verify.language.definitions import called
+from lzproofs.verify.language.grammar import Reader
+from lzproofs.verify.language.tokens import spelled_out
+
+if TYPE_CHECKING:
+    from lzproofs.verify.language.typed.builder import TypedBuilder
+
+ADVICE = "ambiguous: define {} with :=, or assume this with == and the language's own forms"
+
+
+def defines(reader: Reader, form: str, names: Iterable[str]) -> bool:
+    """Whether this line gives a form's name a meaning of its own. `names` have meanings already."""
+    sign = reader.find("==", ":=")
+    if not reader.accept(form) or reader.tokens[sign].kind == "end":
+        return False
+    if sign == 1 or equation_sign(reader) != "=":
+        return sign == 1 or equation_sign(reader) == ":="
+    try:
+        parameters = [each for each, _ in clauses.patterns(reader) if each]
+    except InputError:
+        return False
+    used = _among(parameters, names)
+    if reader.position == sign and any(each.text in used for each in reader.tokens[sign:]):
+        raise reader.error(f"ambiguous: define {form} with :=, and assume with ==")
+    constant = not parameters and form in ("ones", "zeros", "eye", "unit")
+    return reader.position == sign and not (used or constant)
+
+
+def check_definitions(builder: "TypedBuilder", formulas: Iterable[t.Formula]) -> None:
+    """As definitions, `E(X) == 0`, `tr(A) = 1`, `A' = A` and `x_1 = 0` would assume nothing."""
+    typed = {*builder.sorts, *builder.sequences, *builder.equations}
+    uses = set[str]().union(*map(called, formulas))
+    uses = uses.union(*(called(body) - {head.name} for head, body in builder.written))
+    for head, body in builder.written:
+        name, free = head.name, t.free_variables(body)
+        for reader in (builder.grammar(line, builder.scope) for line in builder.equations[name]):
+            sign, _, patterns = equation_sign(reader), reader.name(), clauses.patterns(reader)
+            moment = name in ("E", "Var", "Cov")
+            pairs = zip(patterns, head.args, strict=True)
+            idle = [x for (x, _), y in pairs if x and (moment or not t.free_variables(y) & free)]
+            doubtful = _among(idle, typed) or (sign == "==" and name not in uses)
+            if sign != ":=" and (doubtful or _seems_derived(builder, head, body, name in uses)):
+                raise reader.error(ADVICE.format(name), reader.tokens[0])
+
+
+def _among(written: Iterable[str], names: Iterable[str]) -> set[str]:
+    """Those that are one of the names, however spelled, or a term of one, as `x_t` is."""
+    known = {*map(spelled_out, names)}
+    return {x for x in written if known & {spelled_out(x), spelled_out(x.partition("_")[0] or x)}}
+
+
+def _seems_derived(builder: "TypedBuilder", head: t.Call, body: t.Expr, used: bool) -> bool:
+    """Whether the name may mean a declared name's derivative, transpose or entry."""
+    found = re.fullmatch(r"(.+?)('+|_?[1-9]\d*|_[^\W\d]|_\{.*\})", head.name)
+    stem = builder.grammar("", builder.scope).resolved(found[1]) if found else ""
+    if not (found and (sort := builder.sorts.get(stem))):
+        return False
+    if found[2][0] == "'":
+        return not used or sort.name == "function"
+    doubtful = not used or (found[2][0] == "_" and stem not in t.free_variables(body))
+    return bool(doubtful and sort.shape and not head.args and not builder.lowered(head)[1])
