@@ -136,6 +136,7 @@ class Space(Diagrams):
 
     def _range(self, node: t.Big | t.Binder, *ends: Expr) -> t.Node:
         condition, sign = getattr(node, "condition", TRUE), SIGNS.get(node.kind)
+        require(condition is TRUE or node.kind in ("sup", "lim"), "a binder is malformed")
         if isinstance(node, t.Binder) and node.kind == "given":
             return replace(node, args=ends)
         match (ONE, *ends) if node.kind == "vec" else ends:
@@ -146,7 +147,7 @@ class Space(Diagrams):
                 terms = [t.substitute(node.body, {node.index: i}) for i in places]
                 if node.kind == "vec":
                     node = replace(node, body=by_cases(Var(node.index), terms))
-                elif condition is TRUE:
+                else:
                     return reduce(partial(self.rebuilt, op(sign, 0, 0)), map(self.reduce, terms))
         node = t.with_index(cast(Any, node), self.fresh().name)
         self.facts.add(whole(Var(node.index)) if isinstance(node, t.Big) else TRUE)
@@ -262,7 +263,9 @@ class Space(Diagrams):
 
     def _finite(self, w: Var, found: dict[Expr, Fraction]) -> t.Node:
         bounded = all(w.name not in t.free_variables(each) for each in found)
-        require(bounded or self.holds(has_value(self._mean(w, found))), "a mean may be infinite")
+        mean = ZERO if bounded else self._mean(w, found)
+        require(w.name not in t.free_variables(mean), "the term cannot be averaged")
+        require(self.holds(has_value(mean)), "a mean may be infinite")
         return ONE
 
     def _mean(self, w: Var, found: dict[Expr, Fraction]) -> Any:
