@@ -11,6 +11,7 @@ from lzproofs.verify.language.declarations import equation_sign
 from lzproofs.verify.language.definitions import called
 from lzproofs.verify.language.grammar import Reader
 from lzproofs.verify.language.tokens import spelled_out
+from lzproofs.verify.language.typed import forms
 
 if TYPE_CHECKING:
     from lzproofs.verify.language.typed.builder import TypedBuilder
@@ -48,7 +49,9 @@ def check_definitions(builder: "TypedBuilder", formulas: Iterable[t.Formula]) ->
             moment = name in ("E", "Var", "Cov")
             pairs = zip(patterns, head.args, strict=True)
             idle = [x for (x, _), y in pairs if x and (moment or not t.free_variables(y) & free)]
-            doubtful = _among(idle, typed) or (sign == "==" and name not in uses)
+            glued = name[1:].endswith(tuple(filter(str.isupper, builder.sorts)))  # EX, detA
+            meant = sign == "==" or glued or name in forms.heads()
+            doubtful = _among(idle, typed) or (meant and name not in uses)
             if sign != ":=" and (doubtful or _seems_derived(builder, head, body, name in uses)):
                 raise reader.error(ADVICE.format(name), reader.tokens[0])
 
@@ -61,11 +64,11 @@ def _among(written: Iterable[str], names: Iterable[str]) -> set[str]:
 
 def _seems_derived(builder: "TypedBuilder", head: t.Call, body: t.Expr, used: bool) -> bool:
     """Whether the name may mean a declared name's derivative, transpose or entry."""
-    found = re.fullmatch(r"(.+?)('+|_?[1-9]\d*|_[^\W\d]|_\{.*\})", head.name)
+    found = re.fullmatch(r"(.+?)('+|_?[1-9]\d*|_[^\W\d]{1,2}|_\{.*\})", head.name)
     stem = builder.grammar("", builder.scope).resolved(found[1]) if found else ""
     if not (found and (sort := builder.sorts.get(stem))):
         return False
-    if found[2][0] == "'":
-        return not used or sort.name == "function"
+    if (primed := found[2][0] == "'") or stem in builder.sequences:
+        return not used or (primed and sort.name == "function")
     doubtful = not used or (found[2][0] == "_" and stem not in t.free_variables(body))
     return bool(doubtful and sort.shape and not head.args and not builder.lowered(head)[1])

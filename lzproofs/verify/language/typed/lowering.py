@@ -195,7 +195,7 @@ class Lowering:
             check(getattr(node.args[1], "name", "") != "raised T", "raised T", node)
             power, count = operands[1][0], constant_value(operands[1][0]) or 0
             check(t.is_integer(power, context.integers | self.parameters), "power", node)
-            check(count >= 0, "power", node)
+            check(count >= 0 and getattr(power, "name", "") != "neg", "power", node)
             if count in (2, 3, 4):
                 check_size(operands[0][0])
                 factors = operands[:1] * int(count)

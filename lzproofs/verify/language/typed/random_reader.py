@@ -9,6 +9,7 @@ from typing import cast
 
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tokens import Token
 from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed import chance
 from lzproofs.verify.language.typed.chance import indicator
@@ -44,6 +45,11 @@ class ChanceReader(TypedReader):
         self.expect("]" if moment else ")")
         moved = name in ("at", "under") and any(map(event_of, args))
         return holds(name, *args) if moved or name in IN_ROWS[:3] else t.Apply(name, tuple(args))
+
+    def _scalar(self, node: Expr, token: Token) -> Expr:
+        if node == t.E and token.text == "E" and self._juxtaposed():
+            raise self.error("ambiguous: write E[X] for a mean, or E*X with Euler's number", token)
+        return super()._scalar(node, token)
 
     def _moment(self, name: str) -> list[Expr]:
         """Any other bars are those of absolute values, so they come in pairs."""

@@ -162,6 +162,10 @@ class ChanceBuilder(TypedBuilder):
         filtrations = [name for name, (word, _) in self.kinds.items() if word == "filtration"]
         if len(filtrations) != 1 and any(word == "stopping" for word, _ in self.kinds.values()):
             raise InputError("a stopping time needs just one filtration, as in 'F: filtration'")
+        for line in self.declarations if filtrations else ():
+            for name, own in self._heads(Reader(line, Names())):
+                if name in self.kinds and "t" in own[1:]:
+                    raise InputError(f"ambiguous: {name}'s first index is the time, so put t first")
         for name in filtrations:
             old, law = (t.Call(name, (t.Var(each), OMEGA)) for each in (s, now))
             facts.append(for_each([now], [], chance.splits(law)))
