@@ -97,6 +97,10 @@ def _is_existence(node: t.Node) -> bool:
 def _declared(statement: Statement) -> Iterator[tuple[str, str]]:
     """Each unknown with its type. The conditional laws that lowering adds are left out."""
     sorts = dict(statement.sorts)
+    for node in t.walk(t.And(statement.written_hypotheses)):  # The sorts call these just random.
+        match node:
+            case t.Apply(":stopping" | ":random int" as word, (t.Var(name) | t.Call(name),)):
+                sorts[name] = Sort(word[1:])
     unknowns = [(each.name, 0, each.integer) for each in statement.variables]
     unknowns += [(each.name, each.arity - each.reals, each.integer) for each in statement.sequences]
     for name, indices, integer in unknowns:

@@ -35,6 +35,7 @@ STOPPED = "X(t): random; N: random int >= 1"
         ("a(1) >= 0", f"{STOPPED}; a(i): real; (a(i) >= 0 for 1 <= i <= N)", "is random"),
         ("E[X^2] == 0", "X: real; E[X] == 0", "E is a number"),
         ("E X^2 >= 2*X^2", "X: random", "for a mean"),
+        ("E^2(X) <= E[X^2]", "X: random", "for a mean"),
         ("E|X| <= 1", "X: random", "for a mean"),
         ("E[X(1, 2)] == 0", "F: filtration; X(a, t): random", "put t first"),
         ("P^{-T} == inv(P)", f"{CHAIN}; T: int", "write inv"),
@@ -88,6 +89,7 @@ def test_text_with_two_readings_is_refused(claim, where, cause):
         ("E[ξ(1)] == 0", "E[xi(1)] == 0", "xi(t): random; iid(ξ)"),
         ("|X - E| <= E^X + e X", "abs(X - E) <= E^X + E*X", "X: random"),
         ("f1(0) >= 0", "f(0)^2 >= 0", "f: function; f1(x) = f(x)^2; g(x) = f1(x)"),
+        ("v_hi >= 0", "1 >= 0", f"{CHAIN}; v_hi = 1; det_P = det(P); c := v_hi"),
         ("G(E[X]) <= 1", "Pr[X <= E[X]] <= 1", "X: random; G(x) = Pr[X <= x]"),
         (
             "E[X(n)] >= 0",

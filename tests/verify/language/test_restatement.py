@@ -97,3 +97,8 @@ def test_a_crash_does_not_lose_it():
     result = check(Claim("crash", lambda: Crashing("1 < 2")))["crash"]
     assert "crashed" in result.details["error"]
     assert result.reading == {"claim": "1 < 2"}
+
+
+def test_a_stopping_time_and_a_whole_random_variable_are_shown_as_such():
+    statement = parse("tau + N >= 0", ["F: filtration; tau: stopping(F); N: random int"])
+    assert restated(statement)["variables"] == "F(·): filtration; tau: stopping; N: random int"

@@ -49,7 +49,7 @@ def check_definitions(builder: "TypedBuilder", formulas: Iterable[t.Formula]) ->
             moment = name in ("E", "Var", "Cov")
             pairs = zip(patterns, head.args, strict=True)
             idle = [x for (x, _), y in pairs if x and (moment or not t.free_variables(y) & free)]
-            glued = name[1:].endswith(tuple(filter(str.isupper, builder.sorts)))  # EX, detA
+            glued = name[1:].endswith(tuple(filter(str.isupper, {*builder.sorts} - free)))  # EX
             meant = sign == "==" or glued or name in forms.heads()
             doubtful = _among(idle, typed) or (meant and name not in uses)
             if sign != ":=" and (doubtful or _seems_derived(builder, head, body, name in uses)):
@@ -70,5 +70,6 @@ def _seems_derived(builder: "TypedBuilder", head: t.Call, body: t.Expr, used: bo
         return False
     if (primed := found[2][0] == "'") or stem in builder.sequences:
         return not used or (primed and sort.name == "function")
-    doubtful = not used or (found[2][0] == "_" and stem not in t.free_variables(body))
+    index = found[2][0] == "_" and {*filter(str.isalpha, found[2])} <= builder.variables.keys()
+    doubtful = stem not in t.free_variables(body) if used and index else not used
     return bool(doubtful and sort.shape and not head.args and not builder.lowered(head)[1])

@@ -47,7 +47,8 @@ class ChanceReader(TypedReader):
         return holds(name, *args) if moved or name in IN_ROWS[:3] else t.Apply(name, tuple(args))
 
     def _scalar(self, node: Expr, token: Token) -> Expr:
-        if node == t.E and token.text == "E" and self._juxtaposed():
+        squared = self.line.startswith(("^2(", "²("), token.stop)
+        if node == t.E and token.text == "E" and (squared or self._juxtaposed()):
             raise self.error("ambiguous: write E[X] for a mean, or E*X with Euler's number", token)
         return super()._scalar(node, token)
 
