@@ -24,6 +24,7 @@ _HOMES = {
     "conjecture": "verify",
     "recheck": "verify",
     "lemmas": "verify.listing",
+    "prove_lemmas": "verify.proving",
     "conjecture_on_runs": "studies.run_conjectures",
     "worst_case": "theory.adversary",
     "audit": "studies.audit",

@@ -21,6 +21,7 @@ COMMANDS = {
     "check": "Check the catalogue, or claim files of your own.",
     "conjecture": "Prove or refute one claim.",
     "recheck": "Replay certificates, without searching.",
+    "prove": "Prove a file of your own lemmas from their written proofs.",
     "lemmas": "List the library's lemmas and axioms.",
     "run": "Run an agent in an environment.",
     "forecast": "Forecast Algorithm 1's phrases, U and regret, out to 1e300 steps.",

@@ -10,8 +10,22 @@ from lzproofs.verify.result import Verdict
 
 PROSE = ("title", "source", "note")
 SETTINGS = ("expect", "repairs", "flaw", "timeout")
-DEFAULTS = ("expect", "timeout", "source")  # at the top of a file, for claims that give none
-_ACTED_ON = ("claim", "where", "depends", "neighbours", *SETTINGS)
+DEFAULTS = (
+    "expect",
+    "timeout",
+    "source",
+    "lemma_files",
+)  # at the top of a file, for claims that give none
+_ACTED_ON = (
+    "claim",
+    "where",
+    "depends",
+    "neighbours",
+    "lemma_files",
+    "proof_lines",
+    "proof_example",
+    *SETTINGS,
+)
 
 _SPELLINGS = {
     spelling: key

@@ -37,7 +37,7 @@ def read_records(path: Path) -> list[Claim]:
     for place, default_id, fields in records:
         try:
             ignored |= dict.fromkeys(ignored_keys(fields))
-            claims.append(_claim(default_id, defaults | fields, shared, earlier))
+            claims.append(_claim(default_id, defaults | fields, shared, earlier, path.parent))
         except InputError as error:
             named = f" ({fields['id']})" if "id" in fields else ""
             raise InputError(f"{path}, {place}{named}: {error}") from None
@@ -101,7 +101,7 @@ def _tables(path: Path) -> tuple[Fields, list[Record]]:
 
 
 def _claim(
-    default_id: str, fields: Fields, shared: list[str], earlier: dict[str, Formula]
+    default_id: str, fields: Fields, shared: list[str], earlier: dict[str, Formula], folder: Path
 ) -> Claim:
     if not isinstance(fields.get("claim"), str):
         raise InputError('it needs a formula in quotes under the key "claim"')
@@ -111,6 +111,17 @@ def _claim(
         shared + clauses_of(fields),
         false_neighbours=texts_of(fields, "neighbours"),
         earlier=earlier,
+        written=_written(fields, folder),
         depends=[id.strip() for id in texts_of(fields, "depends")],
         **{key: str(fields[key]).strip() for key in (*PROSE, *SETTINGS) if key in fields},
     )
+
+
+def _written(fields: Fields, folder: Path) -> dict[str, Any] | None:
+    if not fields.keys() & {"proof_lines", "proof_example"}:
+        return None
+    return {
+        "proof": "\n".join(texts_of(fields, "proof_lines")),
+        "lemmas": tuple(folder.absolute() / each for each in texts_of(fields, "lemma_files")),
+        "example": tuple(texts_of(fields, "proof_example")),
+    }

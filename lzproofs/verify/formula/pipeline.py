@@ -18,10 +18,12 @@ from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.methods.written import WrittenProof
 from lzproofs.verify.result import Repair, Result, Verdict
 
 USABLE = 0.93  # of the time, so that the last stage ends before the limit does
 REPAIR_SECONDS = 0.4
+UNAIDED_SECONDS = 10.0  # once a written proof has failed
 INTERIM = 0.05  # of the time, to confirm what may not be the last word
 WEAKER_ORDERS = {"o": ("Theta", "O"), "omega": ("Theta", "Omega")}
 
@@ -34,13 +36,14 @@ def decide(
     repair: bool = True,
     stored: dict[str, Any] | None = None,
     where: tuple[str, ...] | None = None,
+    written: WrittenProof | None = None,
 ) -> Result:
     """Prove the statement, refute it, find it ill-posed, or say how far it was tested.
 
     `report` is given each interim result that is sound as it stands. One call into a solver can
     overrun, so a caller that needs a hard limit runs this in a process that it can end. A `stored`
     certificate takes the place of the search, if it replays. A typed claim is repaired only if its
-    `where` lines are given, since a repair is written with them.
+    `where` lines are given, since a repair is written with them. A `written` proof is tried first.
     """
     start, clock = cpu_time(), Clock(seconds * USABLE)
     report = report or (lambda _: None)
@@ -50,6 +53,14 @@ def decide(
         if not (found := certified(statement, result, clock.share(INTERIM))).uncertified:
             report(found)
 
+    if written:
+        result = _by_written_proof(statement, written, clock, stored)
+        if not result.verdict.is_certifiable:
+            report(result)
+            other = decide(statement, min(clock.left, UNAIDED_SECONDS), repair=repair, where=where)
+            told = replace(other, reason=result.reason, subgoal=result.subgoal or other.subgoal)
+            result = other if other.verdict.is_certifiable else told
+        return replace(result, seconds=cpu_time() - start)
     if has_hidden_terms(statement):
         from lzproofs.verify.formula.hidden.deciding import decide_hidden
 
@@ -71,6 +82,17 @@ def decide(
             found = _other_order(statement, budget, clock)
         result = replace(result, repairs=found)
     return replace(result, seconds=cpu_time() - start)
+
+
+def _by_written_proof(
+    statement: Statement, written: WrittenProof, clock: Clock, stored: dict[str, Any] | None
+) -> Result:
+    if stored:
+        with suppress(Refused, RecursionError):
+            return reused(statement, stored, clock.left).result
+    from lzproofs.verify.formula.following import followed
+
+    return confirmed(statement, followed(statement, written, clock.part(0.85)), clock)
 
 
 def _outcome(

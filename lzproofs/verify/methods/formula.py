@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from importlib import import_module
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from lzproofs.errors import InputError, unknown_name
@@ -12,7 +14,10 @@ from lzproofs.verify.claims import Claim, as_tuple
 from lzproofs.verify.language import Hint, parse, walk
 from lzproofs.verify.latex import is_typed, to_latex
 from lzproofs.verify.methods.base import Budget, Check
+from lzproofs.verify.methods.written import WrittenProof
 from lzproofs.verify.result import Result, Verdict
+
+FilePath = str | PathLike[str]
 
 
 @dataclass
@@ -26,6 +31,9 @@ class Formula(Check):
     seconds: float | None = None  # the most of the claim's time that this may take
     label: str = "formula"
     earlier: Mapping[str, "Formula"] = field(default_factory=dict)  # that `use:` may cite, by id
+    proof: str = ""  # lines for the search to follow
+    lemmas: FilePath | Iterable[FilePath] = ()  # files of lemmas that those lines may use
+    example: str | Iterable[str] = ()  # further hypotheses, which single out a point of the domain
 
     def __post_init__(self) -> None:
         self.where = as_tuple(self.where)
@@ -36,6 +44,25 @@ class Formula(Check):
         names = [variable.name for variable in self.statement.variables]
         if self.best is not None and self.best not in names:
             raise unknown_name("constant (declare it, as in 'C: real')", self.best, names)
+
+    @property
+    def written(self) -> WrittenProof | None:
+        if not (self.proof or self.example):
+            return None
+        files = [self.lemmas] if isinstance(self.lemmas, str | PathLike) else self.lemmas
+        paths = tuple(map(Path, files))
+        return WrittenProof(self.text, tuple(self.where), self.proof, paths, as_tuple(self.example))
+
+    @property
+    def displayed(self) -> dict[str, Any]:
+        """The `statement` and `hypotheses` of a claim that shows just this formula."""
+        statement = self.statement
+        typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
+        hypotheses = statement.written_hypotheses if typed else statement.hypotheses
+        return {
+            "statement": to_latex(statement.written or statement.claim),
+            "hypotheses": [to_latex(hypothesis) for hypothesis in hypotheses],
+        }
 
     def _resolved(self, hint: Hint) -> Hint:
         if hint.kind != "use":
@@ -86,6 +113,7 @@ class Formula(Check):
 
         stored = next(self._stored(budget), None)
         options: dict[str, Any] = {"stored": stored, "where": tuple(self.where)}
+        options["written"] = self.written
         result = decide(self.statement, seconds, report=report, repair=budget.repair, **options)
         return self._with_text(result)
 
@@ -98,11 +126,13 @@ def formula_claim(
     best: str | None = None,
     false_neighbours: Sequence[str] = (),
     earlier: dict[str, Formula] | None = None,
+    written: Mapping[str, Any] | None = None,
     **fields: Any,
 ) -> Claim:
     """A claim whose one check is a formula. It is parsed now, so bad input is refused early.
 
-    Its hints may cite the `earlier` formulas, to which it is added.
+    Its hints may cite the `earlier` formulas, to which it is added. `written` has its `proof`,
+    `lemmas` and `example`, which its neighbours don't use.
     """
     earlier = {} if earlier is None else earlier
     formula = Formula(text, where, best=best, earlier=earlier)
@@ -114,14 +144,12 @@ def formula_claim(
         Formula(neighbour, where, earlier=cited)
     fields["depends"] = list(dict.fromkeys([*fields.get("depends", ()), *cited]))
     fields.setdefault("title", text)
-    typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
-    hypotheses = statement.written_hypotheses if typed else statement.hypotheses
+    unproved = {"proof": ""} if written else {}
     return Claim(
         id,
-        partial(Formula, text=text, where=where, best=best, earlier=cited),
-        statement=to_latex(statement.written or statement.claim),
-        hypotheses=[to_latex(hypothesis) for hypothesis in hypotheses],
-        neighbours={neighbour: {"text": neighbour} for neighbour in false_neighbours},
+        partial(Formula, text=text, where=where, best=best, earlier=cited, **written or {}),
+        **formula.displayed,
+        neighbours={neighbour: {"text": neighbour} | unproved for neighbour in false_neighbours},
         warm_up=_import_pipeline,
         **fields,
     )

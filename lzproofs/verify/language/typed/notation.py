@@ -26,12 +26,16 @@ class RowReader(ChanceReader):
 class Notation:
     """`hypotheses` are all the premises: the types of the variables and sequences among them."""
 
-    def __init__(self, where: Iterable[str], old: "Notation | None" = None) -> None:
+    def __init__(
+        self, where: Iterable[str], old: "Notation | None" = None, recursions: bool = False
+    ) -> None:
         self.where: list[str] = [*(old.where if old else ()), *(new := split_lines(where))]
         self._names = _Row(
             "", [" ".join(x.replace(": partial ", ": ").split()) for x in self.where]
         )
         premises = self._names.premises(self.where)[len(self.where) - len(new) :]
+        if self._names.recursive and not (recursions or old):
+            raise InputError("a row has no recursion: declare a sequence, and state its equations")
         found = (*(old.hypotheses if old else ()), *t.conjuncts(t.And(tuple(premises))))
         self.hypotheses: tuple[Formula, ...] = tuple(dict.fromkeys(found))
         self.variables, self.sequences = self._names.symbols()
@@ -79,8 +83,6 @@ class _Row(ChanceBuilder):
     def premises(self, typed: list[str]) -> list[Formula]:
         """What each line says."""
         self._definitions()
-        if self.recursive:
-            raise InputError("a row has no recursion: declare a sequence, and state its equations")
         lines = [self._facts(x, ": partial " in y) for x, y in zip(self.texts, typed, strict=False)]
         self._declare_sorts([each for types, _ in lines for each in types])
         return [

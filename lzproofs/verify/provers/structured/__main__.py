@@ -13,14 +13,12 @@ from lzproofs.machine import cpu_time
 from lzproofs.verify import library
 from lzproofs.verify.kernel.numerics import BITS
 from lzproofs.verify.kernel.theorems import Refused
-from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.typed.subjects import rows
-from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.export import Writer
 from lzproofs.verify.provers.structured import citations, lemma_index
-from lzproofs.verify.provers.structured.knowledge import Knowledge, Run
+from lzproofs.verify.provers.structured.knowledge import Run
 from lzproofs.verify.provers.structured.matching import symbols
-from lzproofs.verify.provers.structured.scripts import LineFailed, Script, read_script
+from lzproofs.verify.provers.structured.scripts import LineFailed, Script
 from lzproofs.verify.theories import citing
 
 
@@ -37,15 +35,9 @@ def check_triggers(row: citations.Citable) -> None:
 def build(name: str, watched: str = "") -> None:
     row, start = citations.citable(name), cpu_time()
     check_triggers(row)
-    hypotheses = row.notation.hypotheses
-    known = Knowledge(Run(inf, barred=name)).but(fixed=row.notation.variables).given(*hypotheses)
-    lines = read_script(row.row.get("proof", ""))
+    script, writer = Script(row.notation, watched=watched, remark=print), Writer(library.CITED)
     with ctx.workprec(BITS):
-        theorem = Script(row.notation, watched=watched).prove(known, row.claim, lines)
-    writer = Writer(library.CITED)
-    writer.theorem(
-        infer.tautology(row.formula, infer.given(theorem, t.conjuncts(t.And(hypotheses))))
-    )
+        writer.theorem(script.lemma(Run(inf, barred=name), row.claim, row.row.get("proof", "")))
     replay = library.proved(name, row.formula, writer.tables)
     header = {
         "statement": citing.digest(row.formula),

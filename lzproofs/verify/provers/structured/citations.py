@@ -67,6 +67,9 @@ class Citable:
             return True
         return bool(citing.header(self.name)) and not (barred and barred in ancestry(self.name))
 
+    def general(self) -> Theorem:
+        return (citing.cite if self.kind == "lemmas" else citing.postulate)(self.name)
+
     def at(self, binding: Binding) -> Lead:
         premises = tuple(bound_in(each, binding) for each in self.trees.hypotheses)
         return Lead(bound_in(self.claim, binding), partial(self._prove, binding), premises)
@@ -75,8 +78,8 @@ class Citable:
         values, functions = split(binding)
         lead = self.at(binding)
         shown = [known.search(x, depth) for each in lead.premises for x in t.conjuncts(each)]
-        general = (citing.cite if self.kind == "lemmas" else citing.postulate)(self.name)
-        instance = known.use(logic.instance(general, tuple(values.items()), functions), depth)
+        instance = logic.instance(self.general(), tuple(values.items()), functions)
+        instance = known.use(instance, depth)
         theorem = infer.tautology(lead.formula, instance, *shown)
         if self.row.get("effort", NEAR):
             known.run.reasons[theorem] = f"by {self.row.get('title') or self.row['source']}"
@@ -198,9 +201,9 @@ def _bindings(question: Question, row: Citable, patterns: tuple[Node, ...]) -> I
     return iter(found)
 
 
-def used(known: Knowledge, name: str, binding: Binding, depth: int) -> Theorem:
+def used(known: Knowledge, lemma: str | Citable, binding: Binding, depth: int) -> Theorem:
     """An instance by name. What the binding leaves out keeps its name."""
-    row = citable(name)
+    row = citable(lemma) if isinstance(lemma, str) else lemma
     if not row.is_available(known.run.barred):
-        raise Refused(f"{name} has no proof yet, or rests on the lemma that is being proved")
+        raise Refused(f"{row.name} has no proof yet, or rests on the lemma that is being proved")
     return row.at(binding).prove(known, depth)

@@ -30,7 +30,7 @@ def with_hint(known: Knowledge, hint: Hint, statement: Statement) -> Knowledge:
         return known.knowing(*_earlier(known, hint.source, binding, hint.content.name))
     row = citable(hint.content.name)
     binding = _binding(hint, statement, row.notation.sequences, row.notation.sorts)
-    return known.knowing(used(known, row.name, binding, FAR))
+    return known.knowing(used(known, row, binding, FAR))
 
 
 def _binding(

@@ -28,7 +28,7 @@ def narrated(claim: Theorem, reasons: Mapping[Theorem, str]) -> tuple[ProofLine,
 
     def lines(theorem: Theorem, given: frozenset[t.Formula], depth: int) -> Iterator[ProofLine]:
         below = list(noted(theorem))
-        reason = reasons.get(theorem, "by arithmetic from what follows" if below else PLAIN)
+        reason = reasons.get(theorem) or ("by arithmetic from what follows" if below else PLAIN)
         new = tuple(x for x in ordered(theorem.assumptions - given) if _is_a_case(x))
         lead = Phrase(f"Given {', '.join(['{}'] * len(new))}" if new else "", new)
         yield ProofLine(depth, Phrase(reason), lead, theorem)

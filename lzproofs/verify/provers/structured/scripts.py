@@ -1,4 +1,4 @@
-"""The language in which a library lemma's proof is written. docs/library.md describes it.
+"""The language in which a proof is written out. docs/proofs.md describes it.
 
 A proof is a list of lines, and the lines that are indented beneath one belong to it. Whatever is
 left of the goal when the lines run out is shown by the search.
@@ -6,6 +6,7 @@ left of the goal when the lines run out is shown by the search.
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, cast
@@ -23,7 +24,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.inference import tautology
 from lzproofs.verify.provers.structured import citations
 from lzproofs.verify.provers.structured.inducting import induct
-from lzproofs.verify.provers.structured.knowledge import FAR, Knowledge, is_existential
+from lzproofs.verify.provers.structured.knowledge import FAR, Knowledge, Run, is_existential
 from lzproofs.verify.provers.structured.leads import meaning_of
 from lzproofs.verify.provers.structured.tracing import shown
 from lzproofs.verify.theories.unfolding import unfold
@@ -45,6 +46,7 @@ COMMANDS = [
     "only",
     "tactic",
 ]
+FACTS = ("let", "have", "use")
 
 
 class LineFailed(Exception):
@@ -80,6 +82,29 @@ class Script:
     notation: Notation
     values: Mapping[str, Expr] = field(default_factory=dict)
     watched: str = ""  # the search is traced at the lines that contain this
+    lemmas: Mapping[str, citations.Citable] = field(default_factory=dict)  # the user's own
+    remark: Callable[[str], None] | None = None  # is told of slow lines
+
+    def lemma(self, run: Run, claim: Formula, text: str) -> Theorem:
+        """That the claim follows from the notation's hypotheses."""
+        hypotheses = self.notation.hypotheses
+        known = Knowledge(run).but(fixed=self.notation.variables).given(*hypotheses)
+        theorem = self.prove(known, claim, read_script(text))
+        parts = t.conjuncts(t.And(hypotheses))
+        return tautology(implies(hypotheses, claim), infer.given(theorem, parts))
+
+    def opening(
+        self, known: Knowledge, lines: tuple[ScriptLine, ...]
+    ) -> tuple["Script", Knowledge, tuple[ScriptLine, ...]]:
+        """After the first lines, which only add to what is known; and the lines that remain."""
+        if not lines or lines[0].word not in FACTS:
+            return self, known, lines
+        try:
+            command = getattr(self, f"_{lines[0].word}")
+            script, there = command(known, t.TRUE, lines[0], lambda *after: after)
+        except (Refused, InputError) as cause:
+            raise LineFailed(f"at `{lines[0]}`: {cause}") from None
+        return script.opening(there, lines[1:])
 
     def resolved(self, node: N) -> N:
         return t.substitute(node, self.values)
@@ -126,8 +151,8 @@ class Script:
         start, known.run.trace = cpu_time(), bool(self.watched) and self.watched in line
         with known.run.within(LINE_SECONDS):
             theorem = search()
-        if (seconds := cpu_time() - start) > 2:
-            print(f"  slow, {seconds:.1f} s: {line}")
+        if (seconds := cpu_time() - start) > 2 and self.remark:
+            self.remark(f"  slow, {seconds:.1f} s: {line}")
         return theorem
 
     def _let(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
@@ -159,13 +184,14 @@ class Script:
 
         opens = names or (declared and isinstance(formula, t.Implies))
         theorem = known.introducing(formula, prove, names) if opens else prove(known, formula)
+        known.run.reasons.setdefault(theorem, "")
         return rest(self, known.knowing(theorem))
 
     def _use(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         name, _, given = line.rest.partition(" with ")
         if name.startswith("scalar "):
             return rest(self, known.knowing(self._scalar_lemma(known, name.split()[1], given)))
-        row = citations.citable(name.strip())
+        row = self.lemmas.get(name.strip()) or citations.citable(name.strip())
         binding: dict[str, Expr | Lambda] = {}
         shapes = {x: sort.shape for x, sort in self.notation.sorts}
         arities = {each.name: each for each in row.notation.sequences}
@@ -190,12 +216,10 @@ class Script:
             if symbol not in mine:
                 raise Refused(f"give a value for {symbol}")
             binding[symbol] = self.resolved(t.Var(symbol))
-        return rest(
-            self,
-            known.knowing(
-                self._timed(known, str(line), lambda: citations.used(known, row.name, binding, FAR))
-            ),
-        )
+        if row.is_available(known.run.barred):
+            row.general()  # A lemma's own proof is off the line's clock.
+        theorem = self._timed(known, str(line), lambda: citations.used(known, row, binding, FAR))
+        return rest(self, known.knowing(theorem))
 
     def _function(
         self, known: Knowledge, parameters: list[str], text: str, real: bool
@@ -325,7 +349,11 @@ class Script:
     def _tactic(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         place, _, text = line.rest.partition(" ")
         file, _, name = place.rpartition(".")
-        tactic = getattr(import_module(f"{__package__}.{file}"), name)
+        tactic = None
+        with suppress(ImportError, ValueError):
+            tactic = getattr(import_module(f"{__package__}.{file}"), name, None)
+        if not getattr(tactic, "__module__", "").startswith(f"{__package__}.") or not tactic:
+            raise Refused("there is no such tactic")
         return tactic(known, goal, *(self.terms(text) if text else ()))
 
 

@@ -32,38 +32,53 @@ from lzproofs.verify.provers.structured.knowledge import (
 )
 from lzproofs.verify.provers.structured.leads import Lead
 from lzproofs.verify.provers.structured.narration import narrated
+from lzproofs.verify.provers.structured.scripts import Script, read_script
 from lzproofs.verify.theories.unfolding import unguard, unguarded
 
 if TYPE_CHECKING:
     from lzproofs.verify.refuters.structured.plausibility import Plausibility
 
 HINT_SHARE = 0.4  # of the time that is left, for each hint
+Written = tuple[Script, str]
+"""The names in which a written proof is read, and its lines."""
 
 
 def holds(
-    statement: Statement, meant: Meaning, deadline: float, trace: bool = False
+    statement: Statement,
+    meant: Meaning,
+    deadline: float,
+    written: Written | None = None,
+    trace: bool = False,
 ) -> tuple[Theorem, tuple[ProofLine, ...]]:
     """The theorem, and the lines of its printed proof. Raises `Refused`, with the open subgoal."""
     run = Run(deadline, {each.name: each for each in meant.definitions}, trace=trace)
     run.whole = statement, deadline
     try:
-        return _holds(statement, meant, run)
+        return _holds(statement, meant, run, written)
     except (Refused, OutOfTime):
         raise Refused(TypedNarrator(statement).open_goal(run.stuck or meant.claim)) from None
 
 
-def _holds(statement: Statement, meant: Meaning, run: Run) -> tuple[Theorem, tuple[ProofLine, ...]]:
+def _holds(
+    statement: Statement, meant: Meaning, run: Run, written: Written | None
+) -> tuple[Theorem, tuple[ProofLine, ...]]:
     sorts = list(map(is_sequence, meant.sequences))
     known = Knowledge(run, sorts).knowing(*map(logic.assume, sorts)).over(*meant.variables)
     admitted = list(map(meant.admission, meant.hypotheses))
     known, posed = _with_hypotheses(known.but(assumed=known.assumed.union(admitted)), meant)
     known = with_positive_weights(known)
-    run.is_false = _sampled(statement, known)
+    if not written:
+        run.is_false = _sampled(statement, known)
     for hint, own in zip(closed(statement).hints, statement.hints, strict=True):
         with suppress(Refused), run.within(HINT_SHARE * run.seconds_left()):
             known = with_hint(known, replace(own, content=hint.content), statement)
-    posed.append(known.search(meant.posed))
-    claim = _by_hinted_induction(known, statement, unguarded(meant.claim))
+    if written:
+        script, known, lines = written[0].opening(known, read_script(written[1]))
+        claim = script.prove(known, unguarded(meant.claim), lines)
+        posed.append(known.knowing(claim).search(meant.posed))
+    else:
+        posed.append(known.search(meant.posed))
+        claim = _by_hinted_induction(known, statement, unguarded(meant.claim))
     body = meant.obligation("holds")
     body = cast(t.ForAll, body).body if meant.variables else body
     goal = cast(t.Implies, body).conclusion if admitted else body
