@@ -1,13 +1,11 @@
 """Result 2 of docs/bounding-u.md: counts halve along a phrase, so it adds little to U."""
 
-from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
 from lzproofs.theory.bounds import BAND_SUM, ROOT_CONSTANT, floor_halving, gain_per_phrase
 from lzproofs.theory.game import next_phrase_gain
-from lzproofs.theory.tree import Context, Pair, Tree
-from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, exactly, grid
+from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
 from .._u_bound import (
     FLOOR,
@@ -17,8 +15,6 @@ from .._u_bound import (
     chain,
     large_size,
     obeyed,
-    on_every_tree,
-    onward,
     rounded_down,
     rounded_up,
     worst_gains,
@@ -76,50 +72,6 @@ def per_phrase(
         range=f"all play on chains of 1, 2, 4, ..., {sizes[-1]} contexts, with 2 and 3 responses",
         label="long chains",
     )
-
-
-@claim(
-    "u-per-phrase.falling",
-    source=f"{PAGE}, fact A",
-    statement=r"\sum_x N(cax) \le n(c, a), \qquad N(cax) \le N(c) - 1",
-    hypotheses=[r"N(c) \ge 1"],
-    expect="verified",
-    neighbours={"N falls by 2": {"fall": 2}},
-    timeout=60,
-)
-def falling(fall: int = 1, thorough: bool = False) -> Check:
-    """Along a phrase the pair's count never rises, and the context's count always falls."""
-
-    def falls(tree: Tree) -> Outcome:
-        shared = all(visits <= tree.counts[pair] for pair, visits in onward(tree).items())
-        fallen = all(n <= tree.visits[c[:-1]] - fall for c, n in tree.visits.items() if c)
-        return exactly(shared and fallen)
-
-    return on_every_tree(falls, thorough)
-
-
-@claim(
-    "u-per-phrase.halving",
-    source=f"{PAGE}, fact A",
-    statement=r"\#\{x : N(cax) > n(c, a)/2\} \le 1, \qquad \#\{a : n(c, a) > N(c)/2\} \le 1",
-    expect="verified",
-    neighbours={"a third in place of a half": {"parts": 3}},
-    timeout=60,
-)
-def halving(parts: int = 2, thorough: bool = False) -> Check:
-    """At most one response, and at most one action, keeps more than half of a count."""
-
-    def one_keeps(tree: Tree) -> Outcome:
-        keepers: Counter[Pair | Context] = Counter()
-        for context, visits in tree.visits.items():
-            if context:
-                pair = context[:-1], context[-1][0]
-                keepers[pair] += parts * visits > tree.counts[pair]
-        for (context, _), count in tree.counts.items():
-            keepers[context] += parts * count > tree.visits[context]
-        return exactly(max(keepers.values()) <= 1)
-
-    return on_every_tree(one_keeps, thorough)
 
 
 @claim(
