@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast
 
 from lzproofs.verify.kernel import logic
+from lzproofs.verify.kernel.functions import whole
 from lzproofs.verify.kernel.theorems import Theorem
 from lzproofs.verify.kernel.verdicts import Meaning
 from lzproofs.verify.language import Statement
@@ -47,5 +48,6 @@ def weakened(theorem: Theorem, narrow: Meaning, meant: Meaning) -> Theorem:
         for each in (meant, narrow)
     )
     there = infer.at(logic.assume(nowhere), *(t.Var(each.name) for each in meant.variables))
-    never = logic.generalise(infer.tautology(narrowly.body, there), narrowly.variables)
+    sorts = (logic.assume(whole(t.Var(each.name))) for each in meant.variables if each.integer)
+    never = logic.generalise(infer.tautology(narrowly.body, there, *sorts), narrowly.variables)
     return infer.tautology(goal, theorem, infer.given(never, [nowhere]))
