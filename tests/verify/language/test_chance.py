@@ -44,6 +44,28 @@ def test_a_hypothesis_that_fails_at_single_points_keeps_its_null_sets():
     assert found.startswith("mean(1 if X(ω) != c")
 
 
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "0^abs(X - x) <= 0",
+        "pd(abs(X - x)*eye(2))",
+        "argmax(abs(X - x)*unit(2, 2)) == 2",
+        "1/abs(X - x) >= 0",
+        "log(abs(X - x)) <= 9",
+        "lim(exp(-u*abs(X - x)), u, oo) <= 0",
+        "sum(abs(X - x)/(1 + abs(X - x))^k, k, 1, oo) >= 1",
+    ],
+)
+def test_every_kind_of_jump_keeps_its_null_sets(fact):
+    found = hypotheses("E >= 1", f"X: random; {fact} for x: real in [0, 1]")
+    assert "mean(1 if" in found[0]
+
+
+def test_a_mean_under_an_integral_is_assumed_finite_only_on_its_range():
+    found = hypotheses("integral(E[exp(s*X)], s, 0, 1) >= 0", "X: random")
+    assert found[0].startswith("min(0, 1) <= s and s <= max(0, 1) implies finite(")
+
+
 def test_an_indicator_that_is_conditioned_on_is_no_event():
     statement = parse("E[E[X | I]] == E[X]", "X, Y: random; I := 1 if Y > 0 else 0")
     assert [sort.name for _, sort in statement.sorts].count("given") == 1

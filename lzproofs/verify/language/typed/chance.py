@@ -21,6 +21,7 @@ from lzproofs.verify.language.typed.forms import holds
 
 OMEGA, LAW = t.Var("ω"), t.Var("ℙ")
 ZERO, ONE = t.expression(0), t.expression(1)
+CONTINUOUS = "<= >= == + - * neg exp abs min max mean vec entry dot".split()  # noqa: SIM905
 
 
 def _positive(*terms: Expr) -> list[Formula]:
@@ -131,12 +132,25 @@ def almost_surely(formula: Formula, assumed: bool) -> Formula:
 
 
 def _jumps(node: t.Node, reals: set[str]) -> bool:
-    """Whether a random part may change abruptly as these variables move."""
-    strict = isinstance(node, t.Compare) and node.relation in ("<", ">", "!=")
-    abrupt = isinstance(node, t.If | t.Not) or getattr(node, "name", "") in ("floor", "ceil")
-    if reals.isdisjoint(t.free_variables(node)):
-        return False
-    unknown = isinstance(node, t.Call)
-    return (is_random(node) and (strict or abrupt or unknown)) or any(
-        _jumps(each, reals) for each in t.children(node)
-    )
+    """Whether it may fail, or change abruptly, at a value of these variables that is random."""
+
+    def moves(part: t.Node) -> bool:
+        return is_random(part) and not reals.isdisjoint(t.free_variables(part))
+
+    match node:
+        case _ if not moves(node):
+            return False
+        case t.Op("/", (_, divisor)):
+            smooth = not moves(divisor)
+        case t.Op("^", (base, power)):
+            positive = isinstance(power, t.Num) and power.value > 0
+            smooth = positive or not (moves(base) or is_random(power))
+        case t.Op(name) | t.Compare(name) | t.Binder(name) | t.Apply(name):
+            smooth = name in CONTINUOUS
+        case t.Big(_, _, _, low, high):
+            smooth = high != t.INFINITY and not (moves(low) or moves(high))
+        case t.Implies(premise, _):
+            smooth = not is_random(premise)
+        case _:
+            smooth = isinstance(node, t.And | t.Or | t.ForAll)
+    return not smooth or any(_jumps(each, reals) for each in t.children(node))

@@ -232,6 +232,10 @@ class Lowering:
         if counts:
             low = 1 if kind == "vec" else args[0]
             inner = inner.assuming(*between(low, t.Var(index), args[-1]))
+        if kind == "integral" and {*args}.isdisjoint((t.INFINITY, -t.INFINITY)):
+            inner = inner.assuming(*between(t.op("min", *args), t.Var(index), t.op("max", *args)))
+        elif kind == "integral" and args[1] == t.INFINITY and args[0] != -t.INFINITY:
+            inner = inner.assuming(t.compare(args[0], "<=", t.Var(index)))
         if kind == "choice":
             inner = inner.binding(index, args[:1])
         condition = self.condition(given, inner)

@@ -39,8 +39,12 @@ def narrated(claim: Theorem, reasons: Mapping[Theorem, str]) -> tuple[ProofLine,
 
 
 def _is_routine(formula: t.Formula) -> bool:
-    """That a term has a value, or is whole."""
+    """That a term has a value, is whole or is bounded, or that a mean or a law is well defined."""
+    if any(isinstance(x, t.Binder) and x.kind in ("finite", "splits") for x in t.walk(formula)):
+        return True
     match formula:
+        case t.Not(t.ForAll(_, t.Not(t.ForAll(_, t.Implies(_, t.Compare("<=", t.Op("abs"))))))):
+            return True
         case t.Compare("==", left, right):
             return left == right or formula == whole(left)
     return False
