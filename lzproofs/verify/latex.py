@@ -115,6 +115,10 @@ def _is_open(node: Node) -> bool:
     return isinstance(node, t.Big | t.Binder) and node.kind != "vec"
 
 
+def _is_indicator(node: Node) -> bool:
+    return isinstance(node, t.If) and (node.then, node.otherwise) == (t.expression(1), t.expression(0))
+
+
 def to_latex(node: Node) -> str:
     """A typed tree must be as it was written, which `raising.as_written` makes a lowered one."""
     if not any(map(is_typed, t.walk(node))):
@@ -137,6 +141,8 @@ def _latex(node: Node, special: Callable[..., str | None] | None) -> str:
         own = precedence(child)
         if _is_open(child):
             own = PRODUCT
+        elif _is_indicator(child):
+            own = ATOM
         elif isinstance(child, t.Op) and child.name in ("/", "factorial") and not _is_wide(child):
             own = POWER
         return rf"\left({to_latex(child)}\right)" if own < level else to_latex(child)
@@ -175,6 +181,8 @@ def _latex(node: Node, special: Callable[..., str | None] | None) -> str:
         case t.Big(kind, body, index, low, high):
             limits = f"_{{{_symbol(index)} = {to_latex(low)}}}^{{{to_latex(high)}}}"
             return rf"\{kind}{limits} {at(PRODUCT, body)}"
+        case t.If(condition) if _is_indicator(node):
+            return rf"\mathbf{{1}}\left[{to_latex(condition)}\right]"
         case t.If(condition, then, otherwise):
             first = rf"{to_latex(then)} & \text{{if }} {to_latex(condition)}"
             second = rf"{to_latex(otherwise)} & \text{{otherwise}}"

@@ -55,6 +55,8 @@ def typed_latex(node: Node, at: Callable[[int, Node], str]) -> str | None:
             return rf"\left[{listed(*args)}\right]"
         case t.Apply("among", (member, *choices)):
             return rf"{listed(member)} \in \{{{listed(*choices)}\}}"
+        case t.Apply("event" | "terms", (part,)):
+            return listed(showing.event(part))
         case t.Apply("surely", (indicator,)):
             return rf"\left({listed(showing.event(indicator))} \text{{ a.s.}}\right)"
         case t.Apply("outer", (left, right)):

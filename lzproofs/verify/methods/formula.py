@@ -59,9 +59,10 @@ class Formula(Check):
         statement = self.statement
         typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
         hypotheses = statement.written_hypotheses if typed else statement.hypotheses
+        definitions = (" := ".join(map(to_latex, x)) for x in statement.written_definitions)
         return {
             "statement": to_latex(statement.written or statement.claim),
-            "hypotheses": [to_latex(hypothesis) for hypothesis in hypotheses],
+            "hypotheses": [*map(to_latex, hypotheses), *definitions],
         }
 
     def _resolved(self, hint: Hint) -> Hint:

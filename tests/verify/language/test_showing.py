@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from lzproofs.verify import Formula
 from lzproofs.verify.formula.restatement import restated
 from lzproofs.verify.language import parse
 from lzproofs.verify.language.typed.raising import as_written
@@ -50,6 +51,16 @@ def test_latex_has_the_usual_symbols():
     assert to_latex(written) == (
         r"{\left\|x\right\|_{{A}^{-1}}}^{2} \le {\left({A}^{\top} \, y\right)}_{k}"
     )
+
+
+def test_a_displayed_formula_has_its_events_and_definitions():
+    where = ["Y(i): random", "independent(Y)", "X := 1 if Y(1) > 0 else 0"]
+    shown = Formula("E[X | X > 0] == 1", where).displayed
+    assert shown["statement"] == r"\mathbb{E}\left[X \mid X > 0\right] = 1"
+    assert shown["hypotheses"][-2:] == [
+        r"\operatorname{independent}\left(Y\right)",
+        r"X := \mathbf{1}\left[Y\left(1\right) > 0\right]",
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
