@@ -17,7 +17,8 @@ from lzproofs.verify.methods.written import WrittenProof
 from lzproofs.verify.provers.solver.session import OutOfTime
 from lzproofs.verify.provers.structured import holds
 from lzproofs.verify.provers.structured.scripts import LineFailed
-from lzproofs.verify.provers.written.theorems import script_for, weakened
+from lzproofs.verify.provers.written.claim_scripts import script_for
+from lzproofs.verify.provers.written.examples import given_outright, met_at, weakened
 from lzproofs.verify.refuters.found import Found
 from lzproofs.verify.result import Result, Verdict
 
@@ -36,7 +37,7 @@ def followed(statement: Statement, proof: WrittenProof, clock: Clock) -> Result:
         return Result(Verdict.UNKNOWN, "the written proof leaves a goal open", subgoal=str(cause))
     if not inside:
         reason = "it follows from the hypotheses, but no point that meets them was found"
-        return Result(Verdict.UNKNOWN, f"{reason}; describe one under `example`")
+        return Result(Verdict.UNKNOWN, f"{reason}; give an example of one")
     derived = {"holds": theorem, "inhabited": inside.theorem}, inside.witnesses
     return Result(Verdict.PROVED, sketch=Outlined(lambda *_: derived, outline))
 
@@ -46,6 +47,9 @@ def _example(statement: Statement, proof: WrittenProof, clock: Clock) -> Found |
     meant, narrowly = meaning(statement), meaning(narrow)
     if (meant.variables, meant.sequences) != (narrowly.variables, narrowly.sequences):
         raise InputError("an example may add only hypotheses, and must declare nothing")
+    if proof.example and (point := given_outright(narrowly, meant)):
+        with suppress(Refused, OutOfTime):
+            return Found("inhabited", met_at(meant, point, clock.part(0.6).deadline), point[1])
     for search in searches(narrow):
         with suppress(Refused, OutOfTime):
             if found := search.find(narrow, narrowly, "inhabited", clock.part(0.6).deadline):

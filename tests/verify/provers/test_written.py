@@ -67,6 +67,13 @@ def test_a_proof_may_speak_of_the_claim_s_recursion():
     assert "a(T' + 1) == g*a(T')" in result.proof_text()
 
 
+def test_an_example_may_give_each_unknown_outright():
+    where = ["T: int >= 1; c(i, j): int", "c(i, j) >= i*j + 1 for i, j"]
+    example = ["T == 1", "c(i, j) == i*j + 1 for i, j"]
+    result = decided("c(T, T) > 1", where, proof="have c(T, T) >= T*T + 1", example=example)
+    assert result.verdict == "proved" and "c(T, T) >= T*T + 1" in result.proof_text()
+
+
 def test_an_example_is_no_hypothesis():
     result = decided("x >= 1", "x: real > 0", proof="have x >= 1", example="x == 2")
     assert result.verdict == "refuted"
