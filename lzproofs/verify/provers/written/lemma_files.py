@@ -160,7 +160,7 @@ def _checked(name: str, row: object) -> dict:
 
 
 def _texts(value: object, what: str) -> list[str]:
-    texts = value if isinstance(value, list) else [value]
+    texts: list = value if isinstance(value, list) else [value]
     if not all(isinstance(each, str) for each in texts):
         raise InputError(f"{what} must be a text in quotes, or a list of them")
     return texts
