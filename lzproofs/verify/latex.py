@@ -116,7 +116,10 @@ def _is_open(node: Node) -> bool:
 
 
 def _is_indicator(node: Node) -> bool:
-    return isinstance(node, t.If) and (node.then, node.otherwise) == (t.expression(1), t.expression(0))
+    return isinstance(node, t.If) and (node.then, node.otherwise) == (
+        t.expression(1),
+        t.expression(0),
+    )
 
 
 def to_latex(node: Node) -> str:
