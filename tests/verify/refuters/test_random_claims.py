@@ -125,3 +125,13 @@ def test_a_stored_certificate_gives_the_same_counterexample():
     again = reused(parse(case["claim"], case["where"]), result.certificate, 30).result
     assert result.verdict == again.verdict == "refuted" and "probability  X" in str(result)
     assert (again.counterexample, again.sides) == (result.counterexample, result.sides)
+
+
+def test_random_states_may_follow_an_mdp():
+    where = [
+        "S: int >= 2; M: mdp(S, 1); F: filtration; s(t): random int in [1, S]",
+        "transition(M, i, 1) == unit(2, S) for 1 <= i <= S",
+        "Pr[s(2) == j | F(1)] == transition(M, s(1), 1)[j] for 1 <= j <= S",
+    ]
+    _, found = search({"claim": "E[reward(M, s(2), 1)] <= reward(M, 1, 1)", "where": where})
+    assert found.obligation == "fails" and Fraction(found.sides[0]) > Fraction(found.sides[1])

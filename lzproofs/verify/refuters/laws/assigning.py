@@ -10,7 +10,7 @@ from lzproofs.verify.language import constant_value
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Call, Expr, Formula, Var, compare, op
 from lzproofs.verify.refuters.laws.bounds import OMEGA, Fact, rewritten, solved
-from lzproofs.verify.refuters.laws.reading import Problem, is_probability
+from lzproofs.verify.refuters.laws.reading import EARLIER, Problem, is_probability
 from lzproofs.verify.theories.laws import DRAWS
 
 OO, INNER = t.INFINITY, Var("ω′")
@@ -38,9 +38,8 @@ class Bounds(defaultdict[tuple[str, Any], list[Bound]]):
         law = target.args[0] if isinstance(target, t.Binder) else ZERO
         for relation, value in solved(fact.comparison, target):
             value = rewritten(value, partial(_with_mean, last, law)) if power == 2 else value
-            own = [
-                x for x in self.problem.calls(t.If(fact.premise, value, law)) if x.name == last.name
-            ]
+            read = self.problem.calls(t.If(fact.premise, value, law))
+            own = [x for x in read if x.name == last.name and EARLIER not in x.args]
             if own and (unknown.identical or max(map(_shift, own)) >= _shift(last)):
                 continue
             start = [compare(unknown.indices[0], ">=", 0)] if own else []  # A recursion must end.

@@ -108,7 +108,10 @@ class Floats:
         found: Any = nan
         self.outcomes.doubted(far := abs(index) > MAX_INDEX)
         for value in np.unique(index[(index % 1 == 0) & ~far]):
-            found = np.where(index == value, task(float(value)), found)
+            if callable(part := task(float(value))):  # a row of an array, at a random index
+                found = partial(_mixed_arrays, (index == value) - 0.5, part, found)
+            else:
+                found = np.where(index == value, part, found)
         return found
 
     def _call_at(self, name: str, arguments: list, place: int, index: float) -> Any:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.kernel.verdicts import Meaning
@@ -10,13 +10,15 @@ from lzproofs.verify.language import Statement
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Apply, Call, Expr, Formula, N, Var, compare
 from lzproofs.verify.language.typed import chance
+from lzproofs.verify.language.typed.forms import form
 from lzproofs.verify.refuters.laws.bounds import OMEGA, Fact, almost_sure, facts, rewritten, solved
 from lzproofs.verify.theories.laws import DRAWS
 
 LAW = chance.LAW.name
 NOTHING = Apply("Binomial", (chance.ZERO, chance.ZERO))  # for the terms that are given no law
 CONDITIONAL = ("filtration", "given", "others")
-SIMPLEX = ("distribution", "stochastic", "policy")
+SIMPLEX = ("distribution", "stochastic", "policy", "mdp")
+EARLIER = Var("earlier entry")  # It runs over the entries of a row that are already chosen.
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,21 @@ def is_probability(node: t.Node) -> bool:
     return False
 
 
+def _opened(node: N) -> N:
+    """With each entry of a form, such as an MDP's table of rewards, as the entry that it reads."""
+    match found := t.rebuild(node, _opened):
+        case Apply("entry", (t.If(_, array, t.UNDEFINED), place)):
+            return cast(N, _opened(Apply("entry", (array, place))))
+        case Apply("entry", (t.Binder("vec", body, index), place)):
+            return cast(N, t.substitute(body, {index: place}))
+        case Apply("entry", (Apply(name, args), place)) if (row := form(name)) and row.transparent:
+            value = t.substitute(
+                cast(Expr, row.value), dict(zip(row.parameters, args, strict=True))
+            )
+            return cast(N, _opened(Apply("entry", (value, place))))
+    return found
+
+
 class Problem:
     """In its formulas each unknown is a call, so that only bound variables are left."""
 
@@ -73,7 +90,7 @@ class Problem:
             replace(each, body=self.as_calls(each.body, each.parameters))
             for each in meant.definitions
         ]
-        self.facts = [fact for each in self.hypotheses for fact in facts(each)]
+        self.facts = [fact for each in self.hypotheses for fact in facts(_opened(each))]
         self.facts += [fact for each in self.unknowns.values() for fact in self._typed(each)]
 
     def kind(self, name: str) -> str:
@@ -167,11 +184,13 @@ class Problem:
         if not unknown.shape:
             return []
         kind, (*outer, i), x = self.kind(unknown.name), unknown.indices, unknown.term
-        size, j = self.as_calls(unknown.shape[-1]), Var("entry")
+        size, j = self.as_calls(unknown.shape[-1]), EARLIER
         found: list[tuple[Formula, t.Compare]] = []
         if kind in SIMPLEX:
+            size = size - 1 if kind == "mdp" else size  # A reward follows the probabilities.
             rest = 1 - t.Big("sum", Call(x.name, (*outer, j)), j.name, t.expression(1), i - 1)
-            found = [(t.TRUE, compare(x, ">=", 0)), (t.TRUE, compare(x, "<=", rest))]
+            found = [(t.TRUE, compare(x, ">=", 0)), (t.TRUE, compare(x, "<=", 1))]
+            found += [(compare(i, "<", size), compare(x, "<=", rest))]
             found += [(compare(i, "==", size), compare(x, "==", rest))]
         elif kind in ("symmetric", "psd", "pd"):
             mirror = Call(x.name, (*outer[:-1], i, outer[-1]))
