@@ -11,15 +11,27 @@ from flint import fmpq, fmpq_mat
 from lzproofs.mdp import MDP, cesaro_limit, evaluate
 from lzproofs.mdp.rationals import fractions, rationals
 from lzproofs.studies.mdp_strategies import every_mdp, every_policy, mdps
-from lzproofs.verify import Check, Exhaustive, Property
+from lzproofs.verify import Check, Exhaustive, Formula, Property
 
 LECTURE = "CS 59000-RL, lecture 20"
 FINITE = r"\text{finitely many states and actions}"
 WEAKLY_COMMUNICATING = r"\text{the MDP is finite and weakly communicating}"
 
 SECONDS = 40  # far more than a claim needs, so that a busy machine reaches the same verdict
+NEIGHBOUR_SECONDS = 5  # in which to refute a changed formula
+
+ANY_MDP = ["S, A: int >= 1", "M: mdp(S, A)"]
 
 small_mdps = cache(lambda *sizes, **options: list(every_mdp(*sizes, **options)))
+
+
+def optimality_equation(gain: str, values: str) -> str:
+    return f"{gain}*ones(S) + {values} == bellman(M, 1, {values})"
+
+
+def proved_unless(changed: bool, text: str, where: list[str], **written: Any) -> Formula:
+    """A changed formula has no proof, and is left to the search for a counterexample."""
+    return Formula(text, where, **({"seconds": NEIGHBOUR_SECONDS} if changed else written))
 
 
 def on_chains(test: Callable[..., Any]) -> Iterator[Check]:
@@ -77,9 +89,9 @@ def best_by_state(mdp: MDP, by_pair: np.ndarray) -> np.ndarray:
     return np.maximum.reduceat(by_pair, mdp.first_pair[:-1])
 
 
-def greedy_gains(mdp: MDP, worth: np.ndarray, slack: Fraction | int = 0) -> list[np.ndarray]:
-    """The gain of each policy whose pairs all come within `slack` of their state's best worth."""
-    greedy = worth >= best_by_state(mdp, worth)[mdp.owner] - slack
+def greedy_gains(mdp: MDP, worth: np.ndarray) -> list[np.ndarray]:
+    """The gain of each policy whose pairs all have their state's best worth."""
+    greedy = worth >= best_by_state(mdp, worth)[mdp.owner]
     gains = policy_gains(mdp)
     return [gains[policy] for policy in gains if greedy[mdp.first_pair[:-1] + policy].all()]
 

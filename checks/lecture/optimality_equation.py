@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import z3
 
 from lzproofs.mdp import MDP, solve
-from lzproofs.verify import Check, Outcome, claim, equal, exactly
+from lzproofs.verify import Check, Formula, Outcome, claim, equal, exactly
 
 from .._mdps import (
+    ANY_MDP,
     FINITE,
     LECTURE,
     SECONDS,
@@ -20,10 +22,15 @@ from .._mdps import (
     greedy_gains,
     on_mdps,
     optimal_gain,
+    optimality_equation,
+    proved_unless,
 )
 from ._programs import slacks
 
 EQUATION = r"\rho + V(x) = \max_a \left(r(x, a) + \langle P(\cdot \mid x, a), V \rangle\right)"
+LEMMAS = Path(__file__).parent / "lemmas" / "optimality_equation.toml"
+CANDIDATE = [*ANY_MDP, "rho: real", "V: vector(S)"]
+SOLVES = optimality_equation("rho", "V")
 
 
 def residual(mdp: MDP, gain: Fraction, values: np.ndarray) -> np.ndarray:
@@ -77,41 +84,61 @@ def solvable(weakly_communicating: bool = True) -> Iterator[Check]:
     return on_mdps(has_solution, weakly_communicating)
 
 
+def shifted_solution(one_state: bool = False, solves: bool = True) -> Formula:
+    values = f"(V + alpha*{'unit(1, S)' if one_state else 'ones(S)'})"
+    where = [*CANDIDATE, "alpha: real", *[SOLVES] * solves]
+    text, changed = optimality_equation("rho", values), one_state or not solves
+    return proved_unless(changed, text, where, proof="use shifted-solution", lemmas=LEMMAS)
+
+
 @claim(
     "bellman-shift",
     source=f"{LECTURE}, remark after the theorem",
-    statement=r"(\rho, V) \text{ is a solution}"
-    r" \implies (\rho, V + \alpha \mathbf{1}) \text{ is one}",
-    hypotheses=[FINITE, r"\alpha \in \{-1, 7/3\} \text{ in the checks}"],
+    **shifted_solution().displayed,
     timeout=SECONDS,
-    expect="verified",
-    neighbours={"shifting one state only": {"shifted": 1}},
+    expect="proved",
+    neighbours={
+        "shifting one state only": {"one_state": True},
+        "from what is no solution": {"solves": False},
+    },
 )
-def shift(shifted: int | None = None) -> Iterator[Check]:
+def shift(one_state: bool = False, solves: bool = True) -> Iterator[Check]:
     """Adding a constant to a solution's values gives another solution."""
 
     def still_solves(mdp: MDP) -> Iterator[Outcome]:
         found = solve(mdp, exact=True)
-        if not residual(mdp, found.gain[0], found.bias).any():
+        if not (solves and residual(mdp, found.gain[0], found.bias).any()):
             for alpha in -1, Fraction(7, 3):
                 values = found.bias.copy()
-                values[:shifted] += alpha
+                values[: 1 if one_state else None] += alpha
                 yield equal(residual(mdp, found.gain[0], values), 0, alpha=alpha)
 
-    return on_mdps(still_solves)
+    yield shifted_solution(one_state, solves)
+    yield from on_mdps(still_solves)
+
+
+def optimal_policy(greedy: bool = True, solves: bool = True) -> Formula:
+    hypotheses = [SOLVES] * solves + ["greedy(u, backup(M, 1, V))"] * greedy
+    where = [*CANDIDATE, "u: policy(S, A)", *hypotheses]
+    text, changed = "gain(M, u) == optimal_gain(M) == rho*ones(S)", not (greedy and solves)
+    return proved_unless(changed, text, where, proof="use greedy-gain", lemmas=LEMMAS)
 
 
 @claim(
     "greedy-optimal",
     source=f"{LECTURE}, theorem, part (ii)",
-    statement=r"(\rho, V) \text{ is a solution} \implies \rho^{\pi_V} = \rho^* = \rho",
-    hypotheses=[FINITE, r"\pi_V \text{ is greedy for } V \text{, with any ties}"],
+    **optimal_policy().displayed,
     depends=["poisson-equation"],
     timeout=SECONDS,
-    expect="verified",
-    neighbours={"for policies within 1 of greedy": {"slack": 1}},
+    expect="proved",
+    note="The policy u may break ties in any way, also at random. Rewards lie in [0, 1], and the "
+    "optimal gain is the best of any stationary policy.",
+    neighbours={
+        "for any policy": {"greedy": False},
+        "for what is no solution": {"solves": False},
+    },
 )
-def greedy_optimal(slack: int = 0) -> Iterator[Check]:
+def greedy_optimal(greedy: bool = True, solves: bool = True) -> Iterator[Check]:
     """A solution's ρ is the optimal gain, and every policy greedy for its V attains it."""
 
     def optimal(mdp: MDP) -> Iterator[Outcome]:
@@ -119,9 +146,10 @@ def greedy_optimal(slack: int = 0) -> Iterator[Check]:
         rho = found.gain[0]
         # Where there are several classes, shifting one of them can give other solutions.
         for values in found.bias, *(found.bias + np.identity(mdp.n_states, object) / Fraction(2)):
-            if not residual(mdp, rho, values).any():
+            if not (solves and residual(mdp, rho, values).any()):
                 yield equal(optimal_gain(mdp), rho, V=list(values))
-                for gain in greedy_gains(mdp, r + P @ values, slack):
+                for gain in greedy_gains(mdp, r + P @ values if greedy else 0 * r):
                     yield equal(gain, rho, V=list(values))
 
-    return on_mdps(optimal)
+    yield optimal_policy(greedy, solves)
+    yield from on_mdps(optimal)

@@ -88,28 +88,24 @@ def weighted_roots(
     yield from numerically(between, thorough)
 
 
+def sharp_bounds(best: Fraction = Fraction(4, 3)) -> Formula:
+    top, bottom = best.as_integer_ratio()
+    approached = f"H == 1 implies {ROOT_SUM} >= {top}*sqrt(t)/({bottom}*(t + 1))"
+    return Formula(f"{ROOT_SUM} <= {top}/({bottom}*sqrt(t)) and ({approached})", DOMAIN)
+
+
 @claim(
     "lemma-1.1-best-constant",
     source="Wu (2023), Lemma 1.1, sharpened",
-    statement=r"\sup_{H \ge 1,\ \tau \ge 1} \sqrt\tau \sum_{i=1}^{\tau}"
-    r" \frac{\alpha_\tau^i}{\sqrt i} = \frac43",
-    hypotheses=HYPOTHESES,
+    **sharp_bounds().displayed,
     expect="proved",
     timeout=40,
-    note="At H = 1 the scaled sum is at least (4/3)·τ/(τ + 1), so no smaller constant will do.",
+    note="At H = 1 the ratio of the two bounds tends to 1, so no smaller constant will do.",
     neighbours={"13/10": {"best": Fraction(13, 10)}, "7/5": {"best": Fraction(7, 5)}},
 )
 def best_constant(best: Fraction = Fraction(4, 3), thorough: bool = False) -> Iterator[Check]:
     """The constant 2 of Lemma 1.1 can be lowered to 4/3, and no further."""
-    yield AllOf(
-        Formula(f"{ROOT_SUM} <= ({best})/sqrt(t)", DOMAIN, label="it is a bound"),
-        Formula(
-            f"{ROOT_SUM} >= ({best})*sqrt(t)/(t + 1)",
-            ["H := 1", "t: int >= 1", *WEIGHTS],
-            label="it is approached",
-        ),
-        label="formulas",
-    )
+    yield sharp_bounds(best)
 
     def approached(H: Fraction, t: int) -> Iterator[Outcome]:
         scaled = root_sum(H, t) * ball(t).sqrt()
@@ -163,16 +159,8 @@ def weights_sum_to_one(first: int = 1, thorough: bool = False) -> Iterator[Check
 )
 def total_influence(shift: int = 0, thorough: bool = False) -> Iterator[Check]:
     """Over all later visits, one target's weights sum to 1 + 1/H."""
-    where, total = ["H: real >= 1", "i: int >= 1", *WEIGHTS], f"1 + 1/(H + {shift})"
-    yield AllOf(
-        Formula(
-            f"sum(w(i, t), t, i, n) == {total} - n*w(i, n)/H",
-            [*where, "n: int >= i"],
-            label="the partial sums",
-        ),
-        Formula(f"sum(w(i, t), t, i, oo) == {total}", where, label="the series"),
-        label="formulas",
-    )
+    where = ["H: real >= 1", "i: int >= 1", *WEIGHTS]
+    yield Formula(f"sum(w(i, t), t, i, oo) == 1 + 1/(H + {shift})", where)
 
     def converges(H: Fraction, t: int) -> Iterator[Outcome]:
         """After t terms, what is missing is t·α_t^i/H, which is at most a constant over t."""

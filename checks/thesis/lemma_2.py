@@ -1,4 +1,4 @@
-"""Lemma 2 of Wu (2023): Azuma's inequality, against the worst martingale there is.
+"""Lemma 2 of Wu (2023): Azuma's inequality, proved, and tested on the worst martingale there is.
 
 With steps on a lattice, the largest chance of reaching a level can be found exactly, backwards from
 the last step. A step of mean zero is a mixture of steps with at most two values, so only those
@@ -8,22 +8,21 @@ need be tried.
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from flint import fmpq
 
-from lzproofs.verify import (
-    AllOf,
-    Check,
-    Exhaustive,
-    Formula,
-    Outcome,
-    Statistical,
-    at_most,
-    ball,
-    claim,
-    grid,
-)
+from lzproofs.verify import Check, Exhaustive, Formula, Outcome, Statistical, at_most, ball, claim
+
+from .._mdps import SECONDS, proved_unless
+
+LEMMAS = Path(__file__).parent / "lemmas" / "lemma_2.toml"
+HYPOTHESES = {
+    "centred": "E[X(i) | F(i - 1)] == 0 for 1 <= i <= T",
+    "bounded": "abs(X(i)) <= c(i) for 1 <= i <= T",
+    "moving": "sum(c(i)^2, i, 1, T) > 0",
+}
 
 
 def worst_tails(bounds: Sequence[int]) -> Iterator[list[fmpq]]:
@@ -49,25 +48,34 @@ def worst_tails(bounds: Sequence[int]) -> Iterator[list[fmpq]]:
         yield tails
 
 
+def tail(factor: int = 2, without: str = "") -> Formula:
+    level = f"sqrt({factor}*sum(c(i)^2, i, 1, T)*log(1/delta))"
+    names = ["T: int >= 1", "delta: real in (0, 1)", "F: filtration", "X(i): random", "c(i): real"]
+    kept = [text for name, text in HYPOTHESES.items() if name != without]
+    text, changed = f"Pr[sum(X(i), i, 1, T) >= {level}] <= delta", factor != 2 or bool(without)
+    proof = "use azuma with K(i) = F(i - 1)"
+    return proved_unless(changed, text, [*names, *kept], proof=proof, lemmas=LEMMAS)
+
+
 @claim(
     "lemma-2",
     source="Wu (2023), Lemma 2",
-    statement=r"\mathbb{P}\left(\sum_{i=1}^{T} X_i \ge \sqrt{2 \bar c_T^2 \log\frac1\delta}\right)"
-    r" \le \delta",
-    hypotheses=[
-        r"(X_i) \text{ is a martingale difference sequence}",
-        r"|X_i| \le c_i",
-        r"\bar c_T^2 = \sum_{i=1}^{T} c_i^2 > 0",
-        r"0 < \delta < 1",
-    ],
-    depends=["lemma-2-one-step"],
-    expect="verified",
+    **tail().displayed,
+    expect="proved",
+    timeout=SECONDS,
     flaw="tacit",
     note="We take some c_i to be positive, as is usual; if none is, the event is 0 ≥ 0.",
-    neighbours={"without the factor 2": {"factor": 1}},
+    neighbours={
+        "without the factor 2": {"factor": 1},
+        "with steps of any mean": {"without": "centred"},
+        "with steps of any size": {"without": "bounded"},
+        "where every c_i may be 0": {"without": "moving"},
+    },
 )
-def azuma(factor: int = 2, thorough: bool = False) -> Iterator[Check]:
+def azuma(factor: int = 2, without: str = "", thorough: bool = False) -> Iterator[Check]:
     """A martingale with bounded steps reaches Azuma's level with probability at most δ."""
+    yield tail(factor, without)
+
     steps = 120 if thorough else 40
     short = [bounds for length in (1, 2, 3) for bounds in product((1, 2, 3), repeat=length)]
     long = [cycle * (steps // len(cycle)) for cycle in [(1,), (4,), (1, 4), (1, 2, 3, 5)]]
@@ -76,9 +84,9 @@ def azuma(factor: int = 2, thorough: bool = False) -> Iterator[Check]:
         """A level between integers is as hard to reach as the next, so this covers every δ."""
         for length, tails in enumerate(worst_tails(c), start=1):
             spread = factor * sum(bound**2 for bound in c[-length:])
-            for level, tail in enumerate(tails[1:], start=1):
+            for level, chance in enumerate(tails[1:], start=1):
                 delta = ball(fmpq(-(level**2), spread)).exp()
-                yield at_most(ball(tail) / delta, 1, last_steps=length, level=level)
+                yield at_most(ball(chance) / delta, 1, last_steps=length, level=level)
 
     yield Exhaustive(
         below_bound,
@@ -99,37 +107,4 @@ def azuma(factor: int = 2, thorough: bool = False) -> Iterator[Check]:
         at_most=delta,
         samples=5000,
         range=f"a fair walk of {length} steps that stops at the level, δ = {delta}",
-    )
-
-
-@claim(
-    "lemma-2-one-step",
-    source="Wu (2023), Lemma 2: the step of its usual proof",
-    statement=r"e^{y} \le e^{c^2/2} + y\,\frac{\sinh c}{c}",
-    hypotheses=[r"|y| \le c", "c > 0"],
-    expect="proved",
-    timeout=40,
-    note="The last term has mean zero, so each step multiplies E exp(λΣX) by at most exp(λ²c²/2).",
-    neighbours={"c²/3 in the exponent": {"divisor": 3}},
-)
-def hoeffding_step(divisor: int = 2) -> Iterator[Check]:
-    """On [−c, c], the exponential lies below a line whose height at 0 is exp(c²/2)."""
-    yield AllOf(
-        Formula(
-            "exp(y) <= cosh(c) + y*sinh(c)/c",
-            ["c: real > 0", "y: real in [-c, c]"],
-            label="below the chord",
-        ),
-        Formula(f"cosh(c) <= exp(c^2/{divisor})", ["c: real > 0"], label="the chord's height"),
-        label="formulas",
-    )
-
-    def below_line(c: fmpq, share: fmpq) -> Outcome:
-        line = ball(c * c / divisor).exp() + share * ball(c).sinh()
-        return at_most(ball(share * c).exp(), line)
-
-    yield Exhaustive(
-        below_line,
-        grid(c=[fmpq(2) ** k for k in range(-8, 5)], share=[fmpq(k, 8) for k in range(-8, 9)]),
-        range="c a power of 2 from 1/256 to 16, y/c a multiple of 1/8",
     )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from hypothesis.strategies import booleans, tuples
 
 from lzproofs.theory.learning import discount
-from lzproofs.verify import AllOf, Check, Formula, Outcome, Property, claim, equal
+from lzproofs.verify import Check, Formula, Outcome, Property, claim, equal
 from lzproofs.verify.strategies import probabilities, rationals, sequences
 
 Step = tuple[Fraction, Fraction, Fraction, bool]  # V*(s), Q*(s, a), r(s, a), and whether valid
@@ -27,26 +27,15 @@ Step = tuple[Fraction, Fraction, Fraction, bool]  # V*(s), Q*(s, a), r(s, a), an
 def decomposition(invalid: int = 1) -> Iterator[Check]:
     """Algebra: the four sums of (3.2) and (3.3) add up to the regret."""
     terms = [
-        "J - (1 - gamma)*V{t}",
-        "Q{t} - gamma*V{t} - r{t}",
-        "valid{t}*(V{t} - Q{t})",
-        f"{invalid}*(1 - valid{{t}})*(V{{t}} - Q{{t}})",
+        "J - (1 - gamma)*V(t)",
+        "Q(t) - gamma*V(t) - r(t)",
+        "valid(t)*(V(t) - Q(t))",
+        f"{invalid}*(1 - valid(t))*(V(t) - Q(t))",
     ]
-    one_step = " + ".join(f"({term.format(t='')})" for term in terms)
-    sums = " + ".join(f"sum({term.format(t='(t)')}, t, 1, T)" for term in terms)
+    sums = " + ".join(f"sum({term}, t, 1, T)" for term in terms)
     along_a_run = ["V(t): real", "Q(t): real", "r(t): real", "valid(t): int in [0, 1]"]
-    yield AllOf(
-        Formula(
-            f"J - r == {one_step}",
-            ["J, gamma, V, Q, r: real", "valid: int in [0, 1]"],
-            label="one step",
-        ),
-        Formula(
-            f"sum(J - r(t), t, 1, T) == {sums}",
-            ["T: int >= 1", "J, gamma: real", *along_a_run],
-            label="summed",
-        ),
-        label="formulas",
+    yield Formula(
+        f"sum(J - r(t), t, 1, T) == {sums}", ["T: int >= 1", "J, gamma: real", *along_a_run]
     )
 
     def adds_up(J: Fraction, H: Fraction, run: list[Step]) -> Outcome:

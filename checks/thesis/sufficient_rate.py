@@ -9,7 +9,6 @@ from dataclasses import replace
 from flint import arb
 
 from lzproofs.verify import (
-    AllOf,
     Budget,
     Check,
     Exhaustive,
@@ -65,38 +64,28 @@ def big_o_suffices() -> Check:
     return NoHorizonWorks("T/sqrt(log(T))")
 
 
+def two_rates(constant: int = 3) -> Formula:
+    return Formula(
+        f"bound(T, H, T/(g*sqrt(log(T)))) <= {constant}*T/sqrt(H)"
+        f" and bound(T, log(T)^(1/3), T/log(T)) <= {constant}*T/log(T)^(1/3)",
+        ["T: real >= 3", "g: real >= 1", "H := min(g, sqrt(log(T)))", BOUND],
+    )
+
+
 @claim(
     "u-rate-suffices-repaired",
     source="Wu (2023), Section 3.3, repaired",
-    statement=r"\frac{T}{H} + \frac{HT}{\log T} + \sqrt{H \log T}\, U \le \frac{3T}{\sqrt H}",
-    hypotheses=[
-        r"U = \frac{T}{g\sqrt{\log T}}",
-        r"H = \min(g, \sqrt{\log T})",
-        r"g \ge 1",
-        r"T \ge 3",
-    ],
+    **two_rates().displayed,
     depends=["regret-reduction"],
     repairs="u-rate-suffices",
     expect="proved",
-    note="If g → ∞, so does H, and so U = o(T/√log T) makes the bound sublinear. For U = T/log T, "
-    "H = (log T)^(1/3) gives 3T/(log T)^(1/3).",
+    note="If g → ∞, so does H, and so U = o(T/√log T) makes the bound sublinear. The second half "
+    "is for U = T/log T.",
     neighbours={"constant 2": {"constant": 2}},
 )
 def little_o_suffices(constant: int = 3) -> Iterator[Check]:
     """If U = T/(g·√log T), then H = min(g, √log T) keeps the regret bound within 3T/√H."""
-    yield AllOf(
-        Formula(
-            f"bound(T, H, T/(g*sqrt(log(T)))) <= {constant}*T/sqrt(H)",
-            ["T: real >= 3", "g: real >= 1", "H := min(g, sqrt(log(T)))", BOUND],
-            label="U = T/(g·√log T)",
-        ),
-        Formula(
-            f"bound(T, H, T/log(T)) <= {constant}*T/H",
-            ["T: real >= 3", "H := log(T)^(1/3)", BOUND],
-            label="U = T/log T",
-        ),
-        label="formulas",
-    )
+    yield two_rates(constant)
 
     def sublinear(digits: int, g: int) -> Iterator[Outcome]:
         log_t = digits * ball(10).log()
