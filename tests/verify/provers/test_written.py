@@ -74,6 +74,17 @@ def test_an_example_may_give_each_unknown_outright():
     assert result.verdict == "proved" and "c(T, T) >= T*T + 1" in result.proof_text()
 
 
+def test_a_recursion_may_move_two_indices_and_divide():
+    where = [
+        "m: int >= 1; j: int; p(i): real in (0, 1)",
+        "S(0, k) = 1 if k == 0 else 0",
+        "S(n, k) = S(n - 1, k) + p(n)/(1 - p(n))*S(n - 1, k - 1)",
+    ]
+    step = "S(m, j) == S(m - 1, j) + p(m)/(1 - p(m))*S(m - 1, j - 1)"
+    result = decided(step, where, proof=f"have {step}")
+    assert result.verdict == "proved" and "by definition" in result.proof_text()
+
+
 def test_an_example_is_no_hypothesis():
     result = decided("x >= 1", "x: real > 0", proof="have x >= 1", example="x == 2")
     assert result.verdict == "refuted"

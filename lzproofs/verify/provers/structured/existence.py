@@ -6,8 +6,8 @@ from functools import partial
 from typing import cast
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.functions import ZERO
-from lzproofs.verify.kernel.terms import Lambda, defined, has_value, standard
+from lzproofs.verify.kernel.functions import ZERO, whole
+from lzproofs.verify.kernel.terms import Lambda, defined, for_all, has_value, standard
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, compare
@@ -105,26 +105,46 @@ def _of_definition(known: Knowledge, call: t.Call, function: Lambda, depth: int)
         starts = sorted({each.value for each in ends if isinstance(each, t.Num)})
         for start in map(t.Num, starts):
             with suppress(Refused):
-                every = _from_start(known, call, position, start, unfolded)
-                return known.detach(known.detach(infer.at(every, call.args[position])), depth)
+                others = [each for each in moving if each != position]
+                every = _from_start(known, call, position, others, start, unfolded)
+                found = known.detach(known.detach(infer.at(every, call.args[position])), depth)
+                if others:
+                    found = known.detach(infer.at(found, *(call.args[x] for x in others)), depth)
+                return found
     raise Unshown(has_value(call))
 
 
 def _from_start(
-    known: Knowledge, call: t.Call, position: int, start: Expr, unfolded: Callable[..., Theorem]
+    known: Knowledge,
+    call: t.Call,
+    position: int,
+    others: list[int],
+    start: Expr,
+    unfolded: Callable[..., Theorem],
 ) -> Theorem:
-    """For every whole argument at this position, from the start on, the call has a value."""
+    """For every whole argument at this position, from the start on, the call has a value.
 
-    def at(index: Expr) -> t.Call:
-        return t.Call(call.name, (*call.args[:position], index, *call.args[position + 1 :]))
+    That is for all arguments at the `others`, which the recursion moves too.
+    """
+    args, moving = list(call.args), (position, *others)
+    taken = {x for i, arg in enumerate(args) if i not in moving for x in t.free_variables(arg)}
+    variables = []
+    for place in moving:
+        taken.add(name := t.fresh_name("k", taken))
+        integer = place == position or bool(known.attempt(whole(args[place])))
+        variables.append(t.Variable(name, integer))
+        args[place] = t.Var(name)
+    valued = for_all(variables[1:], has_value(t.Call(call.name, tuple(args))))
 
-    k = t.Var(t.fresh_name("k", t.free_variables(at(ZERO))))
-    step = logic.induction(has_value(at(k)), k.name, start)
+    def shown(there: Knowledge, body: Formula) -> Theorem:
+        if isinstance(body, t.ForAll):
+            return there.introducing(body, shown)
+        return unfolded(there, cast(t.Compare, body).left)
+
+    step = logic.induction(valued, variables[0].name, start)
     principle = cast(t.Implies, step.conclusion)
     if not (theorem := known.recall(principle.premise)):
         inner = known.but(tried=known.tried | {call.name})
-        theorem = inner.introducing(
-            principle.premise, lambda there, body: unfolded(there, cast(t.Compare, body).left)
-        )
+        theorem = inner.introducing(principle.premise, shown)
         known.run.remember(theorem)
     return tautology(principle.conclusion, step, theorem)

@@ -71,7 +71,13 @@ def _by_definition(term: Expr, cases: list, known: Knowledge, depth: int) -> The
         theorem = tautology(same, theorem, equation_of(known, term))
         theorem = tautology(unguarded(same), theorem, known.posed(theorem), unguard(same))
     for case, branch in cases:
-        theorem = infer.linear(compare(term, "==", branch), theorem, case)
+        # Linear arithmetic alone would not carry an equation across a branch with a denominator.
+        choice = cast(t.Compare, theorem.conclusion).right
+        taken = infer.linear(compare(choice, "==", branch), theorem, case)
+        if choice == term:
+            theorem = taken
+        else:
+            theorem = infer.substituted(theorem, compare(term, "==", t.Var("□")), {"□": taken})
     if isinstance(term, t.Call):
         known.run.reasons[theorem] = "by definition"
     return theorem
