@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from pathlib import Path
 
 from lzproofs.theory.branching import f_tilde
 from lzproofs.verify import (
@@ -20,6 +21,7 @@ from lzproofs.verify import (
 )
 from lzproofs.verify.strategies import integers, rationals, sequences
 
+LEMMAS = Path(__file__).parent / "lemmas" / "f_tilde.toml"
 DOMAIN = [
     "l: int >= 1",
     "eps: real in (0, 1/2]",
@@ -101,6 +103,48 @@ def strictly_superadditive(thorough: bool = False) -> Iterator[Check]:
 def superadditive(strict: bool = False, thorough: bool = False) -> Iterator[Check]:
     """f̃ is superadditive in n."""
     return superadditivity(strict, thorough)
+
+
+def many_parts_formula(sign: str = ">=", least: int = 0, floor: str = "1/2") -> Formula:
+    text = f"f(sum(n(x), x, 1, k)) {sign} sum(f(n(x)), x, 1, k)"
+    where = [
+        "k: int >= 1",
+        f"n(x): int >= {least}",
+        "l: int >= 1",
+        f"eps: real in (0, {floor}]",
+        "e := eps*(l - 1)",
+        "f(s) := 0 if s < l else (s - e)/(1 + e)",
+    ]
+    if (sign, least, floor) != (">=", 0, "1/2"):
+        return Formula(text, where, seconds=10)
+    return Formula(text, where, proof="use f-tilde-superadditive", lemmas=LEMMAS)
+
+
+@claim(
+    "superadditivity-many",
+    source="Wu (2023), Section 3.3.1, repaired",
+    **many_parts_formula().displayed,
+    depends=["superadditivity-repaired"],
+    expect="proved",
+    neighbours={
+        "strictly": {"sign": ">"},
+        "a negative part": {"least": -1},
+        "a floor above 1": {"floor": "3"},
+    },
+)
+def superadditive_many(
+    sign: str = ">=", least: int = 0, floor: str = "1/2", thorough: bool = False
+) -> Iterator[Check]:
+    """f̃ is superadditive over any number of parts."""
+    yield many_parts_formula(sign, least, floor)
+    exceeds, most = greater if sign == ">" else at_least, 8 if thorough else 4
+
+    def merged(n1: int, n2: int, n3: int, eps: Fraction, l: int) -> Outcome:
+        parts = (n1, n2, n3)
+        return exceeds(f_tilde(sum(parts), eps, l), sum(f_tilde(n, eps, l) for n in parts))
+
+    sizes = range(most + 1)
+    yield on_grid(merged, f"three parts of up to {most}", n1=sizes, n2=sizes, n3=sizes)
 
 
 @claim(

@@ -1,134 +1,146 @@
 """Lemma 6.1 of Wu (2023), and its proof in Appendix A.1."""
 
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import comb, prod
-from typing import Any
 
 from flint import fmpq_poly
 
 from lzproofs.theory.poisson_binomial import reversed_hazards
-from lzproofs.verify import AllOf, Check, Formula, Outcome, at_least, claim, equal, greater
+from lzproofs.verify import Check, Formula, Outcome, at_least, claim, equal, greater
 
-from ._bernoulli import HYPOTHESES, LAW, Chances, masses, numerically
+from ._bernoulli import DEPENDENT, Chances, about_trials, masses, numerically, times
 
-SUPPORT = "(P({m}, {j}) > 0 if 0 <= {j} <= {m} else P({m}, {j}) == 0)"
-LOG_CONCAVE = "P({m}, {j})^2 >= P({m}, {j} - 1)*P({m}, {j} + 1)"
-INVARIANT = f"{SUPPORT} and {LOG_CONCAVE}"
+# S(n, k) is the k-th elementary symmetric polynomial in the odds of the first n trials.
+SYMMETRIC = [
+    "S(0, k) = 1 if k == 0 else 0",
+    "S(n, k) = S(n - 1, k) + p(n)/(1 - p(n))*S(n - 1, k - 1)",
+]
+
+
+def newton_formula(factor: int = 1, independent: bool = True) -> Formula:
+    below, here, above = (f"(S(m, {k})/binomial(m, {k}))" for k in ("j - 1", "j", "j + 1"))
+    return about_trials(
+        "Pr[X(m) == j] == S(m, j)*prod(1 - p(i), i, 1, m)"
+        f" and (1 <= j < m implies {here}^2 >= {times(factor)}{below}*{above})",
+        ["j: int", *SYMMETRIC],
+        "use count-by-odds" if factor == 1 else "",
+        independent,
+    )
 
 
 @claim(
     "lemma-6-newton",
     source="Wu (2023), Appendix A.1",
-    statement=r"p_j = S_j \prod_{i=1}^{m} (1 - \tilde p_i), \qquad"
-    r" \left(\frac{S_j}{\binom mj}\right)^2"
-    r" \ge \frac{S_{j-1}}{\binom{m}{j-1}} \cdot \frac{S_{j+1}}{\binom{m}{j+1}}",
-    hypotheses=[*HYPOTHESES, r"S_j = e_j\left(\tfrac{\tilde p_i}{1 - \tilde p_i}\right)"],
-    expect="verified",
-    neighbours={"with a factor 2": {"factor": 2}},
+    **newton_formula().displayed,
+    expect="proved",
+    note="The thesis cites Newton's inequality. Here it is proved, by induction on m.",
+    neighbours={"with a factor 2": {"factor": 2}, **DEPENDENT},
 )
-def newton(factor: int = 1, thorough: bool = False) -> Iterator[Check]:
+def newton(factor: int = 1, independent: bool = True, thorough: bool = False) -> Iterator[Check]:
     """The law is proportional to the odds' symmetric polynomials, whose means are log-concave."""
+    yield newton_formula(factor, independent)
 
     def symmetric_means(p: Chances) -> Iterator[Outcome]:
         symmetric = prod(fmpq_poly([1, chance / (1 - chance)]) for chance in p)
         S = fmpq_poly(symmetric).coeffs()
         none_succeed = prod(1 - chance for chance in p)
-        yield equal(masses(p), [value * none_succeed for value in S])
+        yield equal(masses(p, independent), [value * none_succeed for value in S])
         means = [value / comb(len(p), j) for j, value in enumerate(S)]
         for j in range(1, len(p)):
             yield at_least(means[j] ** 2 / (means[j - 1] * means[j + 1]), factor, j=j)
 
-    return numerically(symmetric_means, thorough)
+    yield from numerically(symmetric_means, thorough)
+
+
+def log_concave_formula(factor: int = 1, independent: bool = True) -> Formula:
+    return about_trials(
+        f"Pr[X(m) == j]^2 >= {times(factor)}Pr[X(m) == j - 1]*Pr[X(m) == j + 1]",
+        ["j: int"],
+        "use count-log-concave" if factor == 1 else "",
+        independent,
+    )
 
 
 @claim(
     "lemma-6-log-concave",
     source="Wu (2023), Appendix A.1",
-    statement=r"\mathbb{P}(X_m = j)^2 \ge \mathbb{P}(X_m = j - 1)\, \mathbb{P}(X_m = j + 1)",
-    hypotheses=HYPOTHESES,
+    **log_concave_formula().displayed,
     depends=["lemma-6-newton"],
     expect="proved",
-    timeout=40,
-    note="The machine's proof is by induction on m, and needs no Newton inequality.",
-    neighbours={"with a factor 5": {"factor": 5}},
+    neighbours={"with a factor 5": {"factor": 5}, **DEPENDENT},
 )
-def log_concave(factor: int = 1, thorough: bool = False) -> Iterator[Check]:
+def log_concave(
+    factor: int = 1, independent: bool = True, thorough: bool = False
+) -> Iterator[Check]:
     """The law of a sum of independent Bernoulli variables is log-concave."""
-    yield Formula(
-        f"P(m, j)^2 >= {factor}*P(m, j - 1)*P(m, j + 1)",
-        ["m: int >= 0", "j: int", *LAW, f"invariant: {INVARIANT.format(m='m', j='j')}"],
-    )
+    yield log_concave_formula(factor, independent)
 
     def concave(p: Chances) -> Outcome:
-        P = masses(p)
-        return (at_least(P[j] ** 2 / (P[j - 1] * P[j + 1]), factor, j=j) for j in range(1, len(p)))
+        P = masses(p, independent)
+        return (at_least(P[j] ** 2, factor * P[j - 1] * P[j + 1], j=j) for j in range(1, len(p)))
 
     yield from numerically(concave, thorough, fewest=2)
 
 
-def one_shared_draw(p: Chances) -> list[Any]:
-    """The law of X_m when each Y_i is [u < p_i] for one uniform u."""
-    return [high - low for high, low in pairwise([1, *sorted(p, reverse=True), 0])]
+def falling_ratio_formula(
+    factor: int = 1, independent: bool = True, beyond: int = 0, idle: int = 0
+) -> Formula:
+    return about_trials(
+        f"Pr[X(m) == j]/Pr[X(m) <= j] > {times(factor)}Pr[X(m) == j + 1]/Pr[X(m) <= j + 1]",
+        ["j: int >= 0", f"j < m + {beyond}" if beyond else "j < m"],
+        "use count-ratio-falls" if (factor, beyond, idle) == (1, 0, 0) else "",
+        independent,
+        chances="[0, 1)" if idle else "(0, 1)",
+    )
 
 
 @claim(
     "lemma-6.1",
     source="Wu (2023), Lemma 6, part 1",
-    statement=r"\frac{\mathbb{P}(X_m = j)}{\mathbb{P}(X_m \le j)}"
-    r" > \frac{\mathbb{P}(X_m = j + 1)}{\mathbb{P}(X_m \le j + 1)}",
-    hypotheses=[*HYPOTHESES, r"0 \le j < m"],
+    **falling_ratio_formula().displayed,
     depends=["lemma-6-log-concave", "eq-A.3"],
     expect="proved",
-    timeout=40,
     flaw="tacit",
     note="We take the Y_i to be independent. The lemma doesn't say so, but its proof and its use "
     "both have that.",
-    neighbours={"it halves": {"factor": 2}, "without independence": {"independent": False}},
+    neighbours={
+        "it halves": {"factor": 2},
+        "counts above m": {"beyond": 2},
+        "two trials never succeed": {"idle": 2},
+        **DEPENDENT,
+    },
 )
 def falling_ratio(
-    factor: int = 1, independent: bool = True, thorough: bool = False
+    factor: int = 1,
+    independent: bool = True,
+    beyond: int = 0,
+    idle: int = 0,
+    thorough: bool = False,
 ) -> Iterator[Check]:
     """For independent trials, P(X = j)/P(X ≤ j) falls strictly as j grows."""
+    yield falling_ratio_formula(factor, independent, beyond, idle)
 
     def falls(p: Chances) -> Outcome:
-        ratios = reversed_hazards(masses(p) if independent else one_shared_draw(p))
-        return (greater(ratios[j], factor * ratios[j + 1], j=j) for j in range(len(p)))
+        ratios = reversed_hazards(masses(p + (0,) * idle, independent) + [0] * beyond)
+        return (greater(ratios[j], factor * ratios[j + 1], j=j) for j in range(len(ratios) - 1))
 
     yield from numerically(falls, thorough)
-    if independent:
-        yield Formula(
-            f"{factor}*P(m, j + 1)/sum(P(m, i), i, 0, j + 1) < P(m, j)/sum(P(m, i), i, 0, j)",
-            [
-                "m: int >= 1",
-                "j: int in [0, m - 1]",
-                *LAW,
-                f"lemma: {INVARIANT.format(m='n', j='k')} for n >= 0, k",
-            ],
-        )
+
+
+def difference_formula(start: int) -> Formula:
+    return about_trials(
+        "q(j)/Pr[X(m) <= j] - q(j + 1)/Pr[X(m) <= j + 1]"
+        f" == (q(j)*q({start}) + sum(q(j)*q(k) - q(j + 1)*q(k - 1), k, 1, j))"
+        f"/(sum(q(k), k, {start}, j)*sum(q(k), k, {start}, j + 1))",
+        [f"j: int >= {start}", "j < m", "q(k) := Pr[X(m) == k]"],
+        "use difference-of-ratios" if start == 0 else "",
+    )
 
 
 def difference_of_ratios(start: int, thorough: bool) -> Iterator[Check]:
     """(A.1) = (A.2) = (A.3), with sums from `start`."""
-    yield AllOf(
-        Formula(
-            "sum(here*q(i) - next*q(i - 1), i, 1, j)"
-            " == here*(sum(q(i), i, 0, j) - q(0)) - next*(sum(q(i), i, 0, j) - q(j))",
-            ["j: int >= 0", "here, next: real", "q(i): real"],
-            label="the sum in the numerator",
-        ),
-        Formula(
-            "here/total - next/(total + next)"
-            f" == (here*p{start} + here*(total - p0) - next*(total - here))/(kept*(kept + next))",
-            [
-                "p0, p1, here, next: real > 0",  # `here` is p_j, and `total` is P(X ≤ j)
-                f"total: real >= p0 + {start}*here",
-                f"kept := total - {start}*p0",
-            ],
-            label="the fraction",
-        ),
-        label="formulas",
-    )
+    yield difference_formula(start)
 
     def chain(p: Chances) -> Iterator[Outcome]:
         P = masses(p)
@@ -143,20 +155,10 @@ def difference_of_ratios(start: int, thorough: bool) -> Iterator[Check]:
     yield from numerically(chain, thorough)
 
 
-def difference_statement(start: int) -> str:
-    return (
-        r"\frac{\mathbb{P}(X_m = j)}{\mathbb{P}(X_m \le j)}"
-        r" - \frac{\mathbb{P}(X_m = j + 1)}{\mathbb{P}(X_m \le j + 1)}"
-        rf" = \frac{{p_j p_{start} + \sum_{{i=1}}^{{j}} (p_j p_i - p_{{j+1}} p_{{i-1}})}}"
-        rf"{{\sum_{{i={start}}}^{{j}} p_i \cdot \sum_{{i={start}}}^{{j+1}} p_i}}"
-    )
-
-
 @claim(
     "eq-A.3",
     source="Wu (2023), equations (A.1) to (A.3)",
-    statement=difference_statement(start=1),
-    hypotheses=[*HYPOTHESES, r"p_j = \mathbb{P}(X_m = j)", r"1 \le j < m"],
+    **difference_formula(start=1).displayed,
     expect="refuted",
     flaw="slip",
     note="The sums leave out P(X = 0). Harmless: with it, the same argument goes through.",
@@ -169,11 +171,9 @@ def sums_from_one(thorough: bool = False) -> Iterator[Check]:
 @claim(
     "eq-A.3-repaired",
     source="Wu (2023), equations (A.1) to (A.3), repaired",
-    statement=difference_statement(start=0),
-    hypotheses=[*HYPOTHESES, r"p_j = \mathbb{P}(X_m = j)", r"0 \le j < m"],
+    **difference_formula(start=0).displayed,
     repairs="eq-A.3",
     expect="proved",
-    timeout=40,
     neighbours={"sums from 1": {"start": 1}},
 )
 def sums_from_zero(start: int = 0, thorough: bool = False) -> Iterator[Check]:

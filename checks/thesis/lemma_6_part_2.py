@@ -20,56 +20,49 @@ from lzproofs.verify import (
 )
 
 from .._u_bound import NO_FLOOR
-from ._bernoulli import HYPOTHESES, TRIALS, Chances, masses, numerically
+from ._bernoulli import DEPENDENT, Chances, about_trials, masses, numerically
 
 Count = Callable[[int, int], int]  # the k of the bound kε, from m and γ
 
-FLOOR = r"\tilde p_i \ge \epsilon"
+LEAST = "min(m, gamma)"
+COUNTS: dict[str, Count] = {"gamma": lambda m, cap: cap, "m": lambda m, cap: m, LEAST: min}
+READINGS = {"k = γ": "gamma", "k = m": "m"}
+
+
+def one_more_trial_formula(leaving: bool = True, independent: bool = True) -> Formula:
+    return about_trials(
+        f"h(m + 1) - h(m) == c*(r(l - 1){' - r(gamma)' * leaving}) and c > 0",
+        [
+            "l: int >= 1",
+            "gamma: int >= l",
+            "h(n) := Pr[X(n) >= l | X(n) <= gamma]",
+            "r(k) := Pr[X(m) == k]/Pr[X(m) <= k]",
+            "c := p(m + 1)*Pr[X(m) <= l - 1]/Pr[X(m + 1) <= gamma]",
+        ],
+        "use tail-after-one-more-trial with g = gamma" if leaving else "",
+        independent,
+    )
 
 
 @claim(
     "eq-A.10",
     source="Wu (2023), equations (A.4) to (A.10)",
-    statement=r"h(m + 1, l) - h(m, l) = c \left(\frac{\mathbb{P}(X_m = l - 1)}"
-    r"{\mathbb{P}(X_m \le l - 1)} - \frac{\mathbb{P}(X_m = \gamma)}{\mathbb{P}(X_m \le \gamma)}"
-    r"\right)",
-    hypotheses=[
-        *HYPOTHESES,
-        r"h(m, l) = \mathbb{P}(X_m \ge l \mid X_m \le \gamma)",
-        r"c = \tilde p_{m+1} \mathbb{P}(X_m < l) / \mathbb{P}(X_{m+1} \le \gamma) > 0",
-        r"1 \le l \le \gamma \le m",
-    ],
+    **one_more_trial_formula().displayed,
     expect="proved",
-    timeout=40,
-    neighbours={"no mass leaves past γ": {"leaving": 0}},
+    neighbours={"no mass leaves past γ": {"leaving": False}, **DEPENDENT},
 )
-def one_more_trial(leaving: int = 1, thorough: bool = False) -> Iterator[Check]:
+def one_more_trial(
+    leaving: bool = True, independent: bool = True, thorough: bool = False
+) -> Iterator[Check]:
     """One more trial raises P(X ≥ l | X ≤ γ) just when Lemma 6.1's ratio falls from l − 1 to γ."""
-    # `below` is P(X < l), `within` P(l ≤ X ≤ γ), `edge` P(X = l − 1) and `top` P(X = γ).
-    masses_named = ["below, within, edge, top: real > 0", "top <= within", "p: real in (0, 1)"]
-    total_after = f"after := below + within - {leaving}*p*top"
-    yield AllOf(
-        Formula(
-            "sum(p*q(j - 1) + (1 - p)*q(j), j, l, g)"
-            f" == sum(q(j), j, l, g) + p*q(l - 1) - {leaving}*p*q(g)",
-            ["l: int >= 0", "g: int >= l", "p: real in (0, 1)", "q(j): real"],
-            label="(A.4), and (A.5) as its case l = 0",
-        ),
-        Formula(
-            f"(within + p*edge - {leaving}*p*top)/after - within/(below + within)"
-            " == p*below/after*(edge/below - top/(below + within)) and p*below/after > 0",
-            [*masses_named, total_after],
-            label="(A.6) to (A.10)",
-        ),
-        label="formulas",
-    )
+    yield one_more_trial_formula(leaving, independent)
 
     def recurrences(p: Chances) -> Iterator[Outcome]:
-        old, chance = masses(p[:-1]), p[-1]
-        before, after = list(accumulate(old)), list(accumulate(masses(p)))
+        old, chance = masses(p[:-1], independent), p[-1]
+        before, after = list(accumulate(old)), list(accumulate(masses(p, independent)))
         ratios = reversed_hazards(old)
         for cap in range(1, len(old)):
-            yield equal(after[cap], before[cap] - leaving * chance * old[cap], gamma=cap)
+            yield equal(after[cap], before[cap] - int(leaving) * chance * old[cap], gamma=cap)
             rises = [before[j] / before[cap] - after[j] / after[cap] for j in range(cap)]
             falls = [before[j] * (ratios[j] - ratios[cap]) for j in range(cap)]
             yield equal(rises, [chance * fall / after[cap] for fall in falls], gamma=cap)
@@ -77,25 +70,39 @@ def one_more_trial(leaving: int = 1, thorough: bool = False) -> Iterator[Check]:
     yield from numerically(recurrences, thorough, fewest=2)
 
 
+def monotone_mean_formula(gain: int = 0, independent: bool = True) -> Formula:
+    return about_trials(
+        f"E[X(m + 1) | X(m + 1) <= gamma] >= E[X(m) | X(m) <= gamma]{' + p(m + 1)' * gain}",
+        ["gamma: int >= 1"],
+        "" if gain else "use count-mean-rises with g = gamma",
+        independent,
+    )
+
+
 @claim(
     "lemma-6-monotone-mean",
     source="Wu (2023), Appendix A.2",
-    statement=r"\mathbb{E}[X_{m+1} \mid X_{m+1} \le \gamma]"
-    r" \ge \mathbb{E}[X_m \mid X_m \le \gamma]",
-    hypotheses=[*HYPOTHESES, r"1 \le \gamma \le m"],
+    **monotone_mean_formula().displayed,
     depends=["lemma-6.1", "eq-A.10"],
-    expect="verified",
-    neighbours={"it rises by the new trial's chance": {"gain": 1}},
+    expect="proved",
+    neighbours={"it rises by the new trial's chance": {"gain": 1}, **DEPENDENT},
 )
-def monotone_mean(gain: int = 0, thorough: bool = False) -> Iterator[Check]:
+def monotone_mean(
+    gain: int = 0, independent: bool = True, thorough: bool = False
+) -> Iterator[Check]:
     """One more trial never lowers the truncated mean."""
+    yield monotone_mean_formula(gain, independent)
 
     def rises(p: Chances) -> Iterator[Outcome]:
-        for cap in range(1, len(p)):
-            before = truncated_mean(masses(p[:-1]), cap)
-            yield at_least(truncated_mean(masses(p), cap), before + gain * p[-1], gamma=cap)
+        for cap in range(1, len(p) + 1):
+            before, after = (truncated_mean(masses(x, independent), cap) for x in (p[:-1], p))
+            yield at_least(after, before + gain * p[-1], gamma=cap)
 
-    return numerically(rises, thorough, fewest=2)
+    yield from numerically(rises, thorough, fewest=2)
+
+
+def with_floor(floored: bool) -> list[str]:
+    return ["eps: real in (0, 1]", *["p(i) >= eps for 1 <= i <= m"] * floored]
 
 
 def floor_of(p: Chances, floored: bool) -> Any:
@@ -103,11 +110,13 @@ def floor_of(p: Chances, floored: bool) -> Any:
     return min(p) if floored else max(p)
 
 
-def mean_is_at_least(count: Count, thorough: bool, floored: bool = True) -> Iterator[Check]:
+def mean_is_at_least(
+    count: Count, thorough: bool, floored: bool = True, independent: bool = True
+) -> Iterator[Check]:
     def bounded(p: Chances) -> Iterator[Outcome]:
         for cap in range(1, len(p) + 2):
-            k = count(len(p), cap)
-            yield at_least(truncated_mean(masses(p), cap), k * floor_of(p, floored), gamma=cap, k=k)
+            k, mean = count(len(p), cap), truncated_mean(masses(p, independent), cap)
+            yield at_least(mean, k * floor_of(p, floored), gamma=cap, k=k)
 
     return numerically(bounded, thorough)
 
@@ -134,14 +143,27 @@ def for_all_chances(count: Count, thorough: bool, floored: bool) -> Check:
     return Argument(certificate, label="all chances at once")
 
 
-READINGS: dict[str, Count] = {"k = γ": lambda m, cap: cap, "k = m": lambda m, cap: m}
+def truncated_mean_formula(k: str, floored: bool = True, independent: bool = True) -> Formula:
+    return about_trials(
+        f"E[X(m) | X(m) <= gamma] >= {k}*eps",
+        ["gamma: int >= 1", *with_floor(floored)],
+        "use count-truncated-mean with g = gamma" if k == LEAST and floored else "",
+        independent,
+    )
 
 
 @claim(
     "lemma-6.2",
     source="Wu (2023), Lemma 6, part 2",
     statement=r"\mathbb{E}[X_m \mid X_m \le \gamma] \ge k\epsilon",
-    hypotheses=[*HYPOTHESES, FLOOR, r"\gamma \ge 1", r"k = \gamma \text{ or } k = m"],
+    hypotheses=[
+        r"X_m = Y_1 + \dots + Y_m",
+        r"Y_i \sim \mathrm{Ber}(\tilde p_i) \text{ independent}",
+        r"0 < \tilde p_i < 1",
+        r"\tilde p_i \ge \epsilon",
+        r"\gamma \ge 1",
+        r"k = \gamma \text{ or } k = m",
+    ],
     depends=["lemma-6-monotone-mean"],
     expect="refuted",
     flaw="slip",
@@ -149,48 +171,61 @@ READINGS: dict[str, Count] = {"k = γ": lambda m, cap: cap, "k = m": lambda m, c
 )
 def undefined_k(thorough: bool = False) -> Iterator[Check]:
     """The truncated mean is at least kε."""
-    for reading, count in READINGS.items():
-        yield AllOf(*mean_is_at_least(count, thorough), label=reading)
+    for reading, k in READINGS.items():
+        yield AllOf(*mean_is_at_least(COUNTS[k], thorough), label=reading)
 
 
 @claim(
     "lemma-6.2-repaired",
     source="Wu (2023), Lemma 6, part 2, repaired",
-    statement=r"\mathbb{E}[X_m \mid X_m \le \gamma] \ge \min(m, \gamma)\, \epsilon",
-    hypotheses=[*HYPOTHESES, FLOOR, r"\gamma \ge 1"],
+    **truncated_mean_formula(LEAST).displayed,
     depends=["lemma-6-monotone-mean"],
     repairs="lemma-6.2",
-    expect="verified",
-    neighbours={reading: {"count": count} for reading, count in READINGS.items()} | NO_FLOOR,
+    expect="proved",
+    note="The machine's proof is a direct induction on m, which does not use part 1.",
+    neighbours={**{reading: {"k": k} for reading, k in READINGS.items()}, **NO_FLOOR, **DEPENDENT},
 )
 def truncated_mean_bound(
-    count: Count = min, floored: bool = True, thorough: bool = False
+    k: str = LEAST, floored: bool = True, independent: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
     """If no chance is below ε, the truncated mean is at least min(m, γ)·ε."""
-    yield for_all_chances(count, thorough, floored)
-    yield from mean_is_at_least(count, thorough, floored)
+    yield truncated_mean_formula(k, floored, independent)
+    yield for_all_chances(COUNTS[k], thorough, floored)
+    yield from mean_is_at_least(COUNTS[k], thorough, floored, independent)
+
+
+def light_responses_formula(
+    short: int = 0, floored: bool = True, independent: bool = True
+) -> Formula:
+    return about_trials(
+        "E[(1 if X(m) <= l - 1 else 0)*(X(m) - eps*(l - 1))] >= 0",
+        ["l: int >= 1", f"m >= l - {1 + short}", *with_floor(floored)],
+        "use light-count-excess with g = l - 1" if floored and not short else "",
+        independent,
+        chances="[0, 1]",
+    )
 
 
 @claim(
     "eq-3.42",
     source="Wu (2023), equations (3.40) to (3.42)",
-    statement=r"\mathbb{E}\left[[X_m \le l - 1]\,(X_m - \epsilon(l - 1))\right] \ge 0",
-    hypotheses=[*TRIALS, FLOOR, r"m \ge l - 1"],
+    **light_responses_formula().displayed,
     depends=["lemma-6.2"],
-    expect="verified",
+    expect="proved",
     note="It needs m ≥ l − 1 trials, which the inductive step has, since there |S| ≥ l.",
-    neighbours={"one trial too few": {"short": 1}, **NO_FLOOR},
+    neighbours={"one trial too few": {"short": 1}, **NO_FLOOR, **DEPENDENT},
 )
 def light_responses(
-    short: int = 0, floored: bool = True, thorough: bool = False
+    short: int = 0, floored: bool = True, independent: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
     """With a floor and l − 1 trials or more, a count below l still averages ε(l − 1) or more."""
+    yield light_responses_formula(short, floored, independent)
     yield for_all_chances(lambda m, cap: cap if cap <= m + short else 0, thorough, floored)
 
     def nonnegative(p: Chances) -> Iterator[Outcome]:
         eps = floor_of(p, floored)
         for l in range(1, len(p) + short + 2):
-            light = enumerate(masses(p)[:l])
+            light = enumerate(masses(p, independent)[:l])
             yield at_least(sum(mass * (j - eps * (l - 1)) for j, mass in light), 0, l=l)
 
     yield from numerically(nonnegative, thorough)
