@@ -104,7 +104,7 @@ def sharp_bounds(best: Fraction = Fraction(4, 3)) -> Formula:
     neighbours={"13/10": {"best": Fraction(13, 10)}, "7/5": {"best": Fraction(7, 5)}},
 )
 def best_constant(best: Fraction = Fraction(4, 3), thorough: bool = False) -> Iterator[Check]:
-    """The constant 2 of Lemma 1.1 can be lowered to 4/3, and no further."""
+    """The constant 2 of Lemma 1.1 can be 4/3, which H = 1 reaches up to a factor τ/(τ + 1)."""
     yield sharp_bounds(best)
 
     def approached(H: Fraction, t: int) -> Iterator[Outcome]:
