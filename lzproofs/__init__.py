@@ -23,6 +23,7 @@ _HOMES = {
     "check": "verify",
     "conjecture": "verify",
     "recheck": "verify",
+    "draft": "verify",
     "lemmas": "verify.listing",
     "prove_lemmas": "verify.proving",
     "conjecture_on_runs": "studies.run_conjectures",

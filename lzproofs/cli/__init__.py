@@ -18,7 +18,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 # Each is the function of that name in the module of that name.
 COMMANDS = {
     "report": "Write the report: verdicts, the growth of U, and the agents.",
-    "check": "Check the catalogue, or claim files of your own.",
+    "check": "Check the catalogue, or claim files and papers of your own.",
     "conjecture": "Prove or refute one claim.",
     "recheck": "Replay certificates, without searching.",
     "prove": "Prove a file of your own lemmas from their written proofs.",

@@ -4,6 +4,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from lzproofs.cli.display import JsonFlag, print_json, print_table, progress_bar
+from lzproofs.cli.papers import print_answers, print_drafts
 from lzproofs.cli.verdicts import (
     ADVICE,
     CertificatesFolder,
@@ -28,6 +29,7 @@ def check(
     neighbours: bool = False,
     graph: bool = False,
     rests_on: str | None = None,
+    draft: bool = False,
     proof: ProofFlag = False,
     latex: LatexFile = None,
     smtlib: SmtlibFolder = None,
@@ -35,12 +37,13 @@ def check(
     workers: str | None = None,
     json: JsonFlag = False,
 ) -> int:
-    """Check the catalogue, or claim files of your own.
+    """Check the catalogue, or claim files and papers of your own.
 
     Parameters
     ----------
     targets
-        Claim files (.py, .toml, .jsonl), folders, or ids from the catalogue, which is the default.
+        Claim files (.py, .toml, .jsonl), papers (.tex), folders, or ids from the catalogue, which
+        is the default.
     thorough
         Try more cases, with longer time limits.
     neighbours
@@ -49,12 +52,17 @@ def check(
         Also check all that the claims rest on, and show each broken path beside its repair.
     rests_on
         Check nothing; list the claims that rest on the one with this id.
+    draft
+        Check nothing; guess the mark that each display of a paper would need.
     workers
         How many claims to check at once. [default: the cores available]
     """
     from lzproofs import verify
     from lzproofs.verify.exporting import require_replaceable
 
+    if draft:
+        print_drafts(targets, json)
+        return 0
     if latex:
         require_replaceable(latex)
     if rests_on is not None:
@@ -79,6 +87,7 @@ def check(
         _print_overview(findings)
         if graph:
             _print_breaks(findings.graph)
+    print_answers(findings, json)
     save_proofs(findings.results, latex, smtlib)
     return findings.status
 
@@ -87,6 +96,8 @@ def _print_details(findings: "Findings", proof: bool) -> None:
     """In full: formulas, each of a few claims, and those that fail, surprise or are left open."""
     for id, result in findings.items():
         brief = result.verdict.holds and not findings.status_of(id) and not proof
+        if findings.claims[id].unread:
+            continue
         if brief and not (result.reading or _is_open(findings, id)) and len(findings) > FEW_CLAIMS:
             continue
         claim = findings.claims[id]
@@ -154,7 +165,10 @@ def _print_breaks(graph: "ClaimGraph") -> None:
 
 
 def _print_dependents(graph: "ClaimGraph", id: str, json: bool) -> None:
-    above = graph.resting_on(id)
+    ids = graph.links_of(id)
+    above = [
+        x for x in dict.fromkeys(x for each in ids for x in graph.resting_on(each)) if x not in ids
+    ]
     if json:
         print_json({"id": id, "resting_on_it": above})
     elif above:

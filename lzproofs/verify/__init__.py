@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from lzproofs.verify.methods.comparisons import less as less
     from lzproofs.verify.methods.formula import Formula as Formula
     from lzproofs.verify.methods.statistics import Statistical as Statistical
+    from lzproofs.verify.papers.drafting import draft as draft
     from lzproofs.verify.result import Evidence as Evidence
     from lzproofs.verify.result import Result as Result
     from lzproofs.verify.result import Verdict as Verdict
@@ -62,6 +63,7 @@ _NAMES = {
     ],
     "methods.formula": ["Formula"],
     "methods.statistics": ["Statistical"],
+    "papers.drafting": ["draft"],
     "result": ["Evidence", "Result", "Verdict"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

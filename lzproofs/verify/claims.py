@@ -50,6 +50,7 @@ class Claim:
     timeout: float | None = None  # applies when the caller sets none
     warm_up: Callable[[], object] | None = None  # runs off the clock, to compile or import
     file: Path | None = None  # the Python file from which a worker can load it again
+    unread: str = ""  # why its text could not be read, if it is one of many in a paper
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not self.id.strip():
@@ -83,6 +84,10 @@ class Claim:
             result = checks[0].outcome(budget)
             return result if result.parts else replace(result, label="")
         return Independent(*checks).outcome(budget)
+
+    def answer(self, result: Result) -> str:
+        """The result in one sentence, if the claim has a place in a paper."""
+        return ""
 
     def to_json(self) -> dict[str, Any]:
         told = ("id", "title", "source", "statement", "hypotheses", "depends", "expect", "flaw")

@@ -22,6 +22,7 @@ class Status(IntEnum):
 
     AS_EXPECTED = 0
     UNEXPECTED = 1
+    BAD_INPUT = 2
     UNKNOWN = 3
 
 
@@ -69,6 +70,8 @@ class Findings(Mapping[str, Result]):
         return min(statuses, default=Status.AS_EXPECTED)
 
     def status_of(self, id: str) -> Status:
+        if self.claims[id].unread:
+            return Status.BAD_INPUT
         if self.missed_neighbours(id):
             return Status.UNEXPECTED
         return status_of(self[id].verdict, self.claims[id].expect)
@@ -88,6 +91,10 @@ class Findings(Mapping[str, Result]):
             "inherited_repaired": self.graph.inherited(id, repaired=True),
         }
 
+    def answer(self, id: str) -> str:
+        """For a step of a paper, such as `a.tex:7, the ≤ fails at x = 0, and holds with ≥`."""
+        return self.claims[id].answer(self[id])
+
     def summary(self) -> str:
         """Such as `3 claims: 2 proved, 1 refuted`."""
         counts = Counter(result.verdict for result in self.values())
@@ -99,6 +106,8 @@ class Findings(Mapping[str, Result]):
 
     def _entry(self, id: str) -> dict[str, Any]:
         entry = {"id": id} | self[id].to_json() | self.claims[id].to_json() | self.inheritance(id)
+        if answer := self.answer(id):
+            entry["answer"] = answer
         if self.neighbours[id]:
             entry["neighbours"] = [
                 {"name": name, "caught": objects(result)} | result.to_json()

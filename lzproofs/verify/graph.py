@@ -5,6 +5,7 @@ all that its proof uses, so it speaks of the proof: a true claim can inherit `re
 repaired proof is the printed one with each false claim's repair in its place.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -67,6 +68,11 @@ class ClaimGraph:
         """All that rests on `id`, in the printed or the repaired proof, nearest first."""
         graphs = [graph for graph in (self.printed, self.repaired) if self._known(id) in graph]
         return self._in_order({above for graph in graphs for above in nx.descendants(graph, id)})
+
+    def links_of(self, id: str) -> list[str]:
+        """The claim itself, or else the links `id.1`, `id.2` and so on of a paper's chain."""
+        links = [each for each in self.claims if re.fullmatch(rf"{re.escape(id)}\.\d+", each)]
+        return links if links and id not in self.printed else [id]
 
     def unchecked(self, id: str) -> list[str]:
         """What `id` rests on that has no verdict here."""

@@ -1,7 +1,8 @@
 """Claims as tests: `pytest claims.py claims.toml`, or any claim that a test module names.
 
 Files called `claims*` or `*_claims`, and those in a folder called `claims` or `checks`, are found
-unasked. pytest loads this in every session, so it must neither disturb nor slow any other.
+unasked, and so are papers with a `% lzproofs:` mark. pytest loads this in every session, so it must neither
+disturb nor slow any other.
 """
 
 import sys
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from lzproofs.verify.files.recognising import holds_claims, surely_holds_claims
+from lzproofs.verify.files.recognising import holds_claims, is_marked, surely_holds_claims
 
 if TYPE_CHECKING:
     from lzproofs.verify import Claim
@@ -27,6 +28,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     likely = "claims" in ends or file_path.parent.name in ("claims", "checks")
     likely &= file_path.suffix in (".py", ".toml", ".jsonl")
     with suppress(OSError):
+        if file_path.suffix == ".tex" and (is_marked if named else holds_claims)(file_path):
+            return ClaimFile.from_parent(parent, path=file_path)
         if holds_claims(file_path) if named else likely and surely_holds_claims(file_path):
             return ClaimFile.from_parent(parent, path=file_path)
     return None
@@ -66,9 +69,8 @@ class ClaimTest(pytest.Item):
         if findings.status:
             missed = [f"neighbour not caught: {name}" for name in findings.missed_neighbours(id)]
             expected = f"expected {self.claim.expect or 'it to hold'}"
-            pytest.fail(
-                "\n".join([f"{id}: {expected}", repr(findings[id]), *missed]), pytrace=False
-            )
+            heading = findings.answer(id) or f"{id}: {expected}"
+            pytest.fail("\n".join([heading, repr(findings[id]), *missed]), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"claim {self.name}"

@@ -49,6 +49,10 @@ def with_dependencies(claims: list[Claim]) -> list[Claim]:
 def read_claims(path: Path) -> list[Claim]:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path} is not a claim file; those end in {', '.join(SUFFIXES)}")
+    if path.suffix.lower() == ".tex":
+        from lzproofs.verify.papers.paper import Paper
+
+        return list(Paper(path).claims)
     return read_python(path) if path.suffix.lower() == ".py" else read_records(path)
 
 
@@ -68,7 +72,8 @@ def _find(target: Target, seen: set[Path]) -> Iterator[tuple[str, Claim]]:
         seen.update(file.resolve() for file in fresh)
         found = [(str(file), claim) for file in fresh for claim in read_claims(file)]
         if not found and fresh == files:
-            raise InputError(f"{path} holds no claims")
+            advice = "; mark a display with '% lzproofs:', as --draft suggests"
+            raise InputError(f"{path} holds no claims{advice * (path.suffix.lower() == '.tex')}")
         yield from found
     elif isinstance(target, os.PathLike) or os.sep in target or target.lower().endswith(SUFFIXES):
         raise InputError(f"cannot read {target}: no such file or folder")

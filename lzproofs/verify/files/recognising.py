@@ -10,7 +10,7 @@ from pathlib import Path
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 DOCUMENT_SUFFIXES = (".toml", ".json")
-SUFFIXES = (".py", *LINE_SUFFIXES, *DOCUMENT_SUFFIXES)
+SUFFIXES = (".py", ".tex", *LINE_SUFFIXES, *DOCUMENT_SUFFIXES)
 
 SEARCHED_BYTES = 2**24
 GLANCED_BYTES = 2**16  # of a file that nobody asked us to read
@@ -22,6 +22,9 @@ _CERTIFICATE = rb'\s*\{(?=.*"format"\s*:)(?=.*"verdict"\s*:)(?=.*"evidence"\s*:\
 _SAVED = _RESULTS + b"|" + _CERTIFICATE
 _CLAIM_TEXT = rb"""(?i)\bclaim["']?\s*[:=]\s*["']+\s*([^"']*)"""
 _RELATION = rb"[<>=~\\]|\xe2[\x88\x89]"  # with LaTeX, JSON's escapes, and ≤, ≥ and ∈ in UTF-8
+_MARK = rb"(?im)%\s*lzproofs\s*(:|$)"
+_INPUT = rb"\\(input|include|subfile|(sub)?import)\b"
+_WHOLE_PAPER = rb"(?m)^[^%\n]*\\begin *\{document\}"
 _OUR_KEYS = rb"""(?i)\b(where|expect|hypotheses|assume)["']?\s*[:=]\s*["'\[]"""
 
 
@@ -30,6 +33,8 @@ def holds_claims(path: Path) -> bool:
     if path.suffix.lower() not in SUFFIXES or path.name.startswith(("_", ".")):
         return False
     content = _start(path, SEARCHED_BYTES)
+    if path.suffix.lower() == ".tex":
+        return bool(re.search(_WHOLE_PAPER, content)) and is_marked(path)
     if path.suffix.lower() != ".py":
         return bool(re.search(_CLAIM_KEY, content)) and not re.match(_SAVED, content)
     # The decorator may come by way of a helper beside the file, or be some other library's.
@@ -39,9 +44,19 @@ def holds_claims(path: Path) -> bool:
     )
 
 
+def is_marked(paper: Path) -> bool:
+    """Whether the LaTeX file has a mark, or else one that it may input has."""
+    if re.search(_MARK, content := _start(paper, SEARCHED_BYTES)):
+        return True
+    parts = (each for depth in range(3) for each in paper.parent.glob("*/" * depth + "*.tex"))
+    return bool(re.search(_INPUT, content)) and any(
+        re.search(_MARK, _start(each, SEARCHED_BYTES)) for each in parts if each.is_file()
+    )
+
+
 def surely_holds_claims(path: Path) -> bool:
     """The stricter test for a file found unasked: other projects have `claims.jsonl` too."""
-    if path.suffix.lower() == ".py":
+    if path.suffix.lower() in (".py", ".tex"):
         return holds_claims(path)
     content = _start(path, GLANCED_BYTES)
     formulas = [text for text in re.findall(_CLAIM_TEXT, content) if re.search(_RELATION, text)]

@@ -93,6 +93,9 @@ class Formula(Check):
         text = {"claim": self.text, "where": list(self.where)}
         return replace(result, certificate=result.certificate and text | result.certificate)
 
+    def is_stored(self, budget: Budget) -> bool:
+        return any(self._stored(budget))
+
     def _stored(self, budget: Budget) -> Iterator[dict[str, Any]]:
         from lzproofs.verify.certificates.format import Refused, read
 
@@ -151,15 +154,15 @@ def formula_claim(
         partial(Formula, text=text, where=where, best=best, earlier=cited, **written or {}),
         **formula.displayed,
         neighbours={neighbour: {"text": neighbour} | unproved for neighbour in false_neighbours},
-        warm_up=_import_pipeline,
+        warm_up=import_pipeline,
         **fields,
     )
 
 
 def is_formula_claim(claim: Claim) -> bool:
     """Whether the claim is text alone, and runs no code of the caller's."""
-    return claim.warm_up is _import_pipeline
+    return claim.warm_up is import_pipeline
 
 
-def _import_pipeline() -> None:
+def import_pipeline() -> None:
     import_module("lzproofs.verify.formula")

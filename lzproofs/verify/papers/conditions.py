@@ -1,0 +1,83 @@
+r"""A display's own conditions, such as `\forall t \ge 1` or `\text{if } x > 0`, as where lines."""
+
+import re
+from collections.abc import Iterator
+
+from lzproofs.errors import InputError
+from lzproofs.verify.papers.chains import NAME
+from lzproofs.verify.papers.where_lines import WhereLines, key_of
+
+_DOTS = r"(?:\\[lc]?dots[bc]?|\. ?\. ?\.)"
+_LISTED = re.compile(
+    rf"({NAME}) *(?:=|\\in *\\\{{) *(-?\d+) *(?:, *(\d+) *)?(?:, *\d+ *)*,? *{_DOTS}"
+    r"(?: *,? *((?:(?!\\\})[^,])+))?(?: *\\\})?"
+)
+_FIRST = re.compile(rf"({NAME}) *\\in *\[([^,\]]+)\]")
+_SET = r"\\in *(?:\\(?:mathcal|mathscr|cal)\b *\{? *\w *\}?|\{\\cal \w\}|\\?[A-Z]\w*)"
+_COUNTER = re.compile("[i-nstNTKH]")
+
+
+def as_lines(condition: str, scope: WhereLines) -> Iterator[str]:
+    """A name that a where line has declared keeps its type, and only gets the range."""
+    quantified, text = condition.startswith(r"\forall"), condition.removeprefix(r"\forall")
+    names: list[str] = []  # of `x, y > 0`, which await their bound
+    for clause in _clauses(_LISTED.sub(_as_range, text)):
+        if re.fullmatch(NAME, clause):
+            names.append(clause)
+            continue
+        subject = re.match(rf"({NAME})(?= *(\\in\b|[<>]|\\[lgn]e))", clause)
+        if names and not subject:
+            yield from _declared(names, scope, quantified)
+            names = []
+        rest = clause[subject.end() :] if subject else ""
+        for each in [*(name + rest for name in names), clause]:
+            yield from _lines(each, scope, quantified)
+        names = []
+    yield from _declared(names, scope, quantified)
+
+
+def _as_range(found: re.Match[str]) -> str:
+    name, first, second, last = found.groups()
+    if second and int(second) != int(first) + 1:
+        raise InputError(f"the list {found[0]} does not go up by one")
+    return rf"{name} \in \mathbb{{Z}}, {name} \ge {first}" + (
+        rf", {name} \le {last}" if last else ""
+    )
+
+
+def _clauses(text: str) -> list[str]:
+    found, depth = [""], 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth:
+            found.append("")
+        else:
+            found[-1] += character
+    return [each.strip() for each in found if each.strip()]
+
+
+def _declared(names: list[str], scope: WhereLines, quantified: bool) -> Iterator[str]:
+    for name in names:
+        if not quantified:
+            raise InputError(f"'{name}' is no condition")
+        if not scope.declares(key_of(name)) and _COUNTER.fullmatch(name):
+            yield f"{name}: int"
+
+
+def _lines(clause: str, scope: WhereLines, quantified: bool) -> Iterator[str]:
+    if found := _FIRST.fullmatch(clause):
+        yield from _lines(rf"{found[1]} \in \mathbb{{Z}}", scope, quantified)
+        yield rf"1 \le {found[1]} \le {found[2]}"
+    elif found := re.fullmatch(rf"({NAME}) *\\in *\\mathbb *\{{? *([RZ]) *\}}?", clause):
+        if not scope.declares(key_of(found[1])):
+            yield f"{found[1]}: {'real' if found[2] == 'R' else 'int'}"
+        elif found[2] == "Z" and not scope.is_integer(key_of(found[1])):
+            yield rf"{found[1]} = \lfloor {found[1]} \rfloor"
+    elif (found := re.match(rf"({NAME}) *\\in\b", clause)) and scope.declares(key_of(found[1])):
+        # The declaration stands for a set that has only a name, or that is a type.
+        if not re.fullmatch(
+            rf"{NAME} *({_SET}|\\in *\\mathbb *\{{? *(R *\}}? *\^[^+]*|N *\}}?))", clause
+        ):
+            yield re.sub(r"\\in *\\mathbb *\{? *[RZN] *\}? *[_^] *\{? *\+ *\}?", r"\\ge 0", clause)
+    else:
+        yield clause
