@@ -18,6 +18,7 @@ def report(
     ----------
     targets
         Environments, and claim files or folders. By default, the built-ins and the catalogue.
+        A paper (.tex) on its own gets a referee's report.
     agent
         A Python file with a variant or an agent, to set beside Algorithm 1. Repeat it.
     out

@@ -25,6 +25,19 @@ _MATHML = LatexToMathML()
 
 
 def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
+    context = {
+        "data": data,
+        "about": data["about"],
+        "figures": figures,
+        "graph": _inline_svg(folder / "figures" / "claim-graph.svg"),
+        **_claims(data["claims"]["claims"]),
+        **_runs(data),
+    }
+    for name in (PAGE, SUMMARY):
+        write_text(folder / name, rendered(name, **context))
+
+
+def rendered(template: str, **context: Any) -> str:
     templates = Environment(
         loader=PackageLoader("lzproofs.report"),
         autoescape=select_autoescape(),
@@ -37,18 +50,8 @@ def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
     templates.filters |= {"one_line": one_line, "witness": witness, "ten_to": ten_to}
     templates.filters |= {"in_tables": in_tables}
     font = files("lzproofs.report").joinpath("fonts/latinmodern-math-subset.woff2").read_bytes()
-    context = {
-        "data": data,
-        "about": data["about"],
-        "figures": figures,
-        "signature": SIGNATURE,
-        "font": base64.b64encode(font).decode(),
-        "graph": _inline_svg(folder / "figures" / "claim-graph.svg"),
-        **_claims(data["claims"]["claims"]),
-        **_runs(data),
-    }
-    for name in (PAGE, SUMMARY):
-        write_text(folder / name, templates.get_template(name).render(context))
+    context |= {"signature": SIGNATURE, "font": base64.b64encode(font).decode()}
+    return templates.get_template(template).render(context)
 
 
 def _claims(entries: list[dict[str, Any]]) -> dict[str, Any]:

@@ -13,10 +13,11 @@ from typing import Any
 
 from lzproofs import __version__
 from lzproofs.errors import InputError, unknown_name
-from lzproofs.report import figures, folder, pages
+from lzproofs.report import figures, folder, pages, referee
 from lzproofs.simulation.runs import Progress
 from lzproofs.studies.report_data import PARTS, make_plan
 from lzproofs.studies.report_data.parts import CERTIFICATES, FILES
+from lzproofs.verify.papers.paper import Paper
 
 DEFAULT_FOLDER = Path("reports", "latest")
 RUNS = ".runs"  # finished runs, from which an interrupted report resumes
@@ -43,10 +44,13 @@ def write_report(
 ) -> Report:
     """Write the report on environments and claim files; by default, on ours.
 
+    A paper in LaTeX, as the only target, gets a referee's report.
     `full` runs to 10⁹ steps, and tries the false neighbours. `figure` remakes one figure alone.
     `agents` are files with variants or agents, to set beside Algorithm 1.
     `progress` is given each part's name, and gives a function of (done, total).
     """
+    if len(targets) == 1 and str(targets[0]).lower().endswith(".tex") and not (agents or figure):
+        return _referee_report(Path(targets[0]), Path(out), progress)
     out, plan = Path(out), make_plan(targets, full, agents)
     names = [name for name, each in figures.FIGURES.items() if each.part in plan.parts]
     if figure is not None and figure not in names:
@@ -56,10 +60,7 @@ def write_report(
     else:
         parts, written, names = [figures.FIGURES[figure].part], [], [figure]
     written += [*map(folder.data_file, parts), *chain(*map(folder.figure_files, names))]
-    with _writing(out):
-        folder.require_replaceable(out, written)
-        out.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=out).close()  # refuses a read-only folder before any work
+    _require_writable(out, written)
     files, data = dict[str, bytes](), {}
     for part in parts:
         with progress(part) as tell:
@@ -71,10 +72,9 @@ def write_report(
         saved = json.dumps(computed, ensure_ascii=False) + "\n"
         files[folder.data_file(part)] = saved.encode("utf-8", "backslashreplace")
         data[part] = json.loads(saved)
-    where = [] if out == DEFAULT_FOLDER else ["--out", str(out)]
     data["about"] = {
         "version": __version__,
-        "command": shlex.join(["lzproofs", "report", *plan.arguments, *where]),
+        "command": shlex.join(["lzproofs", "report", *plan.arguments, *_out_option(out)]),
         "own_claims": plan.own_claims,
     }
     with _writing(out):
@@ -86,6 +86,32 @@ def write_report(
     if figure is not None:
         return Report(out / "figures" / f"{figure}.svg")
     return Report(out / pages.PAGE, data["claims"]["summary"], data["claims"]["status"])
+
+
+def _referee_report(
+    path: Path, out: Path, progress: Callable[[str], AbstractContextManager[Progress]]
+) -> Report:
+    paper = Paper(path)
+    paper.require_claims()
+    _require_writable(out, referee.WRITTEN)
+    with progress("claims") as tell:
+        data, files = referee.refereed(paper, out, [str(path), *_out_option(out)], tell)
+    with _writing(out):
+        folder.publish(out, files)
+        folder.remove_others(out, CERTIFICATES, files)
+    answers = [each["answer"] for each in data["claims"] if each["verdict"] != "proved"]
+    return Report(out / pages.PAGE, "\n".join([*answers, data["summary"]]), data["status"])
+
+
+def _require_writable(out: Path, names: list[str]) -> None:
+    with _writing(out):
+        folder.require_replaceable(out, names)
+        out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out).close()  # refuses a read-only folder before any work
+
+
+def _out_option(out: Path) -> list[str]:
+    return [] if out == DEFAULT_FOLDER else ["--out", str(out)]
 
 
 def _drawn(data: dict[str, Any], names: list[str], with_pages: bool) -> dict[str, bytes]:

@@ -91,7 +91,7 @@ class Claim:
 
     def to_json(self) -> dict[str, Any]:
         told = ("id", "title", "source", "statement", "hypotheses", "depends", "expect", "flaw")
-        fields = {name: getattr(self, name) for name in (*told, "note")}
+        fields = {name: getattr(self, name) for name in (*told, "note", "unread")}
         # A result has its own `repairs`, which are the ones that the search found.
         return {
             name: value for name, value in (fields | {"replaces": self.repairs}).items() if value

@@ -1,8 +1,8 @@
 """Claims as tests: `pytest claims.py claims.toml`, or any claim that a test module names.
 
 Files called `claims*` or `*_claims`, and those in a folder called `claims` or `checks`, are found
-unasked, and so are papers with a `% lzproofs:` mark. pytest loads this in every session, so it must neither
-disturb nor slow any other.
+unasked, and so are papers with a `% lzproofs:` mark. pytest loads this in every session,
+so it must neither disturb nor slow any other.
 """
 
 import sys

@@ -21,7 +21,7 @@ from lzproofs.studies.report_data.plan import Plan, Series
 from lzproofs.theory import bounds, learning, uniform_play
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tailed_stream import tailed_u
-from lzproofs.verify import Result, Verdict, check
+from lzproofs.verify import Findings, Result, Verdict, check
 from lzproofs.verify.certificates import folder
 
 Data = dict[str, Any]
@@ -38,7 +38,10 @@ MEASURES = ("seed", "U", "phrases", "regret")
 
 
 def claims(plan: Plan, store: Path, progress: Progress) -> Data:
-    findings = check(*plan.claims, neighbours=plan.full, progress=progress)
+    return findings_data(check(*plan.claims, neighbours=plan.full, progress=progress))
+
+
+def findings_data(findings: Findings) -> Data:
     graph = findings.graph
     entries = findings.to_json()["claims"]
     certificates: dict[str, str] = {}

@@ -128,7 +128,7 @@ def _is_claims(target: Any) -> bool:
     if not isinstance(target, str | os.PathLike):
         return isinstance(target, Claim)
     path = Path(target)
-    if path.suffix.lower() in (".py", ".jsonl"):
+    if path.suffix.lower() in (".py", ".jsonl", ".tex"):
         return True
     with reading(path):
         if os.path.isdir(path):

@@ -10,7 +10,7 @@ from lzproofs.errors import InputError, unknown_name
 from lzproofs.files.documents import read_text, reading
 from lzproofs.verify.claims import Claim
 from lzproofs.verify.files.python import catalogue_files, read_python
-from lzproofs.verify.files.recognising import SUFFIXES, holds_claims
+from lzproofs.verify.files.recognising import HOW_TO_MARK, SUFFIXES, holds_claims
 from lzproofs.verify.files.records import read_records
 
 Target: TypeAlias = "Claim | str | os.PathLike[str] | Iterable[Target]"
@@ -72,8 +72,8 @@ def _find(target: Target, seen: set[Path]) -> Iterator[tuple[str, Claim]]:
         seen.update(file.resolve() for file in fresh)
         found = [(str(file), claim) for file in fresh for claim in read_claims(file)]
         if not found and fresh == files:
-            advice = "; mark a display with '% lzproofs:', as --draft suggests"
-            raise InputError(f"{path} holds no claims{advice * (path.suffix.lower() == '.tex')}")
+            advice = HOW_TO_MARK * (path.suffix.lower() == ".tex")
+            raise InputError(f"{path} holds no claims{advice}")
         yield from found
     elif isinstance(target, os.PathLike) or os.sep in target or target.lower().endswith(SUFFIXES):
         raise InputError(f"cannot read {target}: no such file or folder")

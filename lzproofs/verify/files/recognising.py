@@ -12,6 +12,8 @@ LINE_SUFFIXES = (".jsonl", ".ndjson")
 DOCUMENT_SUFFIXES = (".toml", ".json")
 SUFFIXES = (".py", ".tex", *LINE_SUFFIXES, *DOCUMENT_SUFFIXES)
 
+HOW_TO_MARK = "; mark a display with '% lzproofs:', as `check --draft` suggests"
+
 SEARCHED_BYTES = 2**24
 GLANCED_BYTES = 2**16  # of a file that nobody asked us to read
 

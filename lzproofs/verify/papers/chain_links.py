@@ -12,7 +12,18 @@ from lzproofs.verify.papers.fragments import DEFINES, IFF, NAMES, fragments_of, 
 from lzproofs.verify.papers.lexing import Location, source
 
 CHECKED = set("=<>≤≥≠≲≳≍⪯⪰≺≻∈≡") | {IFF}
-ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+ORDINALS = (
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+)
 MAX_LINKS = 100
 
 

@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 from lzproofs.verify.papers.lexing import Queue, Token, Unclosed, source
 from lzproofs.verify.papers.macros import NO_VALUE, Meanings
+from lzproofs.verify.papers.markup import spaced
 
 # Formulas are all that is read, so we are always in math mode.
 CONSTANT = {r"\iftrue": True, r"\iffalse": False, r"\ifmmode": True}
 PRIMITIVE = {
     *CONSTANT,
-    *[r"\if", r"\ifx", r"\ifnum", r"\ifdim", r"\ifodd", r"\ifcase", r"\ifcat", r"\ifdefined", r"\ifcsname", r"\ifhmode", r"\ifvmode"],
-    *[r"\ifinner", r"\ifvoid", r"\ifhbox", r"\ifvbox", r"\ifeof", r"\ifpdf", r"\ifxetex", r"\ifluatex"],
+    *spaced(r"\if \ifx \ifnum \ifdim \ifodd \ifcase \ifcat \ifdefined \ifcsname \ifhmode \ifvmode"),
+    *spaced(r"\ifinner \ifvoid \ifhbox \ifvbox \ifeof \ifpdf \ifxetex \ifluatex"),
 }
 COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 

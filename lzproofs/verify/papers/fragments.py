@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lzproofs.errors import InputError
 from lzproofs.verify.papers.lexing import Location, Queue, Token, Unclosed, source, trimmed
-from lzproofs.verify.papers.markup import REFERENCES
+from lzproofs.verify.papers.markup import REFERENCES, spaced
 
 DEFINES, NAMES, IMPLIES, IFF = ":=", "=:", "⟹", "⟺"
 SIGNS = {
@@ -46,18 +46,18 @@ SIGNS = {
     }.items()
     for spelling in spellings.split()
 }
-OPENING = {*[r"{", r"(", r"[", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert", r"\lbrace", r"\lbrack"]}
-CLOSING = {*[r"}", r")", r"]", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert", r"\rbrace", r"\rbrack"]}
-WORDS = {*[r"\text", r"\mbox", r"\textrm", r"\textnormal", r"\textup", r"\textit", r"\hbox", r"\emph", r"\textsf"]}
+OPENING = spaced(r"{ ( [ \{ \langle \lfloor \lceil \lvert \lVert \lbrace \lbrack")
+CLOSING = spaced(r"} ) ] \} \rangle \rfloor \rceil \rvert \rVert \rbrace \rbrack")
+WORDS = spaced(r"\text \mbox \textrm \textnormal \textup \textit \hbox \emph \textsf")
 GAPS = {r"\quad", r"\qquad", r"\hfill", r"\enspace"}
 QUANTIFIERS = {r"\forall": r"\text{ for all }", r"\exists": r"\text{ for some }"}
-THIN = {" ", "~", *[r"\,", r"\;", r"\:", r"\!", r"\thinspace"], "\\ "}
+THIN = {" ", "~", *spaced(r"\, \; \: \! \thinspace"), "\\ "}
 LAYOUTS = {"split", "aligned", "alignedat", "gathered", "multlined", "array"}
 
-_SILENT = set([r"\nonumber", r"\notag", r"\qedhere", r"\qed", r"\displaystyle", r"\textstyle", r"\par", r"\allowbreak"])
-_SILENT |= set([r"\small", r"\footnotesize", r"\scriptsize", r"\normalsize", r"\numberthis", r"\nobreak"])
-_INVISIBLE = set([r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\footnote", r"\noalign", r"\stepcounter"])
-_UNWRAPPED = set([r"\lefteqn", r"\boxed", r"\shoveleft", r"\shoveright", r"\smash", r"\mathclap", r"\mathrlap"])
+_SILENT = spaced(r"\nonumber \notag \qedhere \qed \displaystyle \textstyle \par \allowbreak")
+_SILENT |= spaced(r"\small \footnotesize \scriptsize \normalsize \numberthis \nobreak")
+_INVISIBLE = spaced(r"\phantom \hphantom \vphantom \vspace \footnote \noalign \stepcounter")
+_UNWRAPPED = spaced(r"\lefteqn \boxed \shoveleft \shoveright \smash \mathclap \mathrlap")
 _UNWRAPPED |= {r"\Aboxed", r"\mathllap"}
 _COUNTED = {"alignat", "alignat*", "alignedat", "array", "IEEEeqnarray", "IEEEeqnarray*"}
 _STACKED = re.compile(r"\\(?:overset|stackrel|underset)$")

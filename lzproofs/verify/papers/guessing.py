@@ -126,7 +126,9 @@ def _type(symbol: tex.Symbol, formulas: list[tuple[str, str]], size: str, names:
     if "applied" in uses and symbol.indices == 1 and stem in ("f", "g", "h", "phi", "psi"):
         return "function"
     bounds = next(filter(None, (_bounds(before, rest) for before, rest, _ in said)), "")
-    if "random" in uses and ((symbol.name[0].isupper() and stem not in _COUNTS) or "random" in words):
+    if "random" in uses and (
+        (symbol.name[0].isupper() and stem not in _COUNTS) or "random" in words
+    ):
         return f"random {bounds}".strip()
     whole = any(re.match(r"\\in *(\\mathbb *\{? *[NZ]|\[[^,]*\])", rest) for _, rest, _ in said)
     if uses & {"bound", "index"} or whole or (symbol.name in _COUNTS and not symbol.indices):
@@ -158,5 +160,6 @@ def _bounds(before: str, after: str) -> str:
     upper = re.fullmatch(rf"\\?([<>lg])[a-z]* *({_NUMBER})", after)
     lower = re.fullmatch(rf"({_NUMBER}) *\\?([<l])[a-z]*", before.strip())
     if upper and lower and upper[1] in "<l":
-        return f"in {'(' if lower[2] == '<' else '['}{lower[1]}, {upper[2]}{')' if upper[1] == '<' else ']'}"
+        opening, closing = "(" if lower[2] == "<" else "[", ")" if upper[1] == "<" else "]"
+        return f"in {opening}{lower[1]}, {upper[2]}{closing}"
     return f"{_SIGNS[upper[1]]} {upper[2]}" if upper else ""

@@ -209,7 +209,8 @@ _STANDARD = r"""
 \def\ensuremath#1{#1} \def\xspace{} \def\protect{} \def\delimsize{} \def\texorpdfstring#1#2{#1}
 \def\mathchoice#1#2#3#4{#1} \def\AtBeginDocument#1{#1} \def\empty{} \def\@empty{} \def\space{ }
 \newcommand\textcolor[3][]{#3} \newcommand\color[2][]{} \newcommand\todo[2][]{}
-\def\mleft{\left} \def\mright{\right} \def\index#1{} \def\footnotemark{} \newcommand\hyperref[2][]{\ref{#1}}
+\def\mleft{\left} \def\mright{\right}
+\def\index#1{} \def\footnotemark{} \newcommand\hyperref[2][]{\ref{#1}}
 \def\equation{\begin{equation}} \def\endequation{\end{equation}}
 \def\align{\begin{align}} \def\endalign{\end{align}}
 \def\proof{\begin{proof}} \def\endproof{\end{proof}}

@@ -1,10 +1,15 @@
 """The commands and environments that give a paper its structure."""
 
-_NUMBERED = ["equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "dmath", "IEEEeqnarray"]
+
+def spaced(names: str) -> set[str]:
+    return set(names.split())
+
+
+_NUMBERED = spaced("equation align alignat flalign gather multline eqnarray dmath IEEEeqnarray")
 DISPLAYS = {"displaymath", *_NUMBERED, *(f"{name}*" for name in _NUMBERED)}
-REFERENCES = set([r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\Autoref", r"\vref", r"\labelcref", r"\nameref"])
-SECTIONS = set([r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\paragraph"])
+REFERENCES = spaced(r"\ref \eqref \cref \Cref \autoref \Autoref \vref \labelcref \nameref")
+SECTIONS = spaced(r"\part \chapter \section \subsection \subsubsection \paragraph")
 LISTS = {"enumerate", "itemize", "description"}
 # Document classes define these with no \newtheorem that we can see.
-RESULTS = set(["theorem", "lemma", "proposition", "corollary", "claim", "fact"])
-ASIDES = set(["remark", "example", "definition", "assumption", "note", "notation", "exercise"])
+RESULTS = spaced("theorem lemma proposition corollary claim fact")
+ASIDES = spaced("remark example definition assumption note notation exercise")

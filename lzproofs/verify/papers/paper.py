@@ -13,6 +13,7 @@ from typing import Any
 from lzproofs.errors import InputError
 from lzproofs.verify import tex
 from lzproofs.verify.claims import Claim
+from lzproofs.verify.files.recognising import HOW_TO_MARK
 from lzproofs.verify.methods.formula import Formula, import_pipeline
 from lzproofs.verify.papers.answers import answer
 from lzproofs.verify.papers.attempts import Attempts, Unread
@@ -80,6 +81,11 @@ class Paper:
             with suppress(InputError):
                 self._read(id)
         self.claims = [*map(self._claim, self.links), *self._faults()]
+
+    def require_claims(self) -> list[LinkClaim]:
+        if not self.claims:
+            raise InputError(f"{self.path} holds no claims{HOW_TO_MARK}")
+        return self.claims
 
     def shown(self, place: Location) -> str:
         return f"{self.path.parent / place.file}:{place.line}"

@@ -15,7 +15,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.papers import conditionals
 from lzproofs.verify.papers.lexing import Queue, Token, Unclosed, braced, source, tokenized
 from lzproofs.verify.papers.macros import DEFINERS, Macro, Meanings, standard_macros, unreadable
-from lzproofs.verify.papers.markup import DISPLAYS, REFERENCES, SECTIONS
+from lzproofs.verify.papers.markup import DISPLAYS, REFERENCES, SECTIONS, spaced
 from lzproofs.verify.papers.sources import Sources
 
 MAX_EXPANSION = 50_000  # tokens from one use of a macro, apart from its arguments
@@ -24,13 +24,13 @@ MAX_NESTING = 255  # groups and environments, as in TeX
 
 # A paper that redefines one of these changes only how it looks.
 KEPT = {
-    *[r"\begin", r"\end", r"\label", r"\left", r"\right", r"\item", r"\par", r"\tag", r"\input", r"\include", r"\\", r"\newtheorem"],
+    *spaced(r"\begin \end \label \left \right \item \par \tag \input \include \\ \newtheorem"),
     *(*REFERENCES, *SECTIONS, *DEFINERS),
     *(f"{edge} {name}" for edge in ("begin", "end") for name in (*DISPLAYS, "proof", "document")),
 }
 # A macro is one whole argument of these, even with no braces.
-ARGUMENTS = dict.fromkeys([r"\frac", r"\dfrac", r"\tfrac", r"\binom", r"\overset", r"\stackrel"], 2)
-ARGUMENTS |= dict.fromkeys([r"\hat", r"\bar", r"\tilde", r"\vec", r"\mathbf", r"\mathrm", r"\boldsymbol", r"\bm"], 1)
+ARGUMENTS = dict.fromkeys(spaced(r"\frac \dfrac \tfrac \binom \overset \stackrel"), 2)
+ARGUMENTS |= dict.fromkeys(spaced(r"\hat \bar \tilde \vec \mathbf \mathrm \boldsymbol \bm"), 1)
 DISTRIBUTED = {"glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "psfig", "amssym"}  # with TeX
 
 

@@ -44,7 +44,7 @@ class Sources:
             self.size += path.stat().st_size
             if self.size > MAX_BYTES:
                 raise InputError(f"a paper's source may have at most {MAX_BYTES >> 20} MB")
-            # LaTeX's own syntax is ASCII, so another encoding can spoil only an accent in the prose.
+            # LaTeX's syntax is ASCII, so Latin-1 can spoil only an accent in the prose.
             text = path.read_text(encoding=ENCODING, errors="replace")
             if "\0" in text:
                 raise UnicodeError
