@@ -28,7 +28,7 @@ Data = dict[str, Any]
 def refereed(
     paper: Paper, out: Path, command: list[str], progress: Progress
 ) -> tuple[Data, dict[str, bytes]]:
-    """The data and the files of the report. The certificates of the last one in `out` are reused."""
+    """The data and the files of the report. The certificates that `out` holds are reused."""
     with TemporaryDirectory() as scratch:
         for stored in (out / CERTIFICATES).glob("*.json"):
             with suppress(OSError):

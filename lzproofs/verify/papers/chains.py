@@ -159,6 +159,9 @@ class Chains:
         if not clause.signs:
             return False
         if not re.match(_OPERATOR, text):
+            if first and kinds[:2] == ["&", "gap"] and not (self.stopped or self.listed):
+                advice = "end the row before it with a comma, or start this one with \\cdot"
+                raise InputError(f"ambiguous: the row '{text}' may be a factor, so {advice}")
             names = (self.current.sides[-1], clause.sides[0])
             if kinds == ["stop"] and clause.is_range and all(re.fullmatch(NAME, x) for x in names):
                 advice = "give each its own bounds, with \\quad between"
@@ -167,7 +170,7 @@ class Chains:
                 )
             return True
         if not first or not text.startswith("-"):
-            return text.startswith("-") and ("stop" in kinds or "gap" in kinds)
+            return text.startswith("-") and kinds != ["&", "&"]
         if kinds == ["&"] and self.listed and not self.stopped:
             advice = "end the row before it with a comma, or indent this one with \\quad"
             raise InputError(f"ambiguous: the row '{text}' may start a formula, so {advice}")

@@ -31,7 +31,7 @@ def truth(name: str, queue: Queue, meanings: Meanings) -> bool | None:
     if name == r"\ifdefined":
         return queue.word() in meanings.macros or None  # A package may define it.
     if name == r"\ifx":
-        return _same(_next(queue), _next(queue), meanings)
+        return _same(queue.next_solid(), queue.next_solid(), meanings)
     if name == r"\if" and queue.accept(r"\relax") and queue.accept(r"\detokenize"):
         return not queue.word() and queue.accept(r"\relax")
     if name == r"\ifnum" and (left := _number(queue, meanings)) is not None:
@@ -51,11 +51,6 @@ def skip_branch(queue: Queue, meanings: Meanings) -> str:
         opens = previous != r"\newif" and primitive(token, meanings)
         depth += bool(opens) - (token.text == r"\fi")
         previous = token.text
-
-
-def _next(queue: Queue) -> Token:
-    queue.skip_spaces()
-    return queue.take()
 
 
 def _same(first: Token, second: Token, meanings: Meanings) -> bool | None:

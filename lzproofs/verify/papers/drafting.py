@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lzproofs.errors import InputError, note
 from lzproofs.verify import tex
@@ -50,7 +50,8 @@ def _drafted(paper: Paper, display: Display) -> Draft:
     except InputError as error:
         fields["obstacle"] = str(error)
     label, typed = next(iter(labels_of(display)), ""), (x.latex for x in links if x.latex)
-    return Draft(paper.shown(display.place), *display.place, label, tuple(typed), **fields)
+    file, line = display.place
+    return Draft(paper.shown(display.place), file, line, label, tuple(typed), **fields)
 
 
 def _lines(paper: Paper, display: Display, links: list[ChainLink]) -> list[str]:
@@ -61,7 +62,7 @@ def _lines(paper: Paper, display: Display, links: list[ChainLink]) -> list[str]:
     scope, symbols = paper.scopes[display], dict[str, tex.Symbol]()
     for symbol in _symbols(paper, display, links):
         earlier = symbols.setdefault(symbol.name, symbol)
-        symbols[symbol.name] = tex.Symbol(**vars(earlier) | {"uses": earlier.uses | symbol.uses})
+        symbols[symbol.name] = replace(earlier, uses=earlier.uses | symbol.uses)
     formulas = nearby_formulas(paper.document, display)
     failure = None
     for lines in guessed_lines(list(symbols.values()), links, formulas, scope):

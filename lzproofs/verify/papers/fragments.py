@@ -96,6 +96,8 @@ def fragments_of(tokens: list[Token], environment: str) -> list[Fragment]:
     if reader.open:
         raise InputError(f"the bracket {reader.open[0]} is never closed")
     for each in reader.fragments:
+        while each.kind == "term" and each.tokens[-1].text in THIN:
+            each.tokens.pop()
         each.text = each.text or source(each.tokens)
     return reader.fragments
 
@@ -181,7 +183,7 @@ class _Splitter:
             if not (self.open or length.startswith("-")):
                 self.add("gap", token)
         else:
-            return text in _SILENT or (text == "&" and bool(self.open) and not tabular)
+            return text in _SILENT or (text in ("&", *GAPS) and bool(self.open) and not tabular)
         return True
 
     def _structure(self, token: Token) -> bool:
@@ -192,7 +194,7 @@ class _Splitter:
             self.layouts += 1
         elif token.kind == "end" and self.layouts:
             self.layouts -= 1
-        elif text == "&" or text in GAPS:
+        elif text == "&" or text in GAPS or (text in THIN and self._is_wide(token)):
             self.add("&" if text == "&" else "gap", token)
         elif text in WORDS:
             said = queue.argument()
@@ -209,6 +211,10 @@ class _Splitter:
         else:
             return False
         return True
+
+    def _is_wide(self, space: Token) -> bool:
+        ahead = "".join(each.text for each in (space, *self.queue.stack[:-6:-1]))
+        return bool(re.match(r"((\\[ ;]|~) *){3}", ahead))
 
     def _typed(self) -> str:
         last = self.fragments[-1] if self.fragments else None

@@ -125,6 +125,10 @@ class Queue:
         while self.stack and self.stack[-1].text == " ":
             self.stack.pop()
 
+    def next_solid(self) -> Token:
+        self.skip_spaces()
+        return self.take()
+
     def accept(self, text: str) -> bool:
         if found := self.peek() == text:
             self.skip_spaces()

@@ -178,8 +178,7 @@ class Preprocessor:
 
     def _let(self, token: Token, everywhere: bool = False) -> None:
         name, _ = self.queue.word(), self.queue.accept("=")
-        self.queue.skip_spaces()
-        given = [self.queue.take()] if token.text == r"\let" else self.queue.argument()
+        given = [self.queue.next_solid()] if token.text == r"\let" else self.queue.argument()
         if source(given) in (r"\relax", r"\undefined", r"\@undefined", ""):
             self.meanings.macros.pop(name, None)  # to make way for a new definition
         else:
@@ -198,8 +197,7 @@ class Preprocessor:
         self._push([Token(f"\\{name}", token.place, "command")])
 
     def _expand_after(self, token: Token) -> None:
-        self.queue.skip_spaces()
-        held, _, following = self.queue.take(), self.queue.skip_spaces(), self.queue.take()
+        held, following = self.queue.next_solid(), self.queue.next_solid()
         acts = following.text in (*self.meanings.macros, r"\csname", r"\else", r"\fi", token.text)
         printed = self._step(following) if acts else following
         self._push([held, printed] if printed else [held])
