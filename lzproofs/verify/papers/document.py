@@ -13,7 +13,9 @@ from lzproofs.verify.papers.lexing import MARK, Location, Queue, Token, Unclosed
 from lzproofs.verify.papers.preprocessing import Preprocessor
 
 CLOSERS = {r"\[": r"\]", r"\(": r"\)"}
-_PROOF_OF = re.compile(r"Proofs? (of|for)\b[^.]{0,40}$|Proof\W*(Theorem|Lemma|Prop\w*|Cor\w*)\W*$")
+_PROOF_OF = re.compile(
+    r"Proofs? (of|for)\b[^.\]}\ufffc]{0,40}$|Proof\W*(Theorem|Lemma|Prop\w*|Cor\w*)\W*$"
+)
 
 
 @dataclass(eq=False)

@@ -41,10 +41,13 @@ class References:
             for used in self.cited((*link.references, *self._in_prose(display)))
         ]
         cited += [(used, proof) for proof in proofs for used in self.cited(proof.references)]
-        position = {id: display.position for id, (display, _) in links.items()}
 
         def start(node: Node) -> int:
-            return position[node] if isinstance(node, str) else node.start
+            """Where its result is stated, since the proof may come much later."""
+            owner = links[node][0].block.owner if isinstance(node, str) else node
+            proved = self._proved(owner) if owner and owner.is_proof else []
+            first = next(iter(proved), node)
+            return links[first][0].position if isinstance(first, str) else first.start
 
         self._add(sorted(cited, key=lambda edge: start(edge[0]) > start(edge[1])))
 

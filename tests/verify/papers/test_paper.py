@@ -1,9 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 import lzproofs
 from lzproofs.verify.papers.paper import Paper
-
-pytest_plugins = ["pytester"]
 
 
 def claims(path):
@@ -32,8 +33,13 @@ def test_ids(paper):
 x \ge x \end{equation}"""
     found = {id: claim.to_json()["line"] for id, claim in claims(paper(text)).items()}
     assert found == {
-        "lem:a.1": 4, "lem:a.2": 4, "paper.tex:6": 6,
-        "eq:b.1": 8, "eq:b.2": 8, "eq:c": 8, "paper.tex:12": 13,
+        "lem:a.1": 4,
+        "lem:a.2": 4,
+        "paper.tex:6": 6,
+        "eq:b.1": 8,
+        "eq:b.2": 8,
+        "eq:c": 8,
+        "paper.tex:12": 13,
     }
 
 
@@ -163,10 +169,10 @@ def test_an_unchanged_step_is_only_replayed(paper):
     assert [each.valid for each in lzproofs.recheck("kept")] == [True, True]
 
 
-def test_pytest_collects_marked_papers(pytester):
+def test_pytest_collects_marked_papers(paper):
     whole = "\\begin{document}\n%s\n\\end{document}"
-    pytester.makefile(".tex", paper=whole % r"\input{part}", unmarked=whole % r"\[ 1 < 0 \]")
-    pytester.makefile(".tex", part="% lzproofs:\n\\[ 0 < 2 < 1 \\]")
-    result = pytester.runpytest_inprocess("-p", "no:xdist")
-    result.assert_outcomes(passed=1, failed=1)
-    result.stdout.fnmatch_lines(["*part.tex:2, the second < fails*"])
+    others = {"unmarked.tex": whole % r"\[ 1 < 0 \]", "part.tex": "% lzproofs:\n\\[ 0 < 2 < 1 \\]"}
+    paper(whole % r"\input{part}", others)
+    run = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
+    assert "1 failed, 1 passed" in run.stdout
+    assert "part.tex:2, the second < fails" in run.stdout

@@ -11,7 +11,8 @@ def squeezed(found):
 @pytest.mark.parametrize(
     ("preamble", "formula", "printed"),
     [
-        (r"\newcommand{\s}[2][T]{\sum_{#2=1}^{#1}}", r"\s t + \s[n]{i}", r"\sum_{t=1}^{T}+\sum_{i=1}^{n}"),
+        (r"\newcommand{\s}[2][T]{\sum_{#2=1}^{#1}}", r"\s t + \s[n]{i}",
+         r"\sum_{t=1}^{T}+\sum_{i=1}^{n}"),
         (r"\newcommand*\f{x}\renewcommand{\f}{y}\providecommand{\f}{z}", r"\f", "y"),
         (r"\def\pair(#1,#2){#2-#1}\def\twice#1{#1+#1}", r"\pair(a,{b})\twice c", "{b}-ac+c"),
         (r"\def\f{a}\let\g=\f\def\f{b}", r"\g\f", "ab"),
@@ -19,9 +20,11 @@ def squeezed(found):
         (r"\let\oldsum\sum\renewcommand{\sum}{\oldsum\limits}", r"\sum_i", r"\sum\limits_i"),
         (r"\def\f{a}\edef\f{\f b}", r"\f", "ab"),
         (r"\DeclareMathOperator*{\tr}{tr}", r"\tr A", r"\operatorname{tr}A"),
-        (r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}", r"\abs*{x}\abs[\big]y", r"\left\lvertx\right\rvert\left\lverty\right\rvert"),
+        (r"\DeclarePairedDelimiter\abs{\lvert}{\rvert}", r"\abs*{x}\abs[\big]y",
+         r"\left\lvertx\right\rvert\left\lverty\right\rvert"),
         (r"\DeclarePairedDelimiterX\ip[2]{(}{)}{#1,#2}", r"\ip*{a}{b}", r"\left(a,b\right)"),
-        (r"\NewDocumentCommand\n{s o m}{#3\IfValueT{#2}{_#2}\IfBooleanT{#1}{!}}", r"\n x\n*[2]y", "xy_2!"),
+        (r"\NewDocumentCommand\n{s o m}{#3\IfValueT{#2}{_#2}\IfBooleanT{#1}{!}}",
+         r"\n x\n*[2]y", "xy_2!"),
         (r"\makeatletter\def\f{\@ifstar\f@a\f@b}\def\f@a{a}\def\f@b{b}", r"\f*\f", "ab"),
         (r"\newcommand{\f}[1][]{\ifthenelse{\equal{#1}{}}{a}{#1}}", r"\f\f[b]", "ab"),
         (r"\def\d#1{\expandafter\def\csname b#1\endcsname{#1#1}}"
