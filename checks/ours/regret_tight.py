@@ -1,7 +1,7 @@
 """The results of docs/tight-rate.md, on runs of Algorithm 1.
 
-The upper bounds exceed T at any feasible T, so they are tested through their parts. The lower bound
-is tested whole as well.
+The bounds of results 10 and 11 exceed T on these runs, so they are tested through their parts. The
+lower bound is tested whole as well.
 """
 
 from collections.abc import Iterator
@@ -62,8 +62,9 @@ SMALL_S = {"horizon": 2, "span": Fraction(1, 4), "delta": DELTA}
     ],
     depends=["light-pairs", "regret-tight.counting"],
     expect="supported",
-    note="With a floor, E u is of order T/log T, so the regret is Ω(T·log log T/log T). The proof "
-    "is written, and the runs test its inequalities at one length.",
+    note="With a floor, E u is of order T/log T, so if ḡ > 0 the regret is "
+    "Ω(T·log log T/log T). The proof is written, and the runs test its inequalities at one "
+    "length.",
     neighbours={
         "ties to the first action": {"ties": "first"},
         "no bonus": {"bonus": 0},
@@ -138,7 +139,7 @@ def halving_cases(halving: bool) -> Iterator[tuple[str, RunCase]]:
     r" &= O(T \log\log T/\log T) \quad \text{for fixed } H, S \text{ and } \delta \end{aligned}",
     hypotheses=[
         *(MODEL, THEORY_BONUS, LIGHT, HALVING, GAPS),
-        r"g \le 2(V^\ast - Q^\ast), \text{ as for every large enough } H",
+        r"g \le 2(V^\ast - Q^\ast), \text{ as for a suitable } h \text{ and every large enough } H",
         r"g_{\min} \text{ is the least positive gap}",
     ],
     depends=[
@@ -146,7 +147,7 @@ def halving_cases(halving: bool) -> Iterator[tuple[str, RunCase]]:
         *("regret-tight.gaps", "regret-tight.light-count"),
     ],
     expect="supported",
-    note="The proof is written. The bound exceeds T at any feasible T, so the runs test its steps.",
+    note="The proof is written. The bound exceeds T on these runs, so they test its steps.",
     neighbours={
         "no floor": {"halving": False},
         "too short a horizon": {"horizon": 2},
@@ -162,7 +163,7 @@ def upper(
     fault: str | None = None,
 ) -> Check:
     """With the theory's bonus, a long enough horizon, and a floor or uniform ties, Algorithm 1
-    keeps to each step of result 10's bound on the mean regret.
+    keeps to four of the inequalities behind result 10's bound on the mean regret.
     """
     worlds = COINS, CERTAIN, PARITY, RPS, DELAYED, builtin.delayed(2)
     cases = [RunCase(world, 20_000, 0, {"horizon": horizon}) for world in worlds]
