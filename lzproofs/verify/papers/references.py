@@ -33,7 +33,7 @@ class References:
         for proof in proofs:
             for proved in self._proved(proof):
                 stated = self.within.get(proved, []) if isinstance(proved, Block) else []
-                self._add((proof, each) for each in (*stated, proved))
+                self._add((proof, each) for each in stated or [proved])
         self.order = {x: at for at, x in enumerate((*document.blocks, *links))}
         cited: list[tuple[Node, Node]] = [
             (used, id)
