@@ -108,3 +108,24 @@ def test_a_bad_file_is_refused_with_its_cause(steps, text, cause):
 def test_a_line_runs_nothing_but_the_prover_s_own_tactics(steps, line):
     steps.write_text(f'[a]\nclaim = "1 > 0"\nproof = "{line}"')
     assert "there is no such" in lzproofs.prove_lemmas(steps)["a"]
+
+
+def test_facts_are_combined_as_they_are_written(tmp_path):
+    row = '[r]\nwhere = ["x, y: real", "x <= y", "y <= 1"]\nclaim = "x <= 1"\nproof = "combine {}"'
+    for facts, failed in [("x <= y; y <= 1", set()), ("x <= y", {"r"}), ("x <= 0", {"r"})]:
+        (file := tmp_path / f"{len(facts)}{facts[-1]}.toml").write_text(row.format(facts))
+        assert set(lzproofs.prove_lemmas(file)) == failed
+
+
+def test_an_indicator_may_stand_for_a_sequence_at_a_computed_index(tmp_path):
+    (tmp_path / "rows.toml").write_text("""
+[at-index]
+where = ["n(i): int", "f(i): real >= 0"]
+claim = "f(n(0)) >= 0"
+
+[with-indicator]
+where = ["n(i): int"]
+claim = "(1 if n(0) > 3 else 0) >= 0"
+proof = "use at-index with f(i) = 1 if i > 3 else 0"
+""")
+    assert lzproofs.prove_lemmas(tmp_path / "rows.toml") == {}

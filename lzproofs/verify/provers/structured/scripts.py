@@ -14,7 +14,7 @@ from typing import Any, cast
 from lzproofs.errors import InputError
 from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel.functions import whole
-from lzproofs.verify.kernel.terms import Lambda, exists, for_all, has_value, implies
+from lzproofs.verify.kernel.terms import Lambda, exists, for_all, has_value, implies, instantiate
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, N
@@ -44,6 +44,7 @@ COMMANDS = [
     "unfold",
     "consider",
     "only",
+    "combine",
     "tactic",
 ]
 FACTS = ("let", "have", "use")
@@ -204,7 +205,7 @@ class Script:
             own, term, shapes[symbol] = self._function(known, parameters, text, real)
             if symbol in arities:
                 hidden = ("ω",) * (arities[symbol].arity - len(parameters))
-                binding[f"{symbol}()"] = Lambda(symbol, (*own, *hidden), term)
+                binding[f"{symbol}()"] = _fitting(Lambda(symbol, (*own, *hidden), term), row.formula)
             else:
                 binding[symbol] = term
         for symbol, sort in row.notation.sorts:
@@ -346,6 +347,10 @@ class Script:
         kept = tuple(each for each in known.leads if each.formula in known.assumed)
         return rest(self, known.but(leads=kept).knowing(*facts))
 
+    def _combine(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
+        facts = [self.prove(known, self.formula(x), (), line) for x in line.rest.split(";") if x]
+        return infer.linear(goal, *facts)
+
     def _tactic(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         place, _, text = line.rest.partition(" ")
         file, _, name = place.rpartition(".")
@@ -359,6 +364,16 @@ class Script:
 
 Rest = Callable[..., Theorem]
 """It proves the goal, or another that it is given, by the lines that follow."""
+
+
+def _fitting(function: Lambda, formula: Formula) -> Lambda:
+    """In f(X), a value for f must be undefined where X is. Adding 0 times X makes it so."""
+    try:
+        instantiate(formula, {}, [function])
+    except Refused:
+        zeros = (0 * t.Var(each) for each in function.parameters if each != "ω")
+        return replace(function, body=sum(zeros, function.body))
+    return function
 
 
 def _declaration(variable: t.Variable) -> str:
