@@ -1,6 +1,7 @@
 """Text, JSON, TOML and NumPy files, read with errors that name the file and the cause."""
 
 import json
+import re
 import tomllib
 import zipfile
 import zlib
@@ -34,7 +35,18 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (ValueError, ArithmeticError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         named = isinstance(error, InputError) and str(path) in str(error)
-        raise InputError(str(error) if named else f"{path}: {error}") from None
+        cause = f"{error}{escape_advice(error)}"
+        raise InputError(cause if named else f"{path}: {cause}") from None
+
+
+def escape_advice(error: Exception) -> str:
+    """What to add to a parser's error if it has met a backslash, as LaTeX has, in double quotes."""
+    if isinstance(error, json.JSONDecodeError) and "escape" in error.msg:
+        return " (in JSON, double each backslash)"
+    escaped = isinstance(error, tomllib.TOMLDecodeError) and re.search(
+        "Unescaped|hex value", str(error)
+    )
+    return "; put text that has backslashes, such as LaTeX, in single quotes" if escaped else ""
 
 
 def read_text(path: Path) -> str:

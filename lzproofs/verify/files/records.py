@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lzproofs.errors import InputError, note
-from lzproofs.files.documents import read_document, read_text, reading
+from lzproofs.files.documents import escape_advice, read_document, read_text, reading
 from lzproofs.verify.claims import Claim
 from lzproofs.verify.files.keys import (
     DEFAULTS,
@@ -63,6 +63,7 @@ def _lines(path: Path, text: str) -> Iterator[Record]:
             yield f"line {number}", f"{path.stem}-{number}", _object(_parse(line.strip()))
         except (json.JSONDecodeError, InputError) as error:
             cause = error if isinstance(error, InputError) else f"not JSON: {error.msg}"
+            cause = f"{cause}{escape_advice(error)}"
             raise InputError(f"{path}, line {number}: {cause}") from None
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from lzproofs.errors import InputError, unknown_name
+from lzproofs.verify import tex
 from lzproofs.verify.claims import Claim, as_tuple
-from lzproofs.verify.language import Hint, parse, walk
+from lzproofs.verify.language import Hint, walk
 from lzproofs.verify.latex import is_typed, to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.methods.written import WrittenProof
@@ -22,7 +23,10 @@ FilePath = str | PathLike[str]
 
 @dataclass
 class Formula(Check):
-    """Prove or refute `text`. `where` holds declarations, hypotheses, definitions and hints."""
+    """Prove or refute `text`. `where` holds declarations, hypotheses, definitions and hints.
+
+    Either may be LaTeX, and is then kept in its plain translation.
+    """
 
     text: str
     where: str | Iterable[str] = ()
@@ -39,7 +43,7 @@ class Formula(Check):
         self.where = as_tuple(self.where)
         if not all(isinstance(text, str) for text in (self.text, *self.where)):
             raise InputError("a formula and its where clauses must be text")
-        statement = parse(self.text, self.where)
+        self.text, self.where, statement = tex.read(self.text, self.where)
         self.statement = replace(statement, hints=tuple(map(self._resolved, statement.hints)))
         names = [variable.name for variable in self.statement.variables]
         if self.best is not None and self.best not in names:

@@ -1,0 +1,153 @@
+"""Means, variances and probabilities, with or without brackets, and the named laws."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lzproofs.verify.tex import output as t
+from lzproofs.verify.tex.names import Entry, Spelling
+from lzproofs.verify.tex.output import Plain
+from lzproofs.verify.tex.pieces import Piece, Pieces, find, relations, spelled, split, summands
+from lzproofs.verify.tex.vocabulary import BRACKETS, LAWS, MOMENTS
+
+if TYPE_CHECKING:
+    from lzproofs.verify.tex.expressions import TexReader
+
+
+def moment(reader: TexReader, piece: Piece) -> Plain | None:
+    """None if this is a plain letter, such as E or P, that is not used as one of these."""
+    name, scope = MOMENTS[piece.text], reader.scope
+    below = reader.accept("_")
+    above = reader.accept("^")
+    if piece.kind == "letter" and not piece.is_operator and piece.font != "bb":
+        group = reader.peek()
+        event = name == "Pr" and any(x.text in ("∩", "∪") or relations((x,)) for x in group.items)
+        if group.text not in BRACKETS or not (name == "E" or event):
+            return None
+    if above and not spelled(above.items).isdigit():
+        raise reader.error(f"{name} under another law cannot be checked", above)
+    outer, scope.in_moment = scope.in_moment, True
+    try:
+        found = (
+            _under(reader, name, below) if below else _moment(reader, name, _operand(reader, name))
+        )
+    finally:
+        scope.in_moment = outer
+    if scope.guessed is None and found.form[: len(name)] == name and not scope.is_random(found):
+        raise reader.error("nothing here is random: declare a name, as in 'X: random'", piece)
+    return reader.raised(found, above) if above else found
+
+
+def _operand(reader: TexReader, name: str) -> Pieces:
+    """E X Y reaches to the next mean, and so does E (X - a)(Y - b). E[X] ends at its bracket."""
+    group, after = reader.peek(), reader.peek(1)
+    if group.text in BRACKETS or (group.text == "{}" and name != "E"):
+        continued = after.text == "^" or (after.text == "()" and not after.gap)
+        if (
+            name != "E"
+            or group.text != "()"
+            or not continued
+            or find(group.items, "∣") < len(group.items)
+        ):
+            return reader.take().items
+        if len(summands(group.items)) == 1:
+            if after.text == "^" and sum(each.kind != "script" for each in group.items) > 1:
+                raise reader.ambiguous(after, "E[X^2]", "E[X]^2", "use square brackets")
+            return reader.take().items
+    rest = summands(reader.rest)[0]
+    if name != "E" and not (name == "Var" and group.is_name):
+        raise reader.unexpected("a bracket")
+    ends = (
+        x for x in range(1, len(rest)) if rest[x].text in ("/", "∧", "∨") or _is_moment(rest[x])
+    )
+    end = next(ends, len(rest))
+    end -= bool(end) and rest[end - 1].text in ("·", "×")
+    reader.at += end
+    if reader.peek().text in ("∧", "∨"):
+        raise reader.ambiguous(reader.peek(), "inside the mean", "outside it")
+    divided = reader.peek().text == "/" and not _is_moment(reader.peek(1))
+    if divided and reader.scope.is_random(reader.within(reader.rest[1:]).factor()):
+        raise reader.ambiguous(reader.peek(), "E[X/Y]", "E[X]/Y")
+    return rest[:end]
+
+
+def _is_moment(piece: Piece) -> bool:
+    return piece.is_operator and piece.text in MOMENTS
+
+
+def _moment(reader: TexReader, name: str, items: Pieces) -> Plain:
+    first, *given = split(items, "∣")
+    if len(given) > 1:
+        raise reader.error("a condition may follow only one bar", items[0])
+    main = [reader.formula(first)] if name == "Pr" else reader.terms(first)
+    parts = split(given[0], ",") if given else []
+    conditions = [reader.formula(x) if relations(x) else reader.term(x) for x in parts]
+    lists = (", ".join(["{}"] * len(each)) for each in (main, conditions) if each)
+    return Plain(f"{name}[{' | '.join(lists)}]", (*main, *conditions))
+
+
+def _under(reader: TexReader, name: str, below: Piece) -> Plain:
+    """With a subscript: a distribution over indices, a named law, or the variables that vary."""
+    scope, (drawn, *source) = reader.scope, split(below.items, "~")
+    if source and len(drawn) == 1 and source[0] and source[0][0].text in LAWS and source[0][1:]:
+        entry = Entry(Spelling.of(drawn[0]).name, "random", random=True)
+        if (line := f"{entry.name} ~ {law(reader, source[0])}") not in scope.added:
+            if scope.find(Spelling.of(drawn[0])):
+                raise reader.error(
+                    f"{entry.name} has a meaning already, so give its law there", below
+                )
+            scope.added.append(line)
+            scope.declare(entry)
+        source = []
+    if source:
+        weights = scope.mark(reader.term(source[0]), "distribution")
+        index = Entry(spelled(drawn), "int")
+        if not index.name.rstrip("'").isalpha() or not (weights.shape or scope.guessed is not None):
+            raise reader.error("write i \\sim p, for a declared distribution p", below)
+        with scope.binding([index]):
+            items = _operand(reader, name)
+            body = (
+                t.choice(t.ONE, reader.formula(items), t.ZERO)
+                if name == "Pr"
+                else reader.term(items)
+            )
+        return _weighted(name, weights, index.term, body)
+    subjects = reader.terms(drawn)
+    if len(subjects[0].shape) == 1 and name in ("E", "Var"):
+        values = reader.term(_operand(reader, name))
+        index_term = t.variable(scope.fresh(values, *subjects))
+        return _weighted(name, subjects[0], index_term, t.entry(values, index_term))
+    if scope.guessed is None and not all(map(scope.is_random, subjects)):
+        readings = "a mean given the past", "one under another law"
+        raise reader.ambiguous(below, *readings, "write the condition after \\mid")
+    found, varying = _moment(reader, name, _operand(reader, name)), {x.text for x in subjects}
+    if any(
+        x.name and scope.is_random(replace(x, parts=(), form="x")) and x.text not in varying
+        for x in found.walk()
+    ):
+        raise reader.ambiguous(below, "the whole mean", "one given the other variables", "drop it")
+    return found
+
+
+def _weighted(name: str, weights: Plain, index: Plain, body: Plain) -> Plain:
+    def mean(term: Plain) -> Plain:
+        summand = t.product([t.entry(weights, index), term])
+        return t.over("sum", summand, index.name, t.ONE, Plain((*weights.shape, "?")[0]))
+
+    if name != "Var":
+        return mean(body)
+    return mean(t.raised(t.added(body, mean(body), "-"), t.TWO))
+
+
+def law(reader: TexReader, pieces: Pieces) -> Plain:
+    texts = [each.text for each in pieces]
+    if texts[:1] == ["chi"] and len(pieces) == 3 and "2" in (spelled(x.items) for x in pieces[1:]):
+        return t.call("ChiSquared", reader.term(next(x for x in pieces[1:] if x.text != "^").items))
+    if len(pieces) != 2 or texts[0] not in LAWS or texts[1] not in ("()", "[]"):
+        cause = f"write the law as one of {', '.join(dict.fromkeys(LAWS.values()))}"
+        raise reader.error(cause, pieces[0] if pieces else None)
+    items = pieces[1].items
+    return t.call(
+        LAWS[texts[0]], *reader.terms(items[0].items if spelled(items) == "[]" else items)
+    )

@@ -1,0 +1,282 @@
+"""Sums, products, extremes, limits, integrals and derivatives, and how far each one reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lzproofs.verify.tex import bindings, sentences
+from lzproofs.verify.tex import output as t
+from lzproofs.verify.tex.names import Entry, Spelling
+from lzproofs.verify.tex.output import Plain
+from lzproofs.verify.tex.pieces import (
+    Piece,
+    Pieces,
+    ends_operand,
+    find,
+    mentions,
+    spelled,
+    split,
+    summands,
+)
+from lzproofs.verify.tex.vocabulary import OPERATORS, RELATIONS
+
+if TYPE_CHECKING:
+    from lzproofs.verify.tex.expressions import TexReader
+
+EXTREMES = {"max": "sup", "sup": "sup", "min": "inf", "inf": "inf"}
+WHOLE_EXTREMES = {"sup": "maximum", "inf": "minimum"}
+
+
+def ranging(reader: TexReader, piece: Piece) -> Plain:
+    scripts: dict[str, Pieces] = {}
+    while reader.peek().kind == "script" and reader.peek().text not in scripts:
+        script = reader.take()
+        scripts[script.text] = script.items
+    below, above = scripts.get("_", ()), scripts.get("^", ())
+    if piece.text == "int":
+        return _integral(reader, piece, below, above)
+    if not below and reader.peek().text == "⦃⦄" and piece.text in EXTREMES:
+        halves = split(reader.take().items, (":", "∣"))
+        if len(halves) == 2:
+            return over_set(reader, piece, *halves)
+    if not below:
+        raise reader.error(f"give \\{piece.text} its range, as in _{{i=1}}^n or _{{x > 0}}", piece)
+    if piece.text == "lim":
+        return _limit(reader, piece, below)
+    bound = bindings.binding(reader, below, reader.rest, "operator")
+    if not bound.entries:
+        raise reader.error("this range names no variable", below[0])
+    if piece.text in ("sum", "prod") or above:
+        for each in bound.entries:
+            if each.shape or (each.kind == "real" and any(x.text == "in" for x in below)):
+                raise reader.error(f"{each.name} must range over integers here", below[0])
+            each.kind = each.type = "int"
+    if above:
+        _up_to(bound, reader.scope.mark(reader.term(above), "bound"))
+    return _ranged(reader, piece, bound, _reach(reader, piece, bound.letters))
+
+
+def _up_to(bound: bindings.Binding, high: Plain) -> None:
+    """Under a superscript, the first equation on each index gives its start."""
+    for entry in bound.entries:
+        starts = [x for sign, _, x in bindings.bounds(entry.name, bound.conditions) if sign == "=="]
+        if starts:
+            bound.conditions[bound.conditions.index(starts[0])] = replace(starts[0], form=">=")
+        bound.conditions.insert(0, t.infix("<=", entry.term, high))
+
+
+def over_set(reader: TexReader, piece: Piece, body: Pieces, conditions: Pieces) -> Plain:
+    """sup {f(x) : x > 0}, or min {n ∈ ℕ : ...}."""
+    if find(body, RELATIONS) < len(body):
+        body, conditions = (
+            body[: find(body, RELATIONS)],
+            (*body, replace(piece, kind="sign", text=":"), *conditions),
+        )
+    return _ranged(reader, piece, bindings.binding(reader, conditions, body, "operator"), body)
+
+
+def _reach(reader: TexReader, piece: Piece, letters: list[str]) -> Pieces:
+    """The operand is one term, and any later ones that can only be read with its variable."""
+    first, *later = summands(reader.rest)
+
+    def varies(pieces: Pieces) -> bool:
+        return any(mentions(pieces, letter) for letter in letters)
+
+    name = f"\\{piece.text}"
+    if inside := [at for at, each in enumerate(later) if varies(each)]:
+        known = any(reader.scope.is_bound(x) or reader.scope.find(Spelling(x)) for x in letters)
+        loose = [x for x in later[inside[-1] + 1 :] if not any(y.text in OPERATORS for y in x)]
+        if known or (loose and piece.text in ("sum", "prod")) or piece.text == "prod":
+            place = (later[inside[0]] if known or not loose else loose[0])[0]
+            raise reader.ambiguous(place, f"a term inside the {name}", "one outside it")
+        first += tuple(each for part in later[: inside[-1] + 1] for each in part)
+    else:
+        first = first[: _last_factor(reader, piece, first, varies)]
+    reader.at += len(first)
+    return first
+
+
+def _last_factor(
+    reader: TexReader, piece: Piece, term: Pieces, varies: Callable[[Pieces], bool]
+) -> int:
+    """Where the operand ends within its term. A constant factor may as well be inside a sum."""
+    starts = (at for at in range(1, len(term)) if ends_operand(term, at))
+    for at in (x for x in starts if not varies(term[x:]) and varies(term[:x])):
+        if term[at].text in ("∧", "∨") and piece.text in ("sum", "prod"):
+            raise reader.ambiguous(term[at], f"inside the \\{piece.text}", "outside it")
+        if piece.text == "sum" or not (term[at].begins_operand or term[at].text in "·×/"):
+            continue
+        if any(each.text in OPERATORS for each in term[at : at + 2]):
+            return at
+        if piece.text != "prod" and term[at].text in "·×/":
+            return at
+        argument = (
+            term[at].text in ("()", "[]") and not term[at].gap and term[at - 1].kind != "group"
+        )
+        if piece.text == "prod" and not argument:
+            raise reader.ambiguous(term[at], "a factor inside the \\prod", "one outside it")
+    return len(term)
+
+
+def _ranged(reader: TexReader, piece: Piece, bound: bindings.Binding, pieces: Pieces) -> Plain:
+    with reader.scope.binding(bound.entries):
+        body = reader.term(pieces)
+    conditions, kind = list(bound.conditions), EXTREMES.get(piece.text, piece.text)
+    if not bound.entries:
+        raise reader.error("this range names no variable", piece)
+    for entry in bound.entries:
+        entry.type = entry.type or bindings.number_type(reader, entry, conditions, (piece,))
+    ranges = []
+    for at, entry in enumerate(bound.entries):
+        later = {each.name for each in bound.entries[at + 1 :]}
+        ends = (
+            _ends(reader, entry, later, conditions, body) if entry.type == "int" else (None, None)
+        )
+        own = [each for each in conditions if later.isdisjoint(each.names)]
+        conditions = [each for each in conditions if each not in own]
+        ranges.append((entry, *ends, own))
+    for entry, low, high, own in reversed(ranges):
+        if kind in WHOLE_EXTREMES and (own or not low or not high or high == t.INFINITY):
+            ends_again = ((">=", low), ("<=", high))
+            own += [t.infix(x, entry.term, y) for x, y in ends_again if y and y != t.INFINITY]
+            ranged = bindings.header(reader, [entry], own, (piece,))
+            body = Plain(f"{kind}({{}} for {{}})", (body, ranged), binds=(entry.name,))
+            continue
+        if not low or not high:
+            cause = f"give the range of {entry.name}, as in _{{{entry.name}=1}}^n"
+            raise reader.error(cause, piece)
+        if own:
+            empty = t.ONE if kind == "prod" else t.ZERO
+            empty = t.call("zeros", *map(Plain, body.shape)) if body.shape else empty
+            body = t.choice(body, t.joined("and", own), empty)
+        body = t.over(WHOLE_EXTREMES.get(kind, kind), body, entry.name, low, high)
+    return body
+
+
+def _ends(
+    reader: TexReader, entry: Entry, later: set[str], conditions: list[Plain], body: Plain
+) -> tuple[Plain | None, Plain | None]:
+    """The first and last values of an index. The conditions that give them are taken out."""
+    low, high = (_end(entry.name, side, later, conditions, take=True) for side in "><")
+    sizes = [Plain(each, whole=True) for each in entry.sizes]
+    size = sizes[0] if len(sizes) == 1 else None
+    for end in filter(None, (low, high)):
+        reader.scope.mark(end, "bound")
+    divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
+    counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
+    if not (low or high or size) and "index" in entry.uses and reader.scope.guessed is not None:
+        return t.ONE, t.SIZE
+    return low or (t.ONE if size or (high and counted) else None), high or size or (
+        low and t.INFINITY
+    )
+
+
+def _end(
+    name: str, side: str, later: set[str], conditions: list[Plain], take: bool
+) -> Plain | None:
+    """In `1 <= i < j <= n`, the last i is n - 1."""
+    found = [
+        x for x in bindings.bounds(name, conditions) if x[0][0] == side and name not in x[1].names
+    ]
+    step = 1 if side == ">" else -1
+    for sign, end, condition in found:
+        if later.isdisjoint(end.names):
+            if take:
+                conditions.remove(condition)
+            if len(sign) == 2 or end == t.INFINITY:
+                return end
+            return t.shifted(
+                end if end.whole else t.call("floor" if step > 0 else "ceil", end), step
+            )
+    for sign, end, _ in found:
+        if end.text in later and (
+            beyond := _end(end.text, side, later - {end.text} | {name}, conditions, False)
+        ):
+            return beyond if len(sign) == 2 or beyond == t.INFINITY else t.shifted(beyond, step)
+    return None
+
+
+def _variable(reader: TexReader, pieces: Pieces, kind: str) -> Entry:
+    if not (name := bindings.spelling(reader, pieces)):
+        raise reader.error("expected one variable here", pieces[0] if pieces else None)
+    known = reader.scope.find(name)
+    return Entry(known[0].name if known and not known[0].arity else name.name, kind)
+
+
+def _limit(reader: TexReader, piece: Piece, below: Pieces) -> Plain:
+    name, target = sentences.approach(reader, below)
+    entry = _variable(reader, name, "")
+    pieces = _reach(reader, piece, [name[0].text])
+    with reader.scope.binding([entry]):
+        return t.over("lim", reader.term(pieces), entry.name, target)
+
+
+def _differential(reader: TexReader, pieces: Pieces, at: int) -> int:
+    """The length of a `dx` at this position, or 0."""
+    piece, following = pieces[at], pieces[at + 1 : at + 3]
+    if piece.text != "d" or not following or following[0].kind != "letter":
+        return 0
+    length = 2 + (len(following) == 2 and following[1].text in ("'", "_"))
+    after = pieces[at + length : at + length + 1]
+    ends = not after or after[0].text in ("+", "-", "d", "/", "·") or after[0].is_operator
+    declared = piece.font != "rm" and reader.scope.find(Spelling("d"))
+    return length * (ends or not (declared or after[0].kind == "script"))
+
+
+def _integral(reader: TexReader, piece: Piece, below: Pieces, above: Pieces) -> Plain:
+    if not above and spelled(below) in ("R", "[]", "()", "[)", "(]"):
+        ends = (
+            reader.terms(below[0].items) if below[0].items else [t.negated(t.INFINITY), t.INFINITY]
+        )
+    else:
+        ends = [reader.term(each) for each in (below, above) if each]
+    if len(ends) != 2:
+        raise reader.error("give this integral both of its ends", piece)
+    rest, inner = reader.rest, 0
+    for at, each in enumerate(rest):
+        inner += each.text == "int"
+        top = each.items[0].items if each.text == "frac" else ()
+        length = _differential(reader, rest, at)
+        within = len(top) >= 2 and not length and _differential(reader, top, len(top) - 2)
+        if (length or within) and (inner := inner - 1) < 0:
+            one = (replace(each, kind="number", text="1", items=(), font=""),)
+            name, body = rest[at + 1 : at + length], rest[:at] or one
+            if within:  # dx/(1 + x), as a fraction
+                numerator = replace(each.items[0], items=top[:-2] or one)
+                name, body = top[-1:], (*rest[:at], replace(each, items=(numerator, each.items[1])))
+            reader.at += at + (length or 1)
+            entry = _variable(reader, name, "real")
+            if not at and length and (reader.peek().begins_operand or reader.peek().text == "/"):
+                body = one * (reader.peek().text == "/") + (more := summands(reader.rest)[0])
+                reader.at += len(more)
+            with reader.scope.binding([entry]):
+                return t.over("integral", reader.term(body), entry.name, *ends)
+    raise reader.error("this integral has no differential, such as \\,dx", piece)
+
+
+def derivative(reader: TexReader, piece: Piece) -> Plain | None:
+    """d/dx before a term, or df/dx, of any order."""
+    top, bottom = (each.items for each in piece.items) if piece.text == "frac" else ((), ())
+    if not (top and bottom[1:] and top[0].text == bottom[0].text in ("d", "∂")):
+        return None
+    order = spelled(top[1].items) if top[1:] and top[1].text == "^" else ""
+    name, operand = bottom[1 : -1 if order else None], top[1 + bool(order) :]
+    declared = top[0].text == "d" and not top[0].font and reader.scope.find(Spelling("d"))
+    if not bindings.spelling(reader, name) or (
+        declared and operand and not mentions(operand, name[0].text)
+    ):
+        return None
+    if order not in ("", "2", "3", "4") or (order and spelled(bottom[-1].items) != order):
+        raise reader.error("cannot read the order of this derivative", piece)
+    if not operand:
+        operand = summands(reader.rest)[0]
+        closed = operand and operand[0].text in ("()", "[]", "⦃⦄") and operand[1:]
+        if closed and operand[1].kind != "script" and mentions(operand[1:], name[0].text):
+            raise reader.ambiguous(operand[1], "inside the derivative", "outside it")
+        reader.at += len(operand)
+    found, point = reader.term(operand), reader.term(name)
+    for _ in range(int(order or 1)):
+        found = t.call("diff", found, point)
+    return found

@@ -1,0 +1,89 @@
+"""What the `where` lines that are in the plain language declare and define."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from lzproofs.errors import InputError
+from lzproofs.verify.language import tree
+from lzproofs.verify.language.printing import to_text
+from lzproofs.verify.tex.names import Entry, Glossary
+from lzproofs.verify.tex.output import Shape
+
+NAME = r"[^\W\d][\w'′\u0300-\u036f]*"
+HEAD = re.compile(rf"({NAME})\s*(?:[(\[]([^()\[\]]*)[)\]])?")
+SQUARE = ("symmetric", "psd", "pd", "stochastic")
+ARRAYS = ("vector", "distribution", "matrix", "policy", *SQUARE)
+TYPE = re.compile(
+    r"\s*(?:(?:positive|nonnegative|negative|nonzero) )?"
+    r"(?P<word>reals?|int(?:egers?)?|random(?: int\b)?|filtration|function"
+    rf"|(?:{'|'.join(ARRAYS)}|mdp|stopping)(?=\())(?:\((?P<sizes>(?:[^()]|\([^()]*\))*)\))?(?![a-z])",
+    re.IGNORECASE,
+)
+DECLARATION = re.compile(
+    rf"(?P<heads>[^:<>=]+?)(?::| in |∈)(?P<type>{TYPE.pattern})(?P<rest>.*)", re.S | re.I
+)
+DEFINITION = re.compile(rf"\s*{HEAD.pattern}\s*(?::=|==?|≔|≜)(?P<body>.*)", re.DOTALL)
+HINT = re.compile(r"\s*(invariant|induction|lemma|substitute|split|use)\s*:(?!=)")
+UNKNOWN = ("",)  # the shape of a definition, until it is needed
+
+
+def typed(name: str, arity: int, written: str) -> Entry:
+    found = TYPE.match(written)
+    word = (
+        re.sub("^integers?$", "int", found["word"].lower()).replace("reals", "real")
+        if found
+        else ""
+    )
+    sizes = tuple(
+        re.sub(r"\s*([-+])\s*", r" \1 ", x.strip())
+        for x in ((found and found["sizes"]) or "").split(",")
+    )
+    shape = sizes * (1 + (word in SQUARE)) if word in ARRAYS else ()
+    arity = arity or int(word in ("function", "filtration"))
+    random = word.startswith(("random", "stopping"))
+    written = f"{word}({', '.join(sizes)})" if shape else word
+    return Entry(name, word, arity, shape, written, random=random)
+
+
+def _heads(text: str) -> list[tuple[str, int]]:
+    return [(name, len(own.split(",")) if own else 0) for name, own in HEAD.findall(text)]
+
+
+def declare(scope: Glossary, line: str) -> bool:
+    """Learn the names of a declaration, a law or a limit, and say whether the line is one."""
+    if found := DECLARATION.fullmatch(line):
+        for name, arity in _heads(found["heads"]):
+            if known := scope.named(name):
+                known.__dict__ |= typed(name, arity, found["type"]).__dict__
+            else:
+                scope.declare(typed(name, arity, found["type"]))
+        return True
+    if found := re.match(r"([^<>=]*?)\s*([~∼]|->|→)", line):
+        limit = found[2] in ("->", "→")
+        scope.has_limit |= limit
+        for name, arity in _heads(found[1]):
+            if not scope.named(name):
+                scope.declare(Entry(name) if limit else typed(name, arity, "random"))
+    return bool(found)
+
+
+def define(scope: Glossary, line: str, taken: Iterable[str]) -> None:
+    """Learn the name that an equation defines, unless it has a meaning already."""
+    found = DEFINITION.fullmatch(line)
+    if found and not scope.named(found[1]) and (found[1] not in taken or ":=" in line):
+        used = filter(None, map(scope.named, re.findall(NAME, found["body"])))
+        name, arity = _heads(line)[0]
+        scope.declare(Entry(name, "defined", arity, UNKNOWN, random=any(x.random for x in used)))
+
+
+def shape_of(entry: Entry, lines: list[str]) -> Shape:
+    """The shape of a plain definition, which only the typed language can tell."""
+    from lzproofs.verify.language.typed.builder import builder_for
+
+    with suppress(InputError):
+        if make := builder_for(lines):
+            (builder := make("0 == 0", lines)).statement("0 == 0")
+            call = tree.Call(entry.name, (tree.expression(1),) * entry.arity)
+            return tuple(map(to_text, builder.lowered(call)[1]))
+    return ()

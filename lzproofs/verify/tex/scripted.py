@@ -1,0 +1,288 @@
+"""A name with its scripts and arguments, each a part of the name, an index or a power."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from lzproofs.errors import InputError
+from lzproofs.verify.tex import commands
+from lzproofs.verify.tex import output as t
+from lzproofs.verify.tex.names import Entry, Spelling
+from lzproofs.verify.tex.output import Plain
+from lzproofs.verify.tex.pieces import Piece, Pieces, every, relations, spelled, split
+
+if TYPE_CHECKING:
+    from lzproofs.verify.tex.expressions import TexReader
+
+LABELS = {"*": "star", "'": "prime"}
+SIGN_LABELS = {"+": "plus", "-": "minus", "oo": "inf", ",": "", **LABELS}
+
+
+@dataclass(frozen=True)
+class Scripts:
+    """`labels` has the stars and primes, which are taken out of the scripts."""
+
+    below: Pieces = ()
+    above: Piece | None = None
+    labels: tuple[str, ...] = ()
+
+
+def scripts(reader: TexReader) -> Scripts:
+    found: dict[str, Piece] = {}
+    labels: list[str] = []
+    while (text := reader.peek().text) in ("_", "^", "'") and text not in found:
+        items = (piece := reader.take()).items if text != "'" else (reader.take(),)
+        while items and items[0].text in LABELS:
+            labels.append(LABELS[items[0].text])
+            items = items[2:] if items[1:] and items[1].text == "," else items[1:]
+        if items:
+            found[text] = replace(piece, items=items)
+    return Scripts(found["_"].items if "_" in found else (), found.get("^"), tuple(labels))
+
+
+def label(pieces: Pieces) -> str:
+    """A script as part of a name, or nothing if it cannot be one."""
+    pieces = pieces[0].items if len(pieces) == 1 and pieces[0].text == "()" else pieces
+    plain = all(x.is_name or x.text.isdigit() or x.text in SIGN_LABELS for x in pieces)
+    return "".join(SIGN_LABELS.get(x.text, x.text) + "".join(x.accents) for x in pieces) * plain
+
+
+def named(reader: TexReader, piece: Piece) -> Plain:
+    """What a letter or a word begins. A declared name hides a built-in one."""
+    start = reader.at
+    builtin = piece.is_operator and not (
+        piece.kind == "word" and reader.scope.find(Spelling.of(piece))
+    )
+    if not builtin and piece.kind != "sign":
+        if found := _declared(reader, piece, scripts(reader)):
+            return found
+        reader.at = start
+    if found := commands.built_in(reader, piece):
+        return found
+    reader.at = start
+    return _undeclared(reader, piece, scripts(reader))
+
+
+def _declared(reader: TexReader, piece: Piece, given: Scripts) -> Plain | None:
+    scope, below = reader.scope, label(given.below)
+    above = label(given.above.items) if given.above else ""
+    power = not above or above.isdigit() or bool(scope.find(Spelling(above)))
+    if given.above and spelled(given.above.items) == "()":
+        power = not above
+    varies = any(scope.is_bound(each.text) for each in given.below)
+    bare = scope.find(Spelling.of(piece, *given.labels))
+    indexed = [each for each in bare if each.arity or scope.shape_of(each)]
+    options: list[tuple[tuple[str, ...], Scripts]] = []
+    if not power and not (above in ("plus", "minus", "T") and bare):
+        options += [((below, above), Scripts())] * bool(below)
+        options += [((above,), Scripts(given.below))]
+    if below and not (varies and indexed):
+        options += [((below,), Scripts(above=given.above))]
+    for labels, left in options:
+        if entries := scope.find(Spelling.of(piece, *given.labels, *labels)):
+            fits = not left.below or any(x.arity or x.shape for x in entries)
+            if fits and not (varies and not left.below and "_" not in entries[0].name):
+                return _applied(reader, piece, entries, left)
+    worded = len(given.below) == 1 and given.below[0].kind == "word"
+    if given.below and worded and not scope.find(Spelling.of(given.below[0])):
+        return None
+    if bare and (indexed or not given.below):
+        return _applied(reader, piece, indexed if given.below else bare, given)
+    if bare and spelled(given.below) in ("+", "-"):
+        part = reader.raised(bare[0].term, replace(piece, items=given.below))
+        return reader.raised(part, given.above) if given.above else part
+    return _primed(reader, piece, given)
+
+
+def _primed(reader: TexReader, piece: Piece, given: Scripts) -> Plain | None:
+    """A prime that is part of no name is a derivative or a transpose."""
+    others = tuple(each for each in given.labels if each != "prime")
+    entries = reader.scope.find(Spelling.of(piece, *others))
+    if not entries or not (count := len(given.labels) - len(others)):
+        return None
+    if entries[0].kind in ("function", "defined") and reader.peek().text == "()":
+        found = _applied(reader, piece, entries, Scripts(given.below))
+        if found.name and found.parts:
+            found = commands.differentiated(reader, found, count)
+            return reader.raised(found, given.above) if given.above else found
+    following = reader.peek().begins_operand and not given.above
+    if count == 1 and following and reader.scope.shape_of(entries[0]):
+        return t.transposed(_applied(reader, piece, entries, Scripts(given.below)))
+    return None
+
+
+def indices(reader: TexReader, pieces: Pieces, arity: int, rank: int) -> list[Plain]:
+    """A subscript's items. `ij` is two of them if there is room for two."""
+    if spelled(pieces) == "()" and len(pieces[0].items) == 1:
+        raise reader.ambiguous(pieces[0], "an index", "an order statistic", "drop the brackets")
+    if (
+        len(pieces) == 1
+        and pieces[0].text.isdigit()
+        and len(pieces[0].text) == 2 == (arity or rank)
+    ):
+        return [t.number(digit) for digit in pieces[0].text]
+    atoms = [each for each in pieces if each.text != "'"]
+    if len(atoms) > 1 and all(each.kind == "letter" or each.text.isdigit() for each in atoms):
+        inner, found = reader.within(pieces), []
+        while inner.rest:
+            found.append(inner.factor())
+        if len(found) <= (arity or rank):
+            return found
+        if len(found) <= arity + rank and not found[0].is_number:
+            if reader.scope.is_bound(found[-1].name):
+                return found
+            raise reader.ambiguous(pieces[0], "one index", "several", "write a comma or \\cdot")
+    return reader.terms(pieces) if pieces else []
+
+
+def entry(reader: TexReader, array: Plain, places: list[Plain]) -> Plain:
+    for place, size in zip(places, array.shape, strict=False):
+        if place.is_variable and (index := reader.scope.named(place.name)):
+            index.sizes.add(size)
+    if len(places) > 2 or (array.shape and len(places) > len(array.shape)):
+        raise reader.error(f"{array} has fewer than {len(places)} indices", reader.peek(-1))
+    return t.entry(array, *(reader.scope.mark(x, "index") for x in places)) if places else array
+
+
+def _chosen(reader: TexReader, piece: Piece, entries: list[Entry], given: Scripts) -> Entry:
+    """Of names that differ only in how many indices they take, such as α_t and α_t^i."""
+    count = len(split(given.below, ",")) * bool(given.below)
+    by_arity = {each.arity: each for each in entries}
+    if given.above and count + 1 in by_arity:
+        text = spelled(given.above.items)
+        if count in by_arity and text.isdigit() and int(text) > 1:
+            raise reader.ambiguous(given.above, "a power", "an index")
+        if count not in by_arity or count:
+            return by_arity[count + 1]
+    return by_arity.get(count) or max(entries, key=lambda each: each.arity)
+
+
+def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scripts) -> Plain:
+    """Indices come from the subscript, then the superscript, then the brackets."""
+    scope, found = reader.scope, _chosen(reader, piece, entries, given)
+    found.uses.add("random" if scope.in_moment else "fixed")
+    shape, above = scope.shape_of(found), given.above
+    places = indices(reader, given.below, found.arity, len(shape))
+    missing, group = found.arity - len(places), reader.peek()
+    arguments = split(group.items, (",", "∣")) if group.text in ("()", "[]") else []
+    if above and _is_index(reader, found, above, missing, len(shape), arguments):
+        inner = above.items[0].items if spelled(above.items) == "()" else above.items
+        places, above = places + reader.terms(inner), None
+    if len(places) < found.arity:
+        if not arguments or any(each.text == "∣" for each in group.items):
+            cause = f"{found.name} takes {found.arity} index(es), and has {len(places)} here"
+            raise reader.error(cause, piece)
+        if above and not given.below and found.kind in ("function", "defined"):
+            raise reader.ambiguous(above, f"a power of {found.name}(x)", "an iterate")
+        places += reader.terms(reader.take().items)
+    own, places = places[: found.arity], places[found.arity :]
+    if found.kind != "function" and (found.kind != "defined" or given.below):
+        own = [scope.mark(each, "index") for each in own]
+    whole = found.kind == "int"
+    term = (
+        t.call(found.name, *own, shape=shape, whole=whole, name=found.name) if own else found.term
+    )
+    term = entry(reader, replace(term, shape=shape), places)
+    if not (above and spelled(above.items) in ("⊤", "T")):
+        term = _bracketed(reader, term)
+    if not shape:  # An array is often bold in one place, and not in the next.
+        _check_font(reader, piece, found)
+    return reader.raised(term, above) if above else term
+
+
+def _is_index(
+    reader: TexReader, found: Entry, above: Piece, missing: int, rank: int, arguments: list[Pieces]
+) -> bool:
+    text = spelled(above.items)
+    if text in ("⊤", "+", "-", "-1"):
+        return False
+    if missing <= 0:  # A vector has no powers, so its superscript can only be an index.
+        return missing + rank == 1 == rank and text != "T" and not text.isdigit()
+    if len(arguments) != missing:
+        return True
+    simple = all(len(each) == 1 for each in arguments) or len(arguments) > 1
+    if found.kind == "function" or (simple and text.isdigit()):
+        return False
+    if text.isdigit() and int(text) > 1:
+        raise reader.ambiguous(above, "a power", "an index")
+    return True
+
+
+def _bracketed(reader: TexReader, term: Plain) -> Plain:
+    """`p(s)` is an entry of a vector, `x(1 - x)` a product, and `x(s)` for a number is neither."""
+    group = reader.peek()
+    if group.text not in ("()", "[]") or group.gap or relations(group.items):
+        return term
+    parts = split(group.items, (",", "∣"))
+    simple = all(x[:1] and all(y.text == "'" or y.kind == "script" for y in x[1:]) for x in parts)
+    if not term.shape:
+        if len(group.items) == 1 and group.items[0].kind == "letter" and not term.parts:
+            product = f"{term}*{reader.term(group.items)}"
+            advice = f"write \\cdot, or declare '{term}(i): real'"
+            raise reader.ambiguous(group, product, f"a value of the function {term}", advice)
+        return term
+    counted = all(x.kind in ("letter", "number") or x.text in "+-,∣'" for x in group.items)
+    if not (simple or counted) or any(x.kind == "group" for x in group.items):
+        return term
+    sides = split(group.items, "∣")  # π(a | s) is the entry at s, a.
+    places = [each for side in reversed(sides) for each in reader.terms(side)]
+    if not all(each.whole and not each.shape for each in places):
+        return term
+    if not simple and group.text == "()" and len(places) == 1:
+        raise reader.ambiguous(group, t.entry(term, *places), t.product([term, *places]))
+    reader.take()
+    return entry(reader, term, places)
+
+
+def _check_font(reader: TexReader, piece: Piece, found: Entry) -> None:
+    font = Spelling.of(piece).font
+    if (other := reader.scope.fonts.setdefault(found.name, font)) != font:
+        advice = f"use one font, or declare '{found.name}_{font or other}' too"
+        raise reader.ambiguous(piece, found.name, "another name in another font", advice)
+
+
+def _undeclared(reader: TexReader, piece: Piece, given: Scripts) -> Plain:
+    """An error, unless the names are being collected. Then a script of letters is an index."""
+    scope, group = reader.scope, reader.peek()
+    letters = [each for each in every(given.below) if each.kind == "letter"]
+    in_reach = any(scope.find(Spelling.of(each)) for each in letters)
+    fixed = all(x.font == "rm" for x in letters) or (len(letters) > 2 and not in_reach)
+    taken = bool(scope.find(Spelling.of(piece, *given.labels)))
+    below = label(given.below) if fixed or taken else ""
+    worded = given.above and all(each.kind == "word" for each in given.above.items)
+    above = label(given.above.items) if given.above and worded else ""
+    spelling = Spelling.of(piece, *given.labels, *filter(None, (below, above)))
+    if piece.kind == "sign" or (piece.kind == "word" and reader.line[piece.start] == "\\"):
+        raise reader.error(f"{reader.source(piece)} is no command that can be read here", piece)
+    if scope.guessed is None:
+        raise _unknown(reader, piece, spelling.name, bool(given.below and not below))
+    pair = len(letters) == len(given.below) == 2
+    places = [] if below else indices(reader, given.below, 1 + pair, 0)
+    power = given.above if not above else None
+    if power and spelled(power.items) == "()":
+        places, power = places + reader.terms(power.items[0].items), None
+    places = [scope.mark(each, "index") for each in places]
+    parts = split(group.items, (",", "∣"))
+    sums = any(x.text in ("+", "-", "/", "frac") for x in group.items) and len(parts) == 1
+    applied = group.text == "()" and (piece.text in ("f", "g") or piece.kind == "word" or not sums)
+    places += reader.terms(reader.take().items, (",", "∣", "∥")) if applied else []
+    sequences = {name for name, arity in scope.guessed if arity}
+    if not places and below.isdigit() and Spelling.of(piece, *given.labels).name in sequences:
+        return t.call(piece.text, t.number(below))
+    latex = reader.line[piece.start : reader.peek(-1).stop]
+    found = scope.guessed.setdefault(
+        (spelling.name, len(places)), Entry(spelling.name, latex=latex)
+    )
+    found.arity = len(places)
+    found.uses |= {"random" if scope.in_moment else "fixed", *["applied"] * applied}
+    if scope.in_moment and piece.font == "cal" and places:
+        found.uses.add("filtration")
+    term = t.call(found.name, *places, name=found.name) if places else found.term
+    return reader.raised(term, power) if power else term
+
+
+def _unknown(reader: TexReader, piece: Piece, name: str, indexed: bool) -> InputError:
+    source = reader.line[piece.start : reader.peek(-1).stop][:40]
+    example = f"{name}(i): real" if indexed else f"{name}: real > 0"
+    return reader.error(f"undeclared variable '{source}' (declare it, as in '{example}')", piece)
