@@ -7,7 +7,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.papers.fragments import IFF, IMPLIES, SIGNS, Fragment
 
 SEPARATORS = ("&", "gap", "stop")
-NAME = r"(?:\\[A-Za-z]+|[A-Za-z])(?:_(?:\w|\{\w+\}))?'?"
+NAME = r"(?:\\[A-Za-z]+|[A-Za-z])(?:_(?:\w|\{\w+\}))?(?:'|\^\{?(?:\*|\\star|\\ast)\}?)?"
 _NAMES = rf"\|?{NAME}\|?(?: *, *{NAME})*"
 _NUMBER = r"[-+]?(?:[\d./{} ]|\\[dt]?frac|\\infty|\\pi|\\sqrt)+"
 _OPERATOR = r"[-+*/]|\\(?:times|cdot|pm|wedge|vee)(?![A-Za-z])"
