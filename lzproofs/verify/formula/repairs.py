@@ -50,8 +50,23 @@ def repairs(statement: Statement, point: Point, clock: Clock, whole: Clock) -> t
             if _survives(repaired, point, clock) and (
                 repair := _checked(text, repaired, clock, whole)
             ):
+                if propose is _relations and _is_reversed(statement, repaired):
+                    return (*found, repair, *_factor(statement, point, clock, whole))
                 return (*found, repair)
     return tuple(found)
+
+
+def _is_reversed(statement: Statement, repaired: Statement) -> bool:
+    signs = {getattr(each.claim, "relation", "")[:1] for each in (statement, repaired)}
+    return signs == {"<", ">"}
+
+
+def _factor(statement: Statement, point: Point, clock: Clock, whole: Clock) -> Iterator[Repair]:
+    """The reversed inequality is seldom what a proof needs, so a constant is offered beside it."""
+    for text, repaired in _factors(statement, point, clock):
+        if _survives(repaired, point, clock) and (repair := _checked(text, repaired, clock, whole)):
+            yield repair
+            return
 
 
 def _checked(text: str, statement: Statement, clock: Clock, whole: Clock) -> Repair | None:

@@ -33,7 +33,7 @@ def _point(result: Result) -> str:
 
 
 def _repair(result: Result) -> str:
-    repair = next((each for each in result.repairs if each.text.startswith("holds")), None)
+    repair = next((x for x in reversed(result.repairs) if x.text.startswith("holds")), None)
     if not repair:
         return ""
     text = re.sub("the right side multiplied by", "a factor", repair.text)

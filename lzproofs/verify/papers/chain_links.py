@@ -10,6 +10,7 @@ from lzproofs.verify.papers.chains import Chain, Chains
 from lzproofs.verify.papers.document import Display
 from lzproofs.verify.papers.fragments import DEFINES, IFF, NAMES, fragments_of, references_in
 from lzproofs.verify.papers.lexing import Location, source
+from lzproofs.verify.tex.marks import is_latex
 
 CHECKED = set("=<>≤≥≠≲≳≍⪯⪰≺≻∈≡") | {IFF}
 ORDINALS = (
@@ -41,6 +42,11 @@ class ChainLink:
     definitions: tuple[str, ...] = ()  # that the display makes, as where lines
     references: tuple[str, ...] = ()  # in its row
     fault: str = ""
+
+    @property
+    def formula(self) -> str:
+        """Even with no command in it, `a^2b` is to be read as LaTeX."""
+        return self.latex if is_latex(self.latex) else rf"\,{self.latex}"
 
 
 def labels_of(display: Display) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from lzproofs.errors import InputError
 from lzproofs.verify.papers.chains import NAME
-from lzproofs.verify.papers.where_lines import WhereLines, key_of
+from lzproofs.verify.papers.mentions import at_commas, key_of
+from lzproofs.verify.papers.where_lines import WhereLines
 
 _DOTS = r"(?:\\[lc]?dots[bc]?|\. ?\. ?\.)"
 _LISTED = re.compile(
@@ -21,7 +22,7 @@ def as_lines(condition: str, scope: WhereLines) -> Iterator[str]:
     """A name that a where line has declared keeps its type, and only gets the range."""
     quantified, text = condition.startswith(r"\forall"), condition.removeprefix(r"\forall")
     names: list[str] = []  # of `x, y > 0`, which await their bound
-    for clause in _clauses(_LISTED.sub(_as_range, text)):
+    for clause in at_commas(_LISTED.sub(_as_range, text)):
         if re.fullmatch(NAME, clause):
             names.append(clause)
             continue
@@ -43,17 +44,6 @@ def _as_range(found: re.Match[str]) -> str:
     return rf"{name} \in \mathbb{{Z}}, {name} \ge {first}" + (
         rf", {name} \le {last}" if last else ""
     )
-
-
-def _clauses(text: str) -> list[str]:
-    found, depth = [""], 0
-    for character in text:
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth:
-            found.append("")
-        else:
-            found[-1] += character
-    return [each.strip() for each in found if each.strip()]
 
 
 def _declared(names: list[str], scope: WhereLines, quantified: bool) -> Iterator[str]:

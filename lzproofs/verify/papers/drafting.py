@@ -68,7 +68,7 @@ def _lines(paper: Paper, display: Display, links: list[ChainLink]) -> list[str]:
     for lines in guessed_lines(list(symbols.values()), links, formulas, scope):
         try:
             for link in links:
-                tex.translated(link.latex, where_of(link, scope, lines, alone=True)[-1])
+                tex.translated(link.formula, where_of(link, scope, lines, alone=True)[-1])
         except InputError as error:
             failure = error
         else:
@@ -83,7 +83,7 @@ def _symbols(paper: Paper, display: Display, links: list[ChainLink]) -> Iterator
         known = [x for x in shared if x in {line.text for line in paper.scopes[display].lines}]
         known += [each for each in shared if re.fullmatch(r"\S+: (int|real)", each)]
         defined = {each.partition(" := ")[0] for each in link.definitions}
-        found = tex.undeclared(link.latex, list(dict.fromkeys(known)))
+        found = tex.undeclared(link.formula, list(dict.fromkeys(known)))
         yield from (each for each in found if each.latex not in defined)
 
 

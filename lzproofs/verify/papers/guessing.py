@@ -7,7 +7,8 @@ from lzproofs.errors import InputError
 from lzproofs.verify import tex
 from lzproofs.verify.papers.chain_links import ChainLink
 from lzproofs.verify.papers.document import Block, Display, Document
-from lzproofs.verify.papers.where_lines import ORDER, WhereLines, key_of
+from lzproofs.verify.papers.mentions import key_of
+from lzproofs.verify.papers.where_lines import ORDER, WhereLines
 
 BEFORE, AFTER = 1500, 200  # characters of prose
 

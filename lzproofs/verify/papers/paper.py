@@ -51,7 +51,7 @@ def where_of(link: ChainLink, scope: WhereLines, own: list[str], alone: bool) ->
         scope = scope.extended(list(as_lines(condition, scope)), own=True)
     names: list[str] = []
     with suppress(InputError):
-        names = [each.name for each in tex.undeclared(link.latex, [])]
+        names = [each.name for each in tex.undeclared(link.formula, [])]
     return list(scope.readings(link.latex, names, alone))
 
 
@@ -158,8 +158,8 @@ class Paper:
         alone = len(self.references.within[display]) == 1
         narrow, whole = where_of(link, self.scopes[display], own, alone)
         used = {name: self._read(name)[1] for line in whole if (name := _used(line)) in self.links}
-        first = Formula(link.latex, narrow, earlier=used)
-        second = first if narrow == whole else Formula(link.latex, whole, earlier=used)
+        first = Formula(link.formula, narrow, earlier=used)
+        second = first if narrow == whole else Formula(link.formula, whole, earlier=used)
         self._formulas[id] = first, second
         return first, second
 

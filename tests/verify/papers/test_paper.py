@@ -60,7 +60,7 @@ SHARED = r"""
         ("X: real", "X = X", {"X: real"}),
         ("", "c < 0", {"x: real > 0", "x <= 1/2", "c := 1/(x - 1)"}),
         ("", "n = O(n)", {"n: int >= 1", "n -> oo"}),
-        ("", r"n > 1 \quad \forall n \ge 2", {"n: int >= 1", r"n \ge 2"}),
+        ("", r"n > 1 \quad \forall n \ge 2", {"n: int >= 1", "n >= 2"}),
     ],
 )
 def test_a_link_gets_only_the_lines_that_speak_of_it(paper, own, formula, expected):
@@ -176,3 +176,26 @@ def test_pytest_collects_marked_papers(paper):
     run = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert "1 failed, 1 passed" in run.stdout
     assert "part.tex:2, the second < fails" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("own", "formula", "verdict"),
+    [
+        ("", r"\gamma^2 < \gamma", "proved"),
+        ("", r"\gamma^2 < \gamma/2", "refuted"),
+        (r"\gamma \in (1, 2)", r"\gamma^2 > \gamma", "proved"),
+        (r"\gamma > 1/2", r"\gamma^2 > \gamma/2", "proved"),
+        ("a: real", "a^2b > 0", "proved"),
+        ("a: real < 0", r"\eps ab < 0", "proved"),
+        ("", r"\|x\|_2 \ge \hat\mu - 1", "proved"),
+        ("", r"R := 2t \le t^2, \quad t = 2, 3, \dots", "proved"),
+        ("z: real", r"z > 1 \implies z^2 > z", "proved"),
+        ("z: real", r"z^2 > 1 \iff z > 1", "refuted"),
+        ("", r"\sqrt{i} \le \sqrt{n} \quad \forall i \in [n]", "proved"),
+    ],
+)
+def test_where_lines_in_latex(paper, own, formula, verdict):
+    shared = r"\gamma \in (0, 1), \eps > 0; $a, b \ge 1$; x \in \R^d; 0 \le \hat{\mu} \le 1; n: int"
+    text = r"\def\R{\mathbb{R}}\def\eps{\varepsilon}" + f"\n% lzproofs all: {shared}\n"
+    [result] = lzproofs.check(paper(f"{text}% lzproofs: {own}\n\\[ {formula} \\]")).values()
+    assert result.verdict == verdict, result

@@ -205,7 +205,9 @@ class Script:
             own, term, shapes[symbol] = self._function(known, parameters, text, real)
             if symbol in arities:
                 hidden = ("ω",) * (arities[symbol].arity - len(parameters))
-                binding[f"{symbol}()"] = _fitting(Lambda(symbol, (*own, *hidden), term), row.formula)
+                binding[f"{symbol}()"] = _fitting(
+                    Lambda(symbol, (*own, *hidden), term), row.formula
+                )
             else:
                 binding[symbol] = term
         for symbol, sort in row.notation.sorts:
