@@ -59,3 +59,10 @@ def test_a_script_proves_its_claim(claim, proof):
 def test_a_line_that_fails_is_named(proof, cause):
     with pytest.raises(LineFailed, match=cause):
         proved("x[1] <= y[1]", proof)
+
+
+def test_terms_of_a_sequence_are_equal_just_if_their_indices_are_known_to_be():
+    notation = Notation(["i, j: int", "f(n): int", "G(n): real", "f(i) - 1 == f(j)"])
+    known = Knowledge(Run(inf)).but(fixed=notation.variables).given(*notation.hypotheses)
+    assert known.attempt(notation.formula("G(f(i)) == G(f(j) + 1)"))
+    assert not known.attempt(notation.formula("G(f(i)) == G(f(j))"))

@@ -93,6 +93,18 @@ def _restated(formula: Formula, theorem: Theorem) -> Theorem:
     return theorem if theorem.conclusion == formula else infer.linear(formula, theorem)
 
 
+def by_equal_indices(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
+    """Two terms of one sequence are equal because their indices are."""
+    match formula:
+        case t.Compare("==", t.Call(name, old) as term, t.Call(other, new)) if name == other:
+            with suppress(Refused):
+                pairs = {f"□{k}": pair for k, pair in enumerate(zip(old, new, strict=True))}
+                equal = {x: known.show(compare(a, "==", b), depth) for x, (a, b) in pairs.items()}
+                template = compare(term, "==", t.Call(name, tuple(map(t.Var, pairs))))
+                return infer.substituted(known.show(has_value(term), depth), template, equal)
+    return None
+
+
 def by_signs(known: Knowledge, formula: Formula, depth: int) -> Theorem | None:
     """A sum, product or quotient is positive, nonnegative or whole because its parts are."""
     with suppress(Refused):

@@ -48,6 +48,7 @@ OPENERS = (
     ("chance.finiteness.of_an_indicator", 0),
     ("evident.by_plain_facts", 0),
     ("evident.by_a_clause", 0),
+    ("evident.by_equal_indices", 0),
     ("chance.conditioning.on_outcomes", 0),
     ("chance.tails.tail", 1),
     ("grams.with_closed_forms", 0),
