@@ -29,9 +29,16 @@ from lzproofs.verify.result import Evidence, Result, Verdict
 
 FIRST_LENGTHS, MORE_LENGTHS = 3, 24  # settings of the lengths, before and after the provers
 TYPED = 0.35  # of the time
+MANY = 3  # sequences
 
 
 def decide_with_sequences(statement: Statement, clock: Clock, report: Report) -> Result:
+    if len(statement.sequences) > MANY and all(each.integer for each in statement.sequences):
+        # These describe an algorithm's state, which follows no simple shape.
+        from lzproofs.verify.formula.typed.deciding import searched
+
+        if failure := searched(statement, clock.part(TYPED)):
+            return failure
     try:
         return _decide(_Trials(statement), clock, report)
     except IllPosed as error:

@@ -35,6 +35,13 @@ def decide_typed(statement: Statement, clock: Clock, report: Report, tests: bool
         return _Stages(statement).run(clock, report, tests)
 
 
+def searched(statement: Statement, clock: Clock) -> Result | None:
+    """A failure, if the searches alone find one."""
+    with ctx.workprec(BITS):
+        found = _Stages(statement).find("fails", clock)
+    return failure(found) if found else None
+
+
 def failure(found: Found) -> Result:
     verdict = Verdict.REFUTED if found.obligation == "fails" else Verdict.ILL_POSED
     derived = {found.obligation: found.theorem}, found.witnesses
