@@ -12,8 +12,8 @@ from typing import Any
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify import tex
 from lzproofs.verify.claims import Claim, as_tuple
-from lzproofs.verify.language import Hint, walk
-from lzproofs.verify.latex import is_typed, to_latex
+from lzproofs.verify.language import Hint
+from lzproofs.verify.latex import to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.methods.written import WrittenProof
 from lzproofs.verify.result import Result, Verdict
@@ -61,8 +61,7 @@ class Formula(Check):
     def displayed(self) -> dict[str, Any]:
         """The `statement` and `hypotheses` of a claim that shows just this formula."""
         statement = self.statement
-        typed = statement.sorts or any(is_typed(x) for y in statement.hypotheses for x in walk(y))
-        hypotheses = statement.written_hypotheses if typed else statement.hypotheses
+        hypotheses = statement.written_hypotheses or statement.hypotheses
         definitions = (" := ".join(map(to_latex, x)) for x in statement.written_definitions)
         return {
             "statement": to_latex(statement.written or statement.claim),
