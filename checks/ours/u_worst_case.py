@@ -13,7 +13,6 @@ from lzproofs.theory.tree import Tree
 from lzproofs.verify import (
     Check,
     Exhaustive,
-    Formula,
     Outcome,
     at_least,
     at_most,
@@ -22,6 +21,7 @@ from lzproofs.verify import (
     grid,
 )
 
+from .._parsing import changed, dropping, from_the_rule
 from .._u_bound import PAGE, on_every_tree, rounded_down, steps_of
 
 SOURCE = f"{PAGE}, result 1"
@@ -42,23 +42,30 @@ def along_tailed_stream(alphabet: int, length: int) -> Iterator[tuple[int, int, 
         yield t, phrases, u
 
 
+def at_most_times(factor: Fraction) -> str:
+    return f"sum(1/sqrt(m(t) + 1), t, 1, T) <= {factor}*sqrt((2*u(T) - 1)*T)"
+
+
+BOUND = from_the_rule(at_most_times(Fraction(2)), "use worst-case")
+
+
 @claim(
     "u-worst-case",
     source=SOURCE,
-    statement=r"U \le 2\sqrt{(2u - 1)\,T}",
-    depends=[
-        "u-worst-case.root-sum",
-        "u-worst-case.cauchy-schwarz",
-        "u-worst-case.pairs",
-        "phrase-count",
-    ],
-    expect="verified",
-    note="With fact C, this gives U = O(T/√log T).",
-    neighbours={"a third of the bound": {"share": Fraction(1, 3)}},
+    **BOUND.displayed,
+    expect="proved",
+    note="The sum is over all steps, so it is at least U. With fact C, U = O(T/√log T).",
+    neighbours={
+        "a third of the bound": {"share": Fraction(1, 3)},
+        **dropping("start", "phrases", "N", "m"),
+    },
     timeout=60,
 )
-def worst_case_bound(share: Fraction = Fraction(1), thorough: bool = False) -> Iterator[Check]:
+def worst_case_bound(
+    share: Fraction = Fraction(1), without: str = "", thorough: bool = False
+) -> Iterator[Check]:
     """On every stream, U is at most 2·sqrt((2u − 1)T)."""
+    yield changed(BOUND, at_most_times(2 * share), without)
 
     def on_tree(tree: Tree) -> Outcome:
         bound = rounded_down(u_always(tree.counts.total(), tree.phrases))
@@ -101,42 +108,18 @@ def attained(divisor: Fraction = Fraction(3), thorough: bool = False) -> Check:
     return Exhaustive(large, grid(alphabet=[2, 3]), range=f"T ≤ {length:,}, alphabets of 2 and 3")
 
 
+PAIRS = from_the_rule("sum(1 if m(t) == 0 else 0, t, 1, T) <= 2*u(T) - 1", "use few-pairs")
+
+
 @claim(
     "u-worst-case.pairs",
     source=f"{PAGE}, fact B",
-    statement=r"\#\{(c, a) : n(c, a) \ge 1\} \le 2u - 1",
-    expect="verified",
-    neighbours={"one pair fewer": {"less": 2}},
+    **PAIRS.displayed,
+    expect="proved",
+    neighbours={"one pair fewer": {"less": 2}, **dropping("start", "phrases", "N")},
     timeout=60,
 )
-def pairs(less: int = 1, thorough: bool = False) -> Check:
+def pairs(less: int = 1, without: str = "", thorough: bool = False) -> Iterator[Check]:
     """The first u phrases visit at most 2u − 1 pairs."""
-    return on_every_tree(lambda tree: at_most(tree.f(1), 2 * tree.phrases - less), thorough)
-
-
-@claim(
-    "u-worst-case.root-sum",
-    source=SOURCE,
-    statement=r"\sum_{j=1}^n j^{-1/2} \le 2\sqrt n",
-    hypotheses=[r"n \ge 1"],
-    expect="proved",
-    neighbours={"3/2 in place of 2": {"factor": "3/2"}},
-)
-def root_sum(factor: str = "2") -> Check:
-    """A pair with count n has added at most 2√n to U."""
-    return Formula(f"sum(1/sqrt(j), j, 1, n) <= {factor}*sqrt(n)", where=["n: int >= 1"])
-
-
-@claim(
-    "u-worst-case.cauchy-schwarz",
-    source=SOURCE,
-    statement=r"\sqrt{kT} + \sqrt n \le \sqrt{(k + 1)(T + n)}",
-    hypotheses=[r"k, T, n \ge 0"],
-    expect="proved",
-    neighbours={"the new pair isn't counted": {"new": 0}},
-)
-def one_more_pair(new: int = 1) -> Check:
-    """Algebra: the inductive step of Cauchy–Schwarz, for Σ√n ≤ sqrt(pairs·steps)."""
-    return Formula(
-        f"sqrt(k*T) + sqrt(n) <= sqrt((k + {new})*(T + n))", where=["k, T, n: real >= 0"]
-    )
+    yield changed(PAIRS, PAIRS.text.replace("- 1", f"- {less}"), without)
+    yield on_every_tree(lambda tree: at_most(tree.f(1), 2 * tree.phrases - less), thorough)

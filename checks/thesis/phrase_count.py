@@ -1,11 +1,13 @@
 """The number of phrases in T steps: Wu (2023), section 3.2.1."""
 
+from collections.abc import Iterator
 from itertools import count, islice, product
 
 from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tree import Tree
 from lzproofs.verify import AllOf, Check, Exhaustive, Outcome, at_most, ball, claim, equal, grid
 
+from .._parsing import FACTS, SIGMA, changed, dropping, from_the_rule
 from .._u_bound import PAGE, on_every_tree, steps_of
 
 
@@ -49,24 +51,36 @@ def phrase_count(shift: int = 0, thorough: bool = False) -> Check:
     )
 
 
+FEW = from_the_rule(FACTS["FEW"], "use few-phrases with sigma = sigma", [*SIGMA, "T >= 2"])
+
+
 @claim(
     "phrase-count.order",
     source=f"{PAGE}, fact C",
-    statement=r"\bar u(T) \le \sqrt T + 2T/\log_b T",
-    hypotheses=[r"T \ge 2", r"b = |A||X| \ge 2"],
-    expect="verified",
-    neighbours={"half the leading term": {"factor": 1}},
+    **FEW.displayed,
+    expect="proved",
+    note="So u = O(T/log T). The exact check is of the sharp bound, which some stream attains.",
+    neighbours={
+        "half the leading term": {"factor": 1},
+        "no leading term": {"text": "u(T) <= sqrt(T)"},
+        "one symbol": {"without": "sigma >= 2"},
+        "one step": {"without": "T >= 2"},
+        **dropping("start", "phrases"),
+    },
+    timeout=60,
 )
-def order(factor: int = 2) -> Check:
-    """The sharp bound on the number of phrases is at most √T + 2T/log_b T."""
+def order(factor: int = 2, text: str = "", without: str = "") -> Iterator[Check]:
+    """Over σ symbols, no stream starts more than √T + 2T/log_σ T phrases in T steps."""
+    yield changed(FEW, text, without)
 
     def bounded(steps: int, symbols: int) -> Outcome:
         bound = ball(steps).sqrt() + factor * steps * ball(symbols).log() / ball(steps).log()
         return at_most(max_phrases(steps, symbols), bound)
 
     sizes = [*range(2, 200), *(10**power for power in range(3, 31))]
-    return Exhaustive(
+    yield Exhaustive(
         bounded,
         grid(steps=sizes, symbols=[2, 4, 9, 64]),
         range="T < 200 and powers of ten to 10³⁰, with 2, 4, 9 and 64 symbols",
+        label="the sharp bound",
     )
