@@ -14,6 +14,7 @@ from typing import Any, cast
 from lzproofs.errors import InputError
 from lzproofs.machine import cpu_time
 from lzproofs.verify.kernel.functions import whole
+from lzproofs.verify.kernel.solver import deduce
 from lzproofs.verify.kernel.terms import Lambda, exists, for_all, has_value, implies, instantiate
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
@@ -205,9 +206,8 @@ class Script:
             own, term, shapes[symbol] = self._function(known, parameters, text, real)
             if symbol in arities:
                 hidden = ("ω",) * (arities[symbol].arity - len(parameters))
-                binding[f"{symbol}()"] = _fitting(
-                    Lambda(symbol, (*own, *hidden), term), row.formula
-                )
+                function = Lambda(symbol, (*own, *hidden), term)
+                binding[f"{symbol}()"] = _fitting(function, row.formula)
             else:
                 binding[symbol] = term
         for symbol, sort in row.notation.sorts:
@@ -351,7 +351,9 @@ class Script:
 
     def _combine(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         facts = [self.prove(known, self.formula(x), (), line) for x in line.rest.split(";") if x]
-        return infer.linear(goal, *facts)
+        with suppress(Refused):
+            return infer.linear(goal, *facts)
+        return deduce(tuple(facts), goal, "real", 0)
 
     def _tactic(self, known: Knowledge, goal: Formula, line: ScriptLine, rest: "Rest") -> Theorem:
         place, _, text = line.rest.partition(" ")
