@@ -6,6 +6,7 @@ from lzproofs.verify.kernel.logic import instance
 from lzproofs.verify.kernel.numerics import evaluate
 from lzproofs.verify.kernel.terms import Lambda, has_value
 from lzproofs.verify.kernel.theorems import Refused
+from lzproofs.verify.language import parse
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.theories.expansion import expand
 from lzproofs.verify.theories.laws import DRAWS, average
@@ -60,3 +61,19 @@ def test_a_finite_range_with_a_condition_is_given_no_value(kind, args):
 
     assert is_shown(has_value(binder(t.TRUE)))
     assert not is_shown(has_value(binder(t.compare(1, "==", 1))))
+
+
+@pytest.mark.parametrize(
+    ("fact", "shared"),
+    [
+        ("E[exp(s*X) | Y] <= exp(s^2/2)", True),
+        ("1 >= E[exp(s*(X - E[X | Y]) - s^2*Y) | Y]", True),
+        ("Pr[Y == s | Y] == 0", False),
+        ("E[exp(1 if Y == s else 0) | Y] <= 1", False),
+        ("E[abs(s - Y)*exp((1 - abs(s - Y))*X) | Y] >= 1", False),
+    ],
+)
+def test_a_conditional_mean_that_can_jump_keeps_its_null_sets(fact, shared):
+    """For a normal Y and an exponential X, the last three hold at each s, but fail at s = Y."""
+    found = parse("E >= 1", f"X, Y: random; {fact} for s: real").hypotheses[0]
+    assert isinstance(found.body, t.ForAll) == shared

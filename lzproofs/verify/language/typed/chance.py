@@ -21,7 +21,7 @@ from lzproofs.verify.language.typed.forms import holds
 
 OMEGA, LAW = t.Var("ω"), t.Var("ℙ")
 ZERO, ONE = t.expression(0), t.expression(1)
-CONTINUOUS = "<= >= == + - * neg exp abs min max mean vec entry dot".split()  # noqa: SIM905
+CONTINUOUS = "<= == + - * neg exp abs min max vec entry dot".split()  # noqa: SIM905
 
 
 def _positive(*terms: Expr) -> list[Formula]:
@@ -140,6 +140,12 @@ def _jumps(node: t.Node, reals: set[str]) -> bool:
     match node:
         case _ if not moves(node):
             return False
+        case t.Compare("<=", t.Binder("mean", t.Op("exp") as body, index, (law,)), bound):
+            # By Fatou's lemma. Any other conditional mean may jump, even if its body does not.
+            parts = (t.substitute(body, {index: OMEGA}), law, bound)
+            return any(_jumps(each, reals) for each in parts)
+        case t.Compare(">=", left, right):
+            return _jumps(compare(right, "<=", left), reals)
         case t.Op("/", (_, divisor)):
             smooth = not moves(divisor)
         case t.Op("^", (base, power)):
