@@ -4,23 +4,15 @@ import re
 from dataclasses import dataclass, field
 
 from lzproofs.errors import InputError
-from lzproofs.verify.papers.fragments import IFF, IMPLIES, SIGNS, Fragment
+from lzproofs.verify.papers import asides
+from lzproofs.verify.papers.fragments import IFF, IMPLIES, Fragment, fragments_of
+from lzproofs.verify.papers.lexing import tokenized
 
 SEPARATORS = ("&", "gap", "stop")
 NAME = r"(?:\\[A-Za-z]+|[A-Za-z])(?:_(?:\w|\{\w+\}))?(?:'|\^\{?(?:\*|\\star|\\ast)\}?)?"
 _NAMES = rf"\|?{NAME}\|?(?: *, *{NAME})*"
 _NUMBER = r"[-+]?(?:[\d./{} ]|\\[dt]?frac|\\infty|\\pi|\\sqrt)+"
 _OPERATOR = r"[-+*/]|\\(?:times|cdot|pm|wedge|vee)(?![A-Za-z])"
-_CONDITION = re.compile(
-    r"(?:and )?(?:(for (?:all|any|every|each)|for)|if|when|whenever|where|with|provided(?: that)?"
-    r"|as long as|assuming|as(?=.*\\(?:to|rightarrow)\b)|as$)(?![A-Za-z])",
-    re.IGNORECASE,
-)
-_QUALIFIER = re.compile(  # It changes what is claimed, in a way that a link cannot say.
-    r"^or\b|\b(w\. ?(h\. ?)?p|with (high )?prob\w*|for some|s\. ?t|subject to|such that|otherwise"
-    r"|unless|on the event|in (distribution|probability|law)|eventually|up to)\b"
-)
-_CONSEQUENCE = re.compile(r"(and )?(so|hence|thus|therefore|then|(which )?implies)( that)?")
 
 
 @dataclass(eq=False)
@@ -196,48 +188,37 @@ class Chains:
         """`(x > 0)` is a condition on a lone relation, and a reason beside a step of a chain."""
         if any(each.kind == "sign" for each in rest):
             return 0
-        text = _prose(rest)
-        if text.startswith("for ") or _CONDITION.match(text) or _QUALIFIER.search(text):
+        if asides.is_condition(rest):
             return self._conditions(rest)
-        signed = any(each in SIGNS for each in re.findall(r"\\[A-Za-z]+|.", text))
-        bounds = rf"(?:{_NUMBER}|{_NAMES}| |[<>]|\\(?:[lg]eq?|neq?)\b)+|{_NAMES} *\\in\b.*"
-        if signed and len(text) < 40 and len(self.current.signs) == 1 and not self.row:
-            simple = re.fullmatch(bounds, text) and not re.search(
-                r"[A-Za-z] *[A-Za-z]\b", re.sub(r"\\[A-Za-z]+", ",", text)
-            )
-            if simple:
-                return self._conditions(rest)
-        remark = re.search(
-            r"\\(text|mbox|mathrm|because|[a-z]*ref|star|ast|dagger)|^[\d*]+$", rest[0].text
-        )
-        return len(rest) if signed or remark or re.fullmatch(r"[\d*]+", text) else 0
+        inner = _clause(fragments_of(tokenized(asides.prose(rest), ""), "equation"))
+        if inner.is_range and len(self.current.signs) == 1 and not self.row:
+            return self._conditions(rest)
+        return len(rest) if inner.signs or asides.is_remark(rest) else 0
 
     def _words(self, rest: list[Fragment], apart: bool) -> int:
-        raw, chain = _said(rest[0]), self.current
-        said = " ".join(raw.split()).strip(",.;: ")
-        bare = said.strip("()[] ")
-        if chain.is_whole and said in ("", "and", "while", "but", "whereas"):
-            self._start() if _clause(rest[1:]).signs else None
+        said, chain = " ".join(asides.said(rest[0]).split()).strip(",.;: "), self.current
+        if not said or (said in asides.CONJUNCTIONS and (chain.is_whole or chain.is_empty)):
+            if chain.is_whole and _clause(rest[1:]).signs:
+                self._start()
             return 1
-        if not said or (chain.is_empty and (said == "and" or _CONSEQUENCE.fullmatch(said))):
-            return 1
-        if chain.is_whole and _CONSEQUENCE.fullmatch(said):
+        if asides.CONSEQUENCE.fullmatch(said) and (chain.is_whole or chain.is_empty):
             self._follows(Fragment("sign", IMPLIES, rest[0].place))
             return 1
-        prose = apart or " " in raw or said[0] in "([" or said in ("a.s", "a.e")
-        if _QUALIFIER.search(bare) and not re.match(r"by|since|because|using|from", bare):
-            raise InputError(f"'{bare}' qualifies the formula in a way that cannot be checked")
-        if _CONDITION.match(bare) and (chain.is_whole or chain.is_empty):
+        asides.require_unqualified(said)
+        if asides.is_condition(rest) and (chain.is_whole or chain.is_empty):
             return self._conditions(rest) if chain.is_whole else self._leading(rest)
-        if chain.is_empty:
+        if chain.is_empty:  # The name of an inequality may come before it.
             return int(said[0] in "([" and rest[1:] != [] and rest[1].kind in SEPARATORS)
-        names_a_term = " " not in said and said[0] not in "([" and _clause(rest).signs
-        return len(rest) if prose and (chain.is_whole or apart) and not names_a_term else 0
+        last = all(each.kind in (*SEPARATORS, "words") for each in rest)
+        remark = asides.is_remark(rest) or (last and apart)
+        return len(rest) if remark and (chain.is_whole or apart) else 0
 
     def _conditions(self, rest: list[Fragment]) -> int:
         """They run to the end of the row, or to a remark."""
-        remarks = (at for at, x in enumerate(rest) if at and re.match(r"\W*(\(|by\b)", _said(x)))
-        condition = _condition(rest[: next(remarks, len(rest))])
+        remarks = (
+            at for at, x in enumerate(rest) if at and re.match(r"\W*(\(|by\b)", asides.said(x))
+        )
+        condition = asides.condition(rest[: next(remarks, len(rest))])
         for chain in dict.fromkeys([*self.in_row, self.current]):
             chain.conditions.append(condition)
         if self.current in self.cases and self.current.conditions[-2] != condition:
@@ -256,7 +237,7 @@ class Chains:
             ),
             0,
         )
-        self.leading.append(_condition(rest[: end or len(rest)]))
+        self.leading.append(asides.condition(rest[: end or len(rest)]))
         self.current.conditions.append(self.leading[-1])
         return end or len(rest)
 
@@ -274,37 +255,9 @@ def _clause(fragments: list[Fragment]) -> Chain:
         )
         if fragment.kind in ("gap", "words", "stop") and found.is_whole and not listing:
             break
-        if fragment.kind == "words" and " " in _said(fragment) and not found.is_empty:
+        if fragment.kind == "words" and " " in asides.said(fragment) and not found.is_empty:
             break
         if fragment.kind not in ("&", "gap") and not (fragment.kind == "stop" and found.is_empty):
             found.add(fragment)
     found.sides[-1] = found.sides[-1].rstrip(" .,;")
     return found
-
-
-def _said(fragment: Fragment) -> str:
-    r"""The text of `\text{...}`."""
-    inner = fragment.text.partition("{")[2][:-1] if fragment.kind == "words" else ""
-    return re.sub(r"~|\\[ ,;]", " ", inner)
-
-
-def _prose(fragments: list[Fragment]) -> str:
-    """Words and formulas as one text, without the brackets round it."""
-    parts = (x.latex for x in fragments if x.kind not in ("&", "gap"))
-    text = re.sub(r"\\(?:text\w*|mbox) *\{((?:[^{}]|\{[^{}]*\})*)\}", r" \1 ", " ".join(parts))
-    text = re.sub(r"\\forall\b", " for all ", text)
-    text = re.sub(r"\$|~|\\[ ,;]|\\(left|right|[bB]ig+[lr]?)\b(?= *[()])", " ", text)
-    text = " ".join(text.split()).strip(" ,.;:")
-    return text[1:-1].strip(" ,.;:") if text[:1] + text[-1:] in ("()", "[]") else text
-
-
-def _condition(fragments: list[Fragment]) -> str:
-    text = _prose(fragments)
-    if qualifier := _QUALIFIER.search(text):
-        raise InputError(f"'{qualifier[0]}' qualifies the formula in a way that cannot be checked")
-    opening = _CONDITION.match(text)
-    clauses = re.split(
-        r",? *\b(?:and|for all|for|with|where|all)\b", text[opening.end() if opening else 0 :]
-    )
-    listed = ", ".join(filter(None, (each.strip(" ,") for each in clauses)))
-    return rf"\forall {listed}" if opening and opening[1] else listed

@@ -21,6 +21,8 @@ _COUNTER = re.compile("[i-nstNTKH]")
 def as_lines(condition: str, scope: WhereLines) -> Iterator[str]:
     """A name that a where line has declared keeps its type, and only gets the range."""
     quantified, text = condition.startswith(r"\forall"), condition.removeprefix(r"\forall")
+    if re.search(r"(?<![\\{A-Za-z])[A-Za-z]{4,}", text):
+        raise InputError(f"its condition '{text.strip()}' is prose")
     names: list[str] = []  # of `x, y > 0`, which await their bound
     for clause in at_commas(_LISTED.sub(_as_range, text)):
         if re.fullmatch(NAME, clause):

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lzproofs.errors import InputError, note
 from lzproofs.verify import tex
 from lzproofs.verify.papers.chain_links import ChainLink, labels_of, links_of
+from lzproofs.verify.papers.chains import NAME
 from lzproofs.verify.papers.document import Display
 from lzproofs.verify.papers.guessing import guessed_lines, nearby_formulas
-from lzproofs.verify.papers.paper import Paper, where_of
+from lzproofs.verify.papers.paper import Paper, free_symbols, where_of
+from lzproofs.verify.papers.where_lines import WhereLines
 
 
 @dataclass(frozen=True)
@@ -41,59 +42,61 @@ def draft(paper: str | os.PathLike[str]) -> list[Draft]:
 
 
 def _drafted(paper: Paper, display: Display) -> Draft:
-    links = links_of(display)
-    fields = {}
+    links, (file, line) = links_of(display), display.place
+    label, typed = next(iter(labels_of(display)), ""), tuple(x.latex for x in links if x.latex)
+    drafted = Draft(paper.shown(display.place), file, line, label, typed)
     try:
-        lines = _lines(paper, display, links)
-        fields["mark"] = f"% lzproofs: {'; '.join(lines)}".rstrip()
-        fields["remark"] = _remark(links, lines)
+        symbols = _symbols(paper.scopes[display], links)
+        lines = _lines(paper, display, links, symbols)
     except InputError as error:
-        fields["obstacle"] = str(error)
-    label, typed = next(iter(labels_of(display)), ""), (x.latex for x in links if x.latex)
-    file, line = display.place
-    return Draft(paper.shown(display.place), file, line, label, tuple(typed), **fields)
+        return replace(drafted, obstacle=str(error))
+    mark = f"% lzproofs: {'; '.join(lines)}".rstrip()
+    return replace(drafted, mark=mark, remark=_remark(links, symbols))
 
 
-def _lines(paper: Paper, display: Display, links: list[ChainLink]) -> list[str]:
-    """Lines with which every link can be read."""
+def _symbols(scope: WhereLines, links: list[ChainLink]) -> list[tex.Symbol]:
+    """Those that the mark would have to declare, each with all its uses."""
+    symbols: dict[str, tex.Symbol] = {}
     for link in links:
         if link.fault:
             raise InputError(f"{link.name}: {link.fault}" if link.sign else link.fault)
-    scope, symbols = paper.scopes[display], dict[str, tex.Symbol]()
-    for symbol in _symbols(paper, display, links):
-        earlier = symbols.setdefault(symbol.name, symbol)
-        symbols[symbol.name] = replace(earlier, uses=earlier.uses | symbol.uses)
-    formulas = nearby_formulas(paper.document, display)
-    failure = None
-    for lines in guessed_lines(list(symbols.values()), links, formulas, scope):
-        try:
-            for link in links:
-                tex.translated(link.formula, where_of(link, scope, lines, alone=True)[-1])
-        except InputError as error:
-            failure = error
-        else:
-            return lines
-    assert failure
-    raise failure
-
-
-def _symbols(paper: Paper, display: Display, links: list[ChainLink]) -> Iterator[tex.Symbol]:
-    for link in links:
-        shared = where_of(link, paper.scopes[display], [], alone=True)[-1]
-        known = [x for x in shared if x in {line.text for line in paper.scopes[display].lines}]
-        known += [each for each in shared if re.fullmatch(r"\S+: (int|real)", each)]
+        words = re.search(r"\\(?:text\w*|mbox) *\{ *([^{}]*\w [^{}]*\w)", link.latex)
+        if words and not re.search(r"\b(and|if|otherwise|else|for)\b", words[1]):
+            raise InputError(f"'{words[1]}' is prose")
+        # Of the display's own conditions, only these can stand before its names are declared.
+        shared = {each.text for each in scope.lines}
+        lines = where_of(link, scope, [])[-1]
+        known = tuple(x for x in lines if x in shared or re.fullmatch(r"\S+: (int|real)", x))
         defined = {each.partition(" := ")[0] for each in link.definitions}
-        found = tex.undeclared(link.formula, list(dict.fromkeys(known)))
-        yield from (each for each in found if each.latex not in defined)
+        for each in (x for x in free_symbols(link.formula, known) if x.latex not in defined):
+            earlier = symbols.setdefault(each.name, each)
+            symbols[each.name] = replace(earlier, uses=earlier.uses | each.uses)
+    for each in symbols.values():
+        if re.match(r"\{?\\(math)?(cal|scr)", each.latex) and not (each.indices or each.uses):
+            raise InputError(f"{each.latex} seems to be a set or a class, which has no type here")
+    return list(symbols.values())
 
 
-def _remark(links: list[ChainLink], lines: list[str]) -> str:
-    left = re.split(r" = ", links[0].latex)[0]
-    if (
-        links[0].sign == "="
-        and re.fullmatch(r"[^-+=<>]{1,25}", left)
-        and r"\frac" not in left
-        and r"\sum" not in left
-    ):
+def _lines(
+    paper: Paper, display: Display, links: list[ChainLink], symbols: list[tex.Symbol]
+) -> list[str]:
+    """The first guess with which every link can be read."""
+    scope, failures = paper.scopes[display], dict[tuple[str, ...], InputError]()
+    for lines in guessed_lines(symbols, links, nearby_formulas(paper.document, display), scope):
+        try:
+            for link in links if tuple(lines) not in failures else ():
+                tex.translated(link.formula, where_of(link, scope, lines)[-1])
+        except InputError as error:
+            failures[tuple(lines)] = error
+        if tuple(lines) not in failures:
+            return lines
+    raise failures.popitem()[1]
+
+
+def _remark(links: list[ChainLink], symbols: list[tex.Symbol]) -> str:
+    left = links[0].latex.partition(" = ")[0]
+    if links[0].sign == "=" and re.fullmatch(rf"{NAME}(_\{{.*\}})?( *\([^()]*\))?", left):
         return f"If this defines {left}, it is no claim; give the definition on an 'all' line."
+    if applied := [each.name for each in symbols if "applied" in each.uses]:
+        return f"Nothing is known yet of {', '.join(applied)}: add a definition, or hypotheses."
     return ""

@@ -206,7 +206,7 @@ class _Splitter:
             queue.accept("}")
         elif not self._awaits_argument() and self._sign(token):
             pass
-        elif text in ",;.:" and token.kind == "character" and not self._in_number(following):
+        elif text in ",;.:" and token.kind == "character" and not self._in_number(text, following):
             self.add("stop", token)
         else:
             return False
@@ -223,8 +223,8 @@ class _Splitter:
     def _awaits_argument(self) -> bool:
         return bool(re.search(r"([_^]|\\[bB]igg?[lr]?)$", self._typed()))
 
-    def _in_number(self, following: str) -> bool:
-        return following.isdigit() and self._typed()[-1:].isdigit()
+    def _in_number(self, point: str, following: str) -> bool:
+        return following.isdigit() and (point == "." or self._typed()[-1:].isdigit())
 
     def _sign(self, token: Token) -> bool:
         """Such as `\\le`, `:=`, `\\overset{(a)}{\\le}` or `{=}`."""

@@ -2,159 +2,143 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 from lzproofs.errors import InputError
 from lzproofs.verify import tex
 from lzproofs.verify.papers.chain_links import ChainLink
-from lzproofs.verify.papers.document import Block, Display, Document
-from lzproofs.verify.papers.mentions import key_of
+from lzproofs.verify.papers.document import Display, Document
+from lzproofs.verify.papers.mentions import at_commas, key_of
 from lzproofs.verify.papers.where_lines import ORDER, WhereLines
 
 BEFORE, AFTER = 1500, 200  # characters of prose
 
 _BOUND = r"(?:<|>|\\[lg]e(?:q|qslant)?\b)"
 _NUMBER = r"-?\d+(?:\.\d+)?(?:/\d+)?"
+_SAID = re.compile(rf"({_NUMBER} *{_BOUND})?([^<>=]{{1,40}}?)((?:{_BOUND}|\\in\b).*)?")
+_SPACE = re.compile(
+    r"\\in *\\mathbb *\{? *R *\}? *\^\{?([A-Za-z\d])(?: *\\times *([A-Za-z\d]))?\}?"
+)
+_ASSUMED = re.compile(r"\b(if|suppose|assume|whenever|provided|such that|satisf\w+|for)\b")
 _SIGNS = {"<": "<", ">": ">", "l": "<=", "g": ">="}
-_COUNTS = set("ijklmndtTKHNSA")
-_USUAL = {
-    "delta": "in (0, 1)",
-    "gamma": "in (0, 1)",
-    "epsilon": "> 0",
-    "eta": "> 0",
-    "sigma": "> 0",
-}
-_MATRIX_WORDS = {"positive semi": "psd", "positive definite": "pd", "symmetric": "symmetric"}
+_COUNTS = set("ijklmndtTKHN")
+_USUAL = dict.fromkeys(("delta", "gamma"), "in (0, 1)")
+_USUAL |= dict.fromkeys(("epsilon", "eta", "sigma"), "> 0")
+_SQUARE = {"positive semi": "psd", "positive definite": "pd", "symmetric": "symmetric"}
 
 
-def nearby_formulas(document: Document, display: Display) -> list[tuple[str, str]]:
-    """Each formula in the prose near the display, with the words round it, the nearest first."""
+class Inline(NamedTuple):
+    """A formula in the prose, with the words on either side."""
+
+    formula: str
+    before: str
+    after: str
+
+
+def nearby_formulas(document: Document, display: Display) -> list[Inline]:
+    """The nearest come first, and last those in the statement of what is being proved."""
     prose, at, owner = document.prose, display.position, display.block.owner
-    start = owner.start if owner else 0
-    stop = owner.stop if owner and owner.stop else len(prose)
+    start, stop = (owner.start, owner.stop or len(prose)) if owner else (0, len(prose))
     places = sorted(
         range(max(start, at - BEFORE), min(stop, at + AFTER)), key=lambda x: abs(x - at)
     )
-    proved = owner and owner.proves
+    proved = owner.proves if owner else None
     if result := document.labelled.get(proved) if isinstance(proved, str) else proved:
-        assert isinstance(result, Block)
         places += range(result.start, result.stop)
+
+    def words(first: int, last: int) -> str:
+        return "".join(prose[max(0, first) : last]).lower()
+
+    formulas = (x for x in places if prose[x].startswith("$"))
     return [
-        (prose[x].strip("$ ,."), "".join(prose[max(0, x - 30) : x + 50]).lower())
-        for x in places
-        if prose[x].startswith("$")
+        Inline(prose[x].strip("$ ,."), words(x - 30, x), words(x + 1, x + 45)) for x in formulas
     ]
 
 
 def guessed_lines(
-    symbols: list[tex.Symbol],
-    links: list[ChainLink],
-    formulas: list[tuple[str, str]],
-    scope: WhereLines,
+    symbols: list[tex.Symbol], links: list[ChainLink], nearby: list[Inline], scope: WhereLines
 ) -> Iterator[list[str]]:
     """The fullest guess first, and then ones that are more likely to be readable."""
     names = {each.name for each in symbols}
     size = next((x for x in "dnm" if x in names or not scope.declares((x,))), "dim")
-    for prose in (formulas, []):
-        types = {each: _type(each, prose, size, names) for each in symbols}
-        sizes = {
-            x
-            for kind in types.values()
-            for x in re.findall(r"[(,] ?([A-Za-z]+)(?=[,)])", kind.split(" in ")[0])
-        }
-        grouped: dict[str, list[str]] = {
-            "int >= 1": [x for x in sorted(sizes - names) if not scope.declares(key_of(x))]
-        }
-        for symbol, kind in types.items():
-            kind = "int >= 1" if symbol.name in sizes else kind
-            indices = (
-                f"({', '.join('ijkl'[: symbol.indices])})"
-                if symbol.indices and kind not in ("function", "filtration")
-                else ""
-            )
-            grouped.setdefault(kind, []).append(symbol.name + indices)
-        lines = [f"{', '.join(heads)}: {kind}" for kind, heads in grouped.items() if heads]
+    arrays = any(each.uses & {"vector", "matrix"} for each in symbols)
+    for prose in (nearby, []):
+        types = {each: _type(each, list(_said_of(each, prose)), size) for each in symbols}
+        for each in symbols if arrays and prose is nearby else ():
+            if re.fullmatch("[ABMPQVW]", each.name) and types[each] == "real":
+                types[each] = f"matrix({size}, {size})"
+        lines = _declarations(types, scope)
         if any(ORDER.search(link.latex) and not link.conditions for link in links):
             lines += [f"{x} -> oo" for x in "TnNtkK" if x in names or scope.declares((x,))][:1]
-        if facts := _hypotheses(prose, lines, links):
+        if facts := list(dict.fromkeys(_hypotheses(prose, lines, links)))[:3]:
             yield lines + facts
         yield lines
 
 
-def _hypotheses(
-    formulas: list[tuple[str, str]], lines: list[str], links: list[ChainLink]
-) -> list[str]:
+def _declarations(types: dict[tex.Symbol, str], scope: WhereLines) -> list[str]:
+    shapes = (kind.partition(" in ")[0] for kind in types.values())
+    sizes = {x for shape in shapes for x in re.findall(r"[(,] ?([A-Za-z]+)(?=[,)])", shape)}
+    new = sizes - {each.name for each in types}
+    heads = {"int >= 1": [each for each in sorted(new) if not scope.declares(key_of(each))]}
+    for symbol, kind in types.items():
+        indices = "" if kind in ("function", "filtration") else ", ".join("ijkl"[: symbol.indices])
+        head = symbol.name + (indices and f"({indices})")
+        heads.setdefault("int >= 1" if symbol.name in sizes else kind, []).append(head)
+    return [f"{', '.join(names)}: {kind}" for kind, names in heads.items() if names]
+
+
+def _hypotheses(nearby: list[Inline], lines: list[str], links: list[ChainLink]) -> Iterator[str]:
     """Comparisons of the display's own names that the prose assumes."""
-    found = []
-    for formula, words in formulas[:12]:
-        assumed = re.search(
-            r"\b(if|suppose|assume|whenever|provided|such that|satisf\w+|for)\b", words[:30]
-        )
+    for formula, before, _ in nearby[:12]:
         simple = re.fullmatch(rf"({_NUMBER} *{_BOUND})?[^<>=]{{1,16}}{_BOUND} *{_NUMBER}", formula)
-        if assumed and not simple and re.search(_BOUND, formula) and ";" not in formula:
-            try:
+        new = ";" not in formula and all(formula != link.latex for link in links)
+        if _ASSUMED.search(before) and re.search(_BOUND, formula) and new and not simple:
+            with suppress(InputError):
                 tex.translated(formula, lines)
-            except InputError:
-                continue
-            found += [formula] * all(formula != link.latex for link in links)
-    return list(dict.fromkeys(found))[:3]
+                yield formula
 
 
-def _type(symbol: tex.Symbol, formulas: list[tuple[str, str]], size: str, names: set[str]) -> str:
+def _said_of(symbol: tex.Symbol, nearby: list[Inline]) -> Iterator[tuple[str, str, Inline]]:
+    r"""What stands before and after the symbol in `0 < x \le 1` or `x, y \in \mathbb{R}^d`."""
+    for each in nearby:
+        if found := _SAID.fullmatch(each.formula):
+            heads = (x.partition("_")[0] if symbol.indices else x for x in at_commas(found[2]))
+            if key_of(symbol.name) in (key_of(x) for x in heads if re.fullmatch(r"[\\\w{} ']+", x)):
+                yield found[1] or "", (found[3] or "").strip(), each
+
+
+def _type(symbol: tex.Symbol, said: list[tuple[str, str, Inline]], size: str) -> str:
     uses, (stem, *_) = symbol.uses, key_of(symbol.name)
-    said = list(_said_of(symbol, formulas))
-    words = next((words for _, rest, words in said), "")
-    for _, rest, _ in said:
-        if shape := re.fullmatch(
-            r"\\in *\\mathbb *\{? *R *\}? *\^\{?(\w)(?: *\\times *(\w))?\}?", rest
-        ):
-            rows, columns = shape.groups()
-            square = next((x for key, x in _MATRIX_WORDS.items() if key in words), "")
-            if columns:
-                return (
-                    f"{square}({rows})"
-                    if square and rows == columns
-                    else f"matrix({rows}, {columns})"
-                )
-            return f"vector({rows})"
-    for use, kind in (
-        ("filtration", "filtration"),
-        ("matrix", f"matrix({size}, {size})"),
-        ("distribution", f"distribution({size})"),
-        ("vector", f"vector({size})"),
-    ):
-        if use in uses:
-            return kind
+    capital = stem[0].isupper()
+    for _, rest, inline in said:
+        if space := _SPACE.fullmatch(rest):
+            rows, columns = space.groups()
+            words = inline.before + inline.after
+            if square := next((x for key, x in _SQUARE.items() if key in words and columns), ""):
+                return f"{square}({rows})"
+            return f"matrix({rows}, {columns})" if columns else f"vector({rows})"
+    if "filtration" in uses:
+        return "filtration"
+    if "matrix" in uses and capital:
+        return f"matrix({size}, {size})"
+    if array := next((each for each in ("distribution", "vector") if each in uses), ""):
+        return f"{array}({size})"
     if "applied" in uses and symbol.indices == 1 and stem in ("f", "g", "h", "phi", "psi"):
         return "function"
     bounds = next(filter(None, (_bounds(before, rest) for before, rest, _ in said)), "")
-    if "random" in uses and (
-        (symbol.name[0].isupper() and stem not in _COUNTS) or "random" in words
-    ):
+    called = any(re.match(r"[\w -]*random var", inline.after) for *_, inline in said)
+    if "random" in uses and (called or (capital and stem not in _COUNTS)):
         return f"random {bounds}".strip()
     whole = any(re.match(r"\\in *(\\mathbb *\{? *[NZ]|\[[^,]*\])", rest) for _, rest, _ in said)
-    if uses & {"bound", "index"} or whole or (symbol.name in _COUNTS and not symbol.indices):
+    counts = symbol.name in _COUNTS and not symbol.indices and not bounds.startswith(("in", "> 0"))
+    if uses & {"bound", "index"} or whole or counts:
         return f"int {bounds or '>= 1'}"
-    return f"real {bounds or _USUAL.get(stem, '')}".strip()
-
-
-def _said_of(symbol: tex.Symbol, formulas: list[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
-    r"""What stands before and after the symbol in `0 < x \le 1` or `x, y \in \mathbb{R}^d`."""
-    name = key_of(symbol.name)
-    for formula, words in formulas:
-        found = re.fullmatch(
-            rf"({_NUMBER} *{_BOUND})?([^<>=]{{1,40}}?)((?:{_BOUND}|\\in\b).*)?", formula
-        )
-        heads = (
-            (each.partition("_")[0] if symbol.indices else each for each in found[2].split(","))
-            if found
-            else ()
-        )
-        if found and any(re.fullmatch(r"[\\\w{} ']+", x) and key_of(x) == name for x in heads):
-            yield found[1] or "", (found[3] or "").strip(), words
+    return f"real {bounds or _USUAL.get(symbol.name, '') * (not symbol.indices)}".strip()
 
 
 def _bounds(before: str, after: str) -> str:
-    """Such as `> 0` or `in (0, 1]`, if both ends are numbers."""
+    """Such as `> 0` or `in (0, 1]`, if the ends are numbers."""
     after = re.sub(r"\\left|\\right", "", after)
     if found := re.fullmatch(rf"\\in *([(\[]) *({_NUMBER}) *, *({_NUMBER}) *([)\]])", after):
         return "in {}{}, {}{}".format(*found.groups())

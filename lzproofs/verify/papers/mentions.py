@@ -13,7 +13,7 @@ _FONTS = r"\\(?:math[a-z]+|bm|boldsymbol|text[a-z]*|operatorname|rm|bf|cal|left|
 _ACCENTS = {"hat", "bar", "tilde", "vec", "underline"}
 _SIGNS = {"*": "star", "ast": "star", "'": "prime", "overline": "bar"}
 _ALIASES = {"l": "ell", "ell": "l", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
-_KEYWORDS = {"int", "in", "for", "and", "if", "or", "oo", "all", "not"}
+_KEYWORDS = {"int", "in", "for", "and", "if", "or", "oo", "all", "not", "pi"}
 _BOUND = re.compile(
     r"\\(?:sum|prod|max|min|sup|inf)(?:\\limits)? *_ *\{ *(\\?[A-Za-z]+) *(?:=|\\in\b)"
     r"|(?:\bfor(?: all)?|\\forall) +(\\?[A-Za-z]+)(?! *>=? *[A-Za-z]+ *>)"
@@ -34,8 +34,8 @@ def key_of(name: str) -> Key:
 
 def stems_in(text: str) -> set[str]:
     """The stems of all that the text may name. As in LaTeX, `ab` may be two names."""
-    bare = re.sub(r"\\(?:text|mathrm|operatorname)\w* *\{[^{}]*\}|\\[A-Za-z]+", " ", text)
-    products = re.findall(r"[^\W\d_]+" if "\\" in text else r"\b[^\W\d_]{2,3}\b(?!\()", bare)
+    bare = re.sub(r"\\(?:text|mathrm|operatorname|begin|end)\w* *\{[^{}]*\}|\\[A-Za-z]+", " ", text)
+    products = re.findall(r"[^\W\d_]+" if "\\" in text else r"\b[^\W\d_]{2,3}\b(?![(\[])", bare)
     letters = (x for word in products if word not in (*_KEYWORDS, "real") for x in word)
     return {*words_in(text), *map(spelled_out, letters)}
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -44,15 +44,28 @@ class LinkClaim(Claim):
         return super().to_json() | place | {"results_resting_on_it": list(self.results)}
 
 
-def where_of(link: ChainLink, scope: WhereLines, own: list[str], alone: bool) -> list[list[str]]:
+@lru_cache(maxsize=256)
+def free_symbols(formula: str, where: tuple[str, ...]) -> list[tex.Symbol]:
+    return tex.undeclared(formula, where)
+
+
+def where_of(
+    link: ChainLink, scope: WhereLines, own: list[str], alone: bool = True, exact: bool = False
+) -> list[list[str]]:
     """The narrow lines of a link and the whole, given the `all` lines and its display's own."""
     scope = scope.extended(own, own=True).with_definitions(link.definitions)
     for condition in link.conditions:
         scope = scope.extended(list(as_lines(condition, scope)), own=True)
     names: list[str] = []
     with suppress(InputError):
-        names = [each.name for each in tex.undeclared(link.formula, [])]
-    return list(scope.readings(link.latex, names, alone))
+        names = [each.name for each in free_symbols(link.formula, ())]
+    readings = list(scope.readings(link.latex, names, alone))
+    if exact:  # The translation tells a label's letters, as in V_{max}, from names.
+        with suppress(InputError):
+            fewer = list(scope.readings(tex.translated(link.formula, readings[-1])[0], [], alone))
+            if fewer != readings and tex.translated(link.formula, fewer[0]):
+                return fewer
+    return readings
 
 
 def scopes_of(displays: list[Display]) -> Iterator[WhereLines]:
@@ -156,7 +169,7 @@ class Paper:
             raise InputError(link.fault)
         own = [x for line in display.where or () for x in self._with_links(line, id)]
         alone = len(self.references.within[display]) == 1
-        narrow, whole = where_of(link, self.scopes[display], own, alone)
+        narrow, whole = where_of(link, self.scopes[display], own, alone, exact=True)
         used = {name: self._read(name)[1] for line in whole if (name := _used(line)) in self.links}
         first = Formula(link.formula, narrow, earlier=used)
         second = first if narrow == whole else Formula(link.formula, whole, earlier=used)
