@@ -136,6 +136,8 @@ def _offset(node: Expr, parameter: str) -> int | None:
     match node:
         case t.Var(name) if name == parameter:
             return 0
+        case t.Op("floor", (inner,)):  # An upper bound serves.
+            return _offset(inner, parameter)
         case t.Op("+" | "-" as sign, (left, right)):
             base, step = _offset(left, parameter), constant_value(right)
             if base is not None and step is not None and step.denominator == 1:

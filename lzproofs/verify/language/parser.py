@@ -50,6 +50,8 @@ def split_lines(texts: Iterable[str]) -> list[str]:
 class Builder(Declarations):
     """Reads the formulas of the lines, once their names are known."""
 
+    _clause = staticmethod(clauses.clause)
+
     def __init__(self, claim: str, lines: list[str]) -> None:
         super().__init__(claim, lines)
         self.written: list[tuple[t.Call, Expr]] = []
@@ -111,7 +113,7 @@ class Builder(Declarations):
     def _clauses(self, name: str) -> list[Clause]:
         """A value such as `S(3) = 1`, after a formula for all of S, may well be a hypothesis."""
         lines = self.equations[name]
-        found = [clauses.clause(reader) for reader in self._readers(lines)]
+        found = [self._clause(reader) for reader in self._readers(lines)]
         for each in found:
             check_size(t.If(each.condition, each.body, t.UNDEFINED))
         calls = {name for each in found for name in called(each.body)}

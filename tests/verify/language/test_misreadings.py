@@ -50,7 +50,14 @@ STOPPED = "X(t): random; N: random int >= 1"
         ("E[X(1)] == 0", "T: int; X(t): random; X(T) ~ Normal(0, 1)", "one term of X"),
         ("E[X^2] == 0", "X: random; E(X) == 0", "define E with"),
         ("Var[X] >= 0", "X: random; Var(X) = E[X]", "define Var with"),
-        ("E[S] == 0", "X, Y: random; S := X + Y; 𝔼[S] = 0", "define 𝔼 with"),
+        ("E[S] == 0", "X, Y: random; S := X + Y; 𝔼(S) = 0", "define 𝔼 with"),
+        ("P*v[s] <= max(v)", CHAIN, "entry of the product"),
+        ("P*P[s, s] <= 1", CHAIN, "entry of the product"),
+        ("psd(sum(P^T*P, t, 1, T))", f"{CHAIN}; T: int", "write transpose"),
+        ("G*v <= 2^T", f"{CHAIN}; T: int; G := P^T*P", "write transpose"),
+        ("span(v) >= 0", f"{CHAIN}; span(v) = max(v)", "define span with"),
+        ("a(1) >= 0", "a(h) = a(h + 1)", "a last value"),
+        ("a(1) >= 0", "a(h) = 0 if h < 0 else a(h + 1)", "cannot see that the recursion"),
         ("E[X] == 0", "X: random; EX == 0", "define EX with"),
         ("det(P) == 0", f"{CHAIN}; detP = 0", "define detP with"),
         ("P[s, s] == 0", f"{CHAIN}; P_ss = 0", "define P_ss with"),
@@ -86,6 +93,10 @@ def test_text_with_two_readings_is_refused(claim, where, cause):
         ("v_1 >= v_s", "v_1 >= 0", f"{CHAIN}; v_1 = norm(v, 1); v_s := 0"),
         ("T(v) <= eta(s)", "P*v <= 1", f"{CHAIN}; T(v) = P*v; eta(s) = 1; U(v) = P*P*v"),
         ("E[X \\mid Y] == 0", "E[X | Y] == 0", "X ∼ Normal(0, 1); Y \\sim Poisson(1)"),
+        ("𝔼[X] <= ℙ[X > 0] + \\mathbb{E}[1]", "E[X] <= Pr[X > 0] + E[1]", "X: random; 𝔼[X] = 0"),
+        ("span(P^T*v) <= (1 - c)^T", "span(P^(T)*v) <= (1 - c)^T", f"{CHAIN}; T: int; c: real"),
+        ("psd(B*v[s])", "psd(B*(v[s]))", f"{CHAIN}; B: psd(2)"),
+        ("Var(v) >= 0", "dot(P[1], v) >= 0", f"{CHAIN}; Var(v) = dot(P[1], v)"),
         ("E[ξ(1)] == 0", "E[xi(1)] == 0", "xi(t): random; iid(ξ)"),
         ("|X - E| <= E^X + e X", "abs(X - E) <= E^X + E*X", "X: random"),
         ("f1(0) >= 0", "f(0)^2 >= 0", "f: function; f1(x) = f(x)^2; g(x) = f1(x)"),
@@ -147,3 +158,18 @@ def test_a_hypothesis_may_deny_an_equation(sort):
 def test_an_equation_on_a_form_is_a_hypothesis_however_its_arguments_are_spelled(line, same):
     first, second = (parse("1 > 0", ["theta, x(t): vector(2)", each]) for each in (line, same))
     assert first.hypotheses == second.hypotheses != ()
+
+
+def test_and_may_join_independence_to_further_hypotheses():
+    lines = "iid(X) and independent(X, N) and E[N] == 2"
+    first, second = (parse("1 > 0", [STOPPED, x]) for x in (lines, lines.replace(" and", ";")))
+    assert first.hypotheses == second.hypotheses
+
+
+@pytest.mark.parametrize(
+    ("head", "body"), [("KL(a, b)", "a*log(a/b)"), ("bellman(v)", "P*v"), ("value(s)", "v[s]")]
+)
+def test_an_equation_that_the_form_of_its_name_cannot_take_is_a_definition(head, body):
+    where = [CHAIN, "a, b: real"]
+    found, same = parse(f"{head} <= v", [*where, f"{head} = {body}"]), parse(f"{body} <= v", where)
+    assert (found.claim, found.hypotheses) == (same.claim, same.hypotheses)

@@ -16,7 +16,7 @@ from lzproofs.verify.language.scoping import apart
 from lzproofs.verify.language.statement import Hint, Limit, Sort, Statement
 from lzproofs.verify.language.tokens import tokenize
 from lzproofs.verify.language.tree import Expr, Formula, N, Node
-from lzproofs.verify.language.typed import forms
+from lzproofs.verify.language.typed import backward, forms
 from lzproofs.verify.language.typed.context import Context
 from lzproofs.verify.language.typed.equations import check_definitions, defines
 from lzproofs.verify.language.typed.forms import Shape
@@ -36,7 +36,8 @@ def builder_for(lines: list[str]) -> "type[TypedBuilder] | None":
     marks = [*(f"{each} (" for each in heads if each.isidentifier()), *GROWTH]
     marks += ["for some", ": function", "use :"]
     typed = re.search(rf"(?<!\S)({'|'.join(map(re.escape, marks))})(?!\S)", text)
-    return TypedBuilder if typed or re.search(r"(==|:=) \[", text) else None
+    listed, rises = r"(==|:=) \[", r"^(?P<f>\S+) \([^=\n]*=.* (?P=f) \( [^()]*\+ \d"
+    return TypedBuilder if typed or re.search(f"{listed}|{rises}", text, re.MULTILINE) else None
 
 
 class TypedBuilder(Builder):
@@ -57,8 +58,12 @@ class TypedBuilder(Builder):
         self.sorts: dict[str, Sort] = {}
         self.context, self.calls = Context(), dict[str, Callable[..., Typed]]()
         self.lowering = self.lowerer(self.guards, self.derived, self.calls)
+        self.rising: dict[str, backward.Rising] = {}
         for name in self.equations:  # If V(t) sums up to t, a `for` takes t to be an integer.
             found = [(x, clauses.clause(x)) for x in self._readers(self.equations[name])]
+            if up := backward.rising(name, [x for _, x in found]):
+                self.rising[name] = up
+                self.scope.indices[name].add(up[0])
             for reader, clause in found:
                 for at, (each, _) in enumerate(clause.patterns):
                     counted = _counts_down(name, at, clause, [x for _, x in found])
@@ -89,9 +94,15 @@ class TypedBuilder(Builder):
             ""
         }
         readers = (self.grammar(each, self.scope) for each in self.texts)
-        if taken and not any(defines(each, name, names) for each in readers):
+        if taken and not any(defines(each, name, names, self._numbers()) for each in readers):
             return "hypothesis"
         return super()._classify(line)
+
+    def _numbers(self) -> set[str]:
+        """The declared names that are real or whole numbers."""
+        readers = (self.grammar(line, self.scope) for line in self.declarations)
+        found = ((self._heads(each), each.next.text in each.sorts) for each in readers)
+        return {name for heads, typed in found if not typed for name, _ in heads}
 
     def _quantified(
         self, reader: Reader, known: Set[str] = frozenset()
@@ -101,7 +112,15 @@ class TypedBuilder(Builder):
             raise InputError(f"{again[0]} is declared twice")
         return found
 
+    def _clause(self, reader: Reader) -> Clause:
+        up, clause = self.rising.get(reader.resolved(reader.next.text)), clauses.clause(reader)
+        return backward.anchored(clause, up, self.variables) if up else clause
+
     def _recursion(self, name: str, parameters: tuple[str, ...], body: Expr) -> None:
+        if up := self.rising.get(name):
+            new = t.fresh_name(f"{name}_from_end", {*self.variables, *self.scope.functions})
+            call, body = backward.turned(name, new, (parameters, body), up[0], self.integers)
+            self.functions[name], name = (parameters, call), new
         body = apart(self._expanded(body), {*parameters, *self.variables})
         self.recursive[name], self.calls[name] = (parameters, body), self._call
         self.lowering.parameters.update(parameters)
@@ -156,12 +175,25 @@ class TypedBuilder(Builder):
     def lowered(self, node: Node) -> tuple[Node, Shape]:
         """A written term or formula in the logic's own terms, with its shape."""
         try:
-            found, shape = self._lowered(self._expanded(node))
+            found, shape = self._lowered(self._expanded(self._with_powers(node)))
         except ShapeError as error:
             raise self._explained(error, node) from None
         except RecursionError:
             raise InputError("recursive definitions call one another too deeply") from None
         return self._finished(found), shape
+
+    def _with_powers(self, node: Node) -> Node:
+        """Beside `gamma^T` in one formula, `P^T` is no transpose."""
+
+        def unmarked(part: Node) -> Node:
+            marked = isinstance(part, t.Apply) and part.name == "raised T"
+            return next(iter(t.children(part))) if marked else t.rebuild(part, unmarked)
+
+        powers = (x.args for x in t.walk(node) if isinstance(x, t.Op) and x.name == "^")
+        bases = ([*t.walk(x)] for x, y in powers if getattr(y, "name", "") == "raised T")
+        numbers = {t.Var(each) for each in self.variables.keys() - self.sorts.keys()}
+        plain = (all(isinstance(x, t.Op | t.Num) or x in numbers for x in each) for each in bases)
+        return unmarked(node) if any(plain) else node
 
     def _lowered(self, node: Node) -> tuple[Node, Shape]:
         if isinstance(node, Formula):

@@ -1,7 +1,7 @@
 """Whether an equation defines a name or is a hypothesis. Where it may be either, it is refused."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
 from lzproofs.errors import InputError
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 ADVICE = "ambiguous: define {} with :=, or assume this with == and the language's own forms"
 
 
-def defines(reader: Reader, form: str, names: Iterable[str]) -> bool:
+def defines(reader: Reader, form: str, names: Iterable[str], numbers: Container[str]) -> bool:
     """Whether this line gives a form's name a meaning of its own. `names` have meanings already."""
     sign = reader.find("==", ":=")
     if not reader.accept(form) or reader.tokens[sign].kind == "end":
@@ -27,14 +27,24 @@ def defines(reader: Reader, form: str, names: Iterable[str]) -> bool:
     if sign == 1 or equation_sign(reader) != "=":
         return sign == 1 or equation_sign(reader) == ":="
     try:
-        parameters = [each for each, _ in clauses.patterns(reader) if each]
+        arguments = [each for each, _ in clauses.patterns(reader)]
     except InputError:
         return False
-    used = _among(parameters, names)
+    used = _among(parameters := [*filter(None, arguments)], names)
     if reader.position == sign and any(each.text in used for each in reader.tokens[sign:]):
+        if not _may_take(form, [each in numbers for each in arguments]):
+            return True
         raise reader.error(f"ambiguous: define {form} with :=, and assume with ==")
     constant = not parameters and form in ("ones", "zeros", "eye", "unit")
     return reader.position == sign and not (used or constant)
+
+
+def _may_take(form: str, numbers: list[bool]) -> bool:
+    """The form cannot be meant in `bellman(v) = ...`, nor in `KL(a, b) = ...` for numbers."""
+    rows = [(forms.written(x)[1], forms.read(x).shapes) for x in forms.heads().get(form, ())]
+    return not rows or any(
+        len(written) == len(numbers) and not (numbers[0] and shapes[0]) for written, shapes in rows
+    )
 
 
 def check_definitions(builder: "TypedBuilder", formulas: Iterable[t.Formula]) -> None:
@@ -46,7 +56,7 @@ def check_definitions(builder: "TypedBuilder", formulas: Iterable[t.Formula]) ->
         name, free = head.name, t.free_variables(body)
         for reader in (builder.grammar(line, builder.scope) for line in builder.equations[name]):
             sign, _, patterns = equation_sign(reader), reader.name(), clauses.patterns(reader)
-            moment = name in ("E", "Var", "Cov")
+            moment = name in ("E", "Var", "Cov") and builder.implicit  # Some terms are random.
             pairs = zip(patterns, head.args, strict=True)
             idle = [x for (x, _), y in pairs if x and (moment or not t.free_variables(y) & free)]
             glued = name[1:].endswith(tuple(filter(str.isupper, {*builder.sorts} - free)))  # EX

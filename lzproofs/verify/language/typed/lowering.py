@@ -190,7 +190,13 @@ class Lowering:
             check(plain or max(ranks) < 2, "matrix function", node)
             return self.mapped(lambda *args: type(node)(name, args), operands, node)
         if name == "*" and ranks[0] == 2 and self.guards:
-            check(getattr(node.args[1], "name", "") != "entry", "reach of an index", node)
+            array = node.args[1]
+            while isinstance(array, t.Apply) and array.name == "entry":
+                array = array.args[0]
+            key = getattr(array, "name", "") + "()" * isinstance(array, t.Call)
+            known = context.shapes.get(key) if isinstance(array, t.Var | t.Call) else None
+            apart = known and known[0] != operands[0][1][1]  # There is no product to index.
+            check(array is node.args[1] or apart, "reach of an index", node)
         if name == "^" and ranks == [2, 0]:
             check(getattr(node.args[1], "name", "") != "raised T", "raised T", node)
             power, count = operands[1][0], constant_value(operands[1][0]) or 0

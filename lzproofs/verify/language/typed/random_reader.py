@@ -5,10 +5,13 @@ As it is written, `E[f | Y]` is `Apply("E", (f, Y))`, and a random variable has 
 
 from collections.abc import Set
 from copy import copy
+from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 from lzproofs.verify.language import clauses
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.grammar import Names
 from lzproofs.verify.language.tokens import Token
 from lzproofs.verify.language.tree import Expr, Formula, Node
 from lzproofs.verify.language.typed import chance
@@ -17,11 +20,19 @@ from lzproofs.verify.language.typed.forms import holds
 from lzproofs.verify.language.typed.reader import TypedReader
 
 MOMENTS = {"E": 1, "Var": 1, "Pr": 1, "Cov": 2}  # with their arguments before the bar
+BLACKBOARD = {"𝔼": "E", "mathbb{E}": "E", "ℙ": "Pr", "mathbb{P}": "Pr"}
 LAWS = ("filtration", "conditioning")  # the types whose values are conditional laws
 IN_ROWS = ("surely", "known", "outcome", "splits", "finite", "law", "at", "under")
 
 
 class ChanceReader(TypedReader):
+    def __init__(self, line: str, scope: Names) -> None:
+        super().__init__(line, scope)
+        for at, (token, after) in enumerate(pairwise(self.tokens)):
+            own = {token.text, plain := BLACKBOARD.get(token.text, "")}
+            if plain and after.text == "[" and own.isdisjoint({*self.variables, *self.functions}):
+                self.tokens[at] = replace(token, text=plain)
+
     @property
     def sorts(self) -> Set[str]:  # type: ignore[override]
         return {*super().sorts, "random", "stopping", *LAWS[: 1 + self.in_rows]}
@@ -110,7 +121,11 @@ class ChanceReader(TypedReader):
             self.position += bool(bare)
             members.append(t.Apply("terms", (t.Var(name),)) if bare else self.expression())
         self.expect(")")
-        return variables, ranges, holds(word, *members)
+        facts = [holds(word, *members)]
+        while not variables and self.separator():
+            again = self.next.text in {"independent", "iid"} - {*self.variables, *self.functions}
+            facts.append(self.independence()[2] if again else self.condition())
+        return variables, ranges, t.all_of(facts)
 
 
 def event_of(item: Expr) -> Formula | None:

@@ -60,7 +60,7 @@ class ChanceBuilder(TypedBuilder):
         return True
 
     def _classify(self, line: str) -> str:
-        first, second, *_ = (*(each.text for each in Reader(line, Names()).tokens), "")
+        first, second, *_ = (*(each.text for each in self.grammar(line, Names()).tokens), "")
         moment = first in MOMENTS and second == "["
         special = not self.guards and first in IN_ROWS
         return "hypothesis" if moment or special else super()._classify(line)
