@@ -106,6 +106,10 @@ class Result:
     axioms: tuple[str, ...] = ()  # those that the certificate uses
     uncertified: str = ""  # why a verdict on a formula has no certificate
     reused: bool = False  # whether a stored certificate took the place of a search
+    answers: tuple[tuple[str, str], ...] = ()  # to a further question, as (heading, line) pairs
+    table: tuple[dict[str, Any], ...] = ()  # the rows of such an answer
+    related: "tuple[Result, ...]" = ()  # on the further formulas that it rests on
+    asked: tuple[str, tuple[str, ...]] | None = None  # the formula's own text, for a plot
     sketch: Any = field(default=None, compare=False)  # see `formula.certifying`
 
     def __getstate__(self) -> dict[str, Any]:
@@ -121,6 +125,9 @@ class Result:
             "verdict": self.verdict.value,
             "certificate": None,
             "sketch": None,
+            "asked": None,
+            "answers": dict(self.answers),
+            "related": [each.to_json() for each in self.related],
             "certified": bool(self.certificate),
             "sides": list(self.sides or ()),
             "evidence": self.evidence and asdict(self.evidence),
@@ -144,7 +151,10 @@ class Result:
             told = {part.reason for part in self.parts}
             return [(heading, line) for heading, line in lines if line and line not in told]
         short, tables = tabulated(self.counterexample or {})
+        details = {} if self.answers else self.details
         lines = [
+            *self.answers,
+            ("table", "as follows" * bool(self.table)),
             ("reason", self.reason),
             ("counterexample", assignments(short) or "as follows" * bool(tables)),
             ("sides", "left {}, right {}".format(*self.sides) if self.sides else ""),
@@ -152,7 +162,7 @@ class Result:
             ("open subgoal", self.subgoal),
             ("no certificate", self.uncertified),
             ("certificate", self._certificate_line() if self.certificate else ""),
-            *((name.replace("_", " "), plain(value)) for name, value in self.details.items()),
+            *((name.replace("_", " "), plain(value)) for name, value in details.items()),
             *(("repair", f"{repair.text} ({repair.verdict})") for repair in self.repairs),
         ]
         return [(heading, line) for heading, line in lines if line]
@@ -191,7 +201,8 @@ class Result:
         return list(dict.fromkeys([*own, *(x for part in self.parts for x in part.queries())]))
 
     def _tables(self, heading: str) -> list[Table]:
-        return tabulated(self.counterexample or {})[1] if heading == "counterexample" else []
+        values = {"counterexample": self.counterexample, "table": {"": list(self.table)}}
+        return tabulated(values.get(heading) or {})[1]
 
     def __repr__(self) -> str:
         lines = [f"{self.label}: {self.verdict}" if self.label else str(self.verdict)]

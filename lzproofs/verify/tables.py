@@ -28,7 +28,7 @@ class Table:
         justify = str.ljust if self.headings else str.rjust
         lines = ["  ".join(map(justify, row, widths)) for row in rows]
         if self.headings:
-            return [f"{self.name}:", *(f"  {line.rstrip()}" for line in lines)]
+            return [f"{self.name}:"] * bool(self.name) + [f"  {x.rstrip()}" for x in lines]
         lead = f"{self.name} = "
         return [f"{' ' * len(lead) if k else lead}[ {line} ]" for k, line in enumerate(lines)]
 
@@ -46,7 +46,7 @@ class Table:
         return (
             '<div style="display: inline-flex; align-items: center; gap: 0.5em; max-width: 100%; '
             f'overflow-x: auto; margin: 0.4em 1.5em 0.4em 0"><code style="white-space: nowrap">'
-            f"{escape(self.name)}{':' if self.headings else ' ='}</code>"
+            f"{escape(self.name)}{':' * bool(self.name) if self.headings else ' ='}</code>"
             f'<table style="{frame}"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
         )
 

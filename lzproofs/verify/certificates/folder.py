@@ -50,7 +50,7 @@ def formulas(result: Result) -> Iterator[Result]:
     """The results on formulas within a claim's result, in order."""
     if result.certificate or result.uncertified:
         yield result
-    for part in result.parts:
+    for part in (*result.parts, *result.related):
         yield from formulas(part)
 
 

@@ -1,4 +1,4 @@
-"""The best value of a constant in a claim.
+"""The value of a constant at which a claim starts to hold, for a repair.
 
 At one point, bisection finds the constant at which the claim starts to hold. We move to the point
 that is worst for that constant and repeat (Dinkelbach's method), and then guess an exact value.
@@ -12,19 +12,17 @@ from math import ceil, floor
 from flint import fmpq
 
 from lzproofs.errors import InputError, unknown_name
-from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled, enclose
+from lzproofs.verify.evaluation import Evaluator, Point, Undefined, Unsettled
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.confirming import confirmed
-from lzproofs.verify.formula.pointwise import decide_pointwise
 from lzproofs.verify.formula.typed import is_typed
 from lzproofs.verify.kernel.balls.numbers import fraction, rational
-from lzproofs.verify.language import Statement, parse, to_text
+from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import closed_forms, rounded
 from lzproofs.verify.refuters.probe import Probe
-from lzproofs.verify.result import Result, Verdict
+from lzproofs.verify.result import Result
 
 ROUNDS = 8
 BISECTIONS = 44
@@ -78,10 +76,10 @@ def threshold(statement: Statement, name: str, start: Point, clock: Clock) -> Th
     point: Point = {other: x for other, x in start.items() if other != name}
     failing, found = start[name], None
     for turn in range(ROUNDS):
-        edge = _edge(probe, name, point, failing, None if found is None else found.rising)
-        if edge is None:
+        ends = edge(probe, name, point, failing, None if found is None else found.rising)
+        if ends is None:
             return None
-        failing, holding = edge
+        failing, holding = ends
         settled = found and abs(fraction(failing) - found.failing) <= abs(found.failing) / 10**11
         found = Threshold(fraction(failing), point, holding > failing)
         if settled or not clock.left:
@@ -99,7 +97,7 @@ def threshold(statement: Statement, name: str, start: Point, clock: Clock) -> Th
     return found
 
 
-def _edge(
+def edge(
     probe: Probe, name: str, point: Point, failing: fmpq, rising: bool | None
 ) -> tuple[fmpq, fmpq] | None:
     """Two close values of the constant: the claim fails here with the first, but not the second."""
@@ -133,48 +131,13 @@ def best_constant(statement: Statement, name: str, seconds: float = 10.0) -> Res
 
     `details["best_constant"]` gives that value, and a nearby one at which the claim is refuted.
     """
-    names = [variable.name for variable in statement.variables]
-    if name not in names:
+    from lzproofs.verify.exploring.best import best_value  # It decides claims in its turn.
+    from lzproofs.verify.exploring.claim_text import ClaimText
+
+    if name not in (names := [variable.name for variable in statement.variables]):
         raise unknown_name("constant", name, names)
-    if is_typed(statement):
-        raise InputError("a best constant is found only in a claim about numbers; give it a value")
-    if statement.limit or statement.sequences or name in statement.integers:
-        raise InputError(
-            "a best constant must be real, in a claim with no limit or unknown sequence"
-        )
-    clock, search = Clock(seconds), PointSearch(statement)
-    finding = search.run(clock.share(0.1), rounds=2)
-    if finding is None:
-        return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim fails")
-    finding = search.simplest(finding, clock.share(0.05))
-    if finding.undefined:
-        return confirmed(statement, wording.undefined(finding), clock)
-    start = {**finding.point, name: search.space.rational(finding.point[name])}
-    if found := threshold(statement, name, start, clock.part(0.35)):
-        for guess in found.guesses():
-            valued = with_value(statement, name, guess)
-            claim, where = wording.as_text(valued)
-            fixed = replace(parse(claim, where), hints=valued.hints)  # as `recheck` will read it
-            result = decide_pointwise(fixed, Clock(clock.left * 0.6)).result
-            if result.verdict.holds and (result := confirmed(fixed, result, clock)).verdict.holds:
-                if result.certificate:
-                    result.certificate.update(claim=claim, where=list(where))
-                return _written_up(result, name, guess, found)
-    return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim holds")
-
-
-def _written_up(result: Result, name: str, value: t.Expr, found: Threshold) -> Result:
-    gap = abs(enclose(value - found.failing, {}))
-    side = "below" if found.rising else "above"
-    reason = (
-        f"{result.verdict} with {name} = {to_text(value)}, and refuted {float(gap):.1e} {side} "
-        "that; the values in between are not decided"
-    )
-    details = {
-        "name": name,
-        "value": to_text(value),
-        "verdict": result.verdict.value,
-        "refuted_with": str(found.failing),
-        "refuted_at": wording.written(found.point),
-    }
-    return replace(result, reason=reason, details={"best_constant": details})
+    if is_typed(statement) or statement.sequences:
+        raise InputError("for a claim that is not about numbers, use conjecture(..., best=NAME)")
+    claim, where = wording.as_text(statement)
+    hints = (f"{x.kind}: {to_text(x.content)}" for x in statement.hints if x.kind != "use")
+    return best_value(ClaimText(claim, (*where, *hints)), name, seconds)

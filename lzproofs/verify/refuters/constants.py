@@ -24,6 +24,8 @@ FORMS: list[tuple[Callable[[Fraction], t.Expr], Callable[[float], float]]] = [
     (lambda r: _plus(t.op("sqrt", 5) / 2, r), lambda x: x - math.sqrt(5) / 2),
     (lambda r: t.op("sqrt", _times(r, t.PI)), lambda x: x * x / math.pi),
     (lambda r: t.Num(r) ** Fraction(1, 3), lambda x: x**3),
+    (lambda r: t.op("exp", _times(r, t.E)), lambda x: math.log(x) / math.e),
+    (lambda r: r - 1 / t.E, lambda x: x + 1 / math.e),
 ]
 
 
@@ -57,3 +59,39 @@ def rounded(x: Fraction, digits: int, direction: Callable[[Fraction], int] = rou
     exponent = math.floor(math.log10(abs(x.numerator)) - math.log10(x.denominator))
     unit = Fraction(10) ** (exponent + 1 - digits)
     return direction(x / unit) * unit
+
+
+def simplest_fraction(low: Fraction, high: Fraction) -> Fraction:
+    """The one with the least denominator in [low, high]."""
+    if high < 0:
+        return -simplest_fraction(-high, -low)
+    if (whole := max(math.ceil(low), 0)) <= high:
+        return Fraction(whole)
+    return whole - 1 + 1 / simplest_fraction(1 / (high - whole + 1), 1 / (low - whole + 1))
+
+
+def exact_between(a: float, b: float) -> t.Expr | None:
+    """The simplest constant in the interval, if it is too simple to lie there by chance."""
+    low, high = sorted((a, b))
+    if low <= 0 <= high:
+        return t.expression(0)
+    if high < 0:
+        found = exact_between(-high, -low)
+        return found and (t.Num(-found.value) if isinstance(found, t.Num) else -found)
+    if not 1e-12 < low < 1e12:
+        return None
+    ranked = []
+    for rank, (form, needed) in enumerate([(t.Num, lambda x: x), *FORMS]):
+        r = simplest_fraction(*sorted(Fraction(needed(x)) for x in (low, high)))
+        cost = math.log(max(abs(r.numerator), 1) * r.denominator) + 1.3 * min(rank, 2) + rank / 20
+        tall = rank and max(abs(r.numerator), r.denominator) > MAX_HEIGHT
+        ranked.append((math.inf if tall or not r else cost, rank, form, r))
+    cost, _, form, r = min(ranked, key=lambda each: each[:2])
+    return form(r) if cost < 0.58 * math.log(high / max(high - low, 1e-15 * high)) + 0.8 else None
+
+
+def exact_near(x: float, tolerance: float) -> list[t.Expr]:
+    """The constants that `exact_between` gives within this tolerance, the simplest first."""
+    reaches = (each * max(abs(x), 1) for each in (1e-3, 1e-5, 1e-8, 1e-12) if each <= tolerance)
+    found = (exact_between(x - reach, x + reach) for reach in reaches)
+    return [each for each in dict.fromkeys(found) if each is not None]

@@ -1,0 +1,185 @@
+"""That no better constant will do. It is a claim of its own: that the formula fails along a path.
+
+The path is guessed from the worst point. Each variable stays at an exact value, follows the
+constant, tends to a simple number, or grows without bound.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, product
+
+from lzproofs.errors import InputError
+from lzproofs.verify.evaluation import Undefined, Unsettled, enclose, holds_at
+from lzproofs.verify.exploring.claim_text import ClaimText
+from lzproofs.verify.exploring.extremes import Extreme
+from lzproofs.verify.formula.clock import Clock
+from lzproofs.verify.formula.constant import with_value
+from lzproofs.verify.formula.wording import as_text
+from lzproofs.verify.language import Limit, Statement, to_text
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.refuters.constants import exact_near, rounded
+from lzproofs.verify.refuters.space import as_trees
+from lzproofs.verify.result import Result, Verdict
+from lzproofs.verify.tables import assignments, plain
+
+FAR = t.Var("□")  # stands for the variable that tends to infinity
+HUGE, CLOSE = 10**6, 1e-3
+OPPOSITE = {"O": "omega", "o": "omega", "Omega": "o", "omega": "o"}
+MAX_PATHS, ATTEMPT_SECONDS = 200, 2.0
+
+Path = Mapping[str, t.Expr]
+
+
+def paths(found: Extreme, name: str, value: t.Expr) -> Iterator[Path]:
+    """Those that stay put come first."""
+    best = float(enclose(value, {}))
+    options = [
+        _courses(x, each in found.running, t.Var(name), value, best)
+        for each, x in as_trees(found.point).items()
+    ]
+    every = (dict(zip(found.point, x, strict=True)) for x in product(*options))
+    return iter(sorted(islice(every, MAX_PATHS), key=lambda x: sum(map(_moves, x.values()))))
+
+
+def _moves(term: t.Expr) -> bool:
+    return FAR.name in t.free_variables(term)
+
+
+def _courses(term: t.Expr, running: bool, name: t.Var, value: t.Expr, best: float) -> list[t.Expr]:
+    if not isinstance(term, t.Num):
+        return [term]
+    if running or abs(x := term.value) > HUGE:
+        return [each if term.value > 0 else -each for each in (FAR, FAR**2)]
+    found: list[t.Expr] = []
+    if abs(x - Fraction(best)) < 1e-7 * (1 + abs(best)):
+        found += [name, (name + value) / 2]
+    for near in exact_near(float(x), CLOSE)[:2]:
+        found.append(near)
+        gap = float(enclose(term - near, {}))
+        sides = () if not isinstance(near, t.Num) else (1, -1) if gap >= 0 else (-1, 1)
+        found += [_shifted(near, side) for side in sides]
+    return found or [t.Num(rounded(x, 3))]
+
+
+def _shifted(term: t.Expr, side: int) -> t.Expr:
+    return side / FAR if term == t.expression(0) else t.op("+" if side > 0 else "-", term, 1 / FAR)
+
+
+def proof_of_sharpness(
+    statement: Statement,
+    name: str,
+    value: t.Expr,
+    rising: bool,
+    candidates: Iterable[Path],
+    clock: Clock,
+) -> Result | None:
+    """`value` may mention variables that the paths leave free. The label says what is proved."""
+    worse = beyond(name, value, rising)
+    step = t.op("abs", value) / 100 if value != t.expression(0) else t.expression(1) / 100
+    near = beyond(name, value - step if rising else value + step, not rising)
+    for path in candidates:
+        failing = _along(statement, name, path)
+        if not clock.left or not _may_fail(failing, name, value, rising):
+            continue
+        for facts, reach in (((worse,), "every"), ((worse, near), "every nearby")):
+            narrowed = replace(failing, hypotheses=(*failing.hypotheses, *facts))
+            with suppress(InputError):
+                result = ClaimText(*as_text(narrowed)).decided(clock.part(0.5, ATTEMPT_SECONDS))
+                if result.verdict == Verdict.PROVED:
+                    label = f"it fails for {reach} {_range(worse)}{_told(path, failing.limit)}"
+                    return replace(result, label=label)
+                if not result.verdict.fails:
+                    break
+    return None
+
+
+def _along(statement: Statement, name: str, path: Path) -> Statement:
+    """The claim that the hypotheses hold along the path, and the formula does not."""
+    moving = [each for each, term in path.items() if _moves(term)]
+    taken = {each.name for each in statement.variables}
+    far = next((x for x in moving if path[x] == FAR), None) or t.fresh_name("s", taken)
+    whole = not statement.integers.isdisjoint(moving)
+    chosen = [x for x in statement.hypotheses if t.free_variables(x) & path.keys()]
+    claim = t.all_of([*chosen, t.negate(statement.claim)])
+    kept = tuple(each for each in statement.hypotheses if each not in chosen)
+    found = replace(statement, claim=claim, hypotheses=kept, hints=(), written=None)
+    for each, term in path.items():
+        found = with_value(found, each, term)
+    parts = (each for each in t.conjuncts(found.claim) if not _is_evident(each))
+    found = with_value(replace(found, claim=t.all_of(parts)), FAR.name, t.Var(far))
+    if not moving:
+        return found
+    variables = (*found.variables, t.Variable(far, whole))
+    return replace(found, variables=variables, limit=Limit(far, t.INFINITY, declared=True))
+
+
+def _is_evident(formula: t.Formula) -> bool:
+    with suppress(Undefined, Unsettled):
+        constant = not any(isinstance(x, t.Var | t.Call) for x in t.walk(formula))
+        return constant and bool(holds_at(formula, {}))
+    return False
+
+
+def _may_fail(failing: Statement, name: str, value: t.Expr, rising: bool) -> bool:
+    """A test at one value, which spares the provers a path that is plainly wrong."""
+    long = failing.definitions or any(isinstance(x, t.Big) for x in t.walk(failing.claim))
+    if t.free_variables(value) or (failing.limit and long):
+        return True
+    gap = Fraction(1, 1000 if failing.limit else 10**12)
+    point = {name: value - gap if rising else value + gap}
+    point |= {failing.limit.variable: t.expression(10) ** 3000} if failing.limit else {}
+    try:
+        return holds_at(failing.claim, point, failing.definitions) is not False
+    except Undefined:
+        return False
+
+
+def _told(path: Path, limit: Limit | None) -> str:
+    far = {FAR.name: t.Var(limit.variable)} if limit else {}
+    terms = {name: t.substitute(term, far) for name, term in path.items()}
+    at = ", ".join(f"{x} = {exactly(term)}" for x, term in terms.items() if term != t.Var(x))
+    return f", at {at}" * bool(at) + (f", as {limit.variable} -> oo" if limit else "")
+
+
+def exactly(value: t.Expr) -> str:
+    """A fraction is written as one."""
+    return str(value.value) if isinstance(value, t.Num) else to_text(value)
+
+
+def beyond(name: str, value: t.Expr, rising: bool) -> t.Compare:
+    """That the constant is better than the value."""
+    return t.compare(t.Var(name), "<" if rising else ">", value)
+
+
+def _range(worse: t.Compare) -> str:
+    return f"{to_text(worse.left)} {worse.relation} {exactly(worse.right)}"
+
+
+def of_order(text: ClaimText, worse: t.Compare, clock: Clock) -> Result | None:
+    """For a claim about a limit: with any better constant, the opposite order holds."""
+    claim = text.statement.written or text.statement.claim
+    if not (isinstance(claim, t.Order) and claim.kind in OPPOSITE):
+        return None
+    opposite = ClaimText(to_text(replace(claim, kind=OPPOSITE[claim.kind])), text.where)
+    result = opposite.assuming(worse).decided(clock)
+    label = f"for every {_range(worse)}, {opposite.claim}"
+    return replace(result, label=label) if result.verdict == Verdict.PROVED else None
+
+
+def at_arrays(text: ClaimText, worse: t.Compare, point: dict, clock: Clock) -> Result | None:
+    """For a claim about arrays: one counterexample serves for every better constant."""
+    statement, name = text.statement, to_text(worse.left)
+    others = {each.name for each in statement.variables} - {name}
+    mixed = (x for x in map(t.free_variables, statement.hypotheses) if name in x and x & others)
+    if statement.sequences or others - point.keys() or any(mixed):
+        return None
+    with suppress(InputError):
+        for each in sorted(others, key=lambda x: not isinstance(point[x], list)):
+            text = text.fixing(each, plain(point[each]))
+        denied = ClaimText(f"not ({text.claim})", text.where).assuming(worse)
+        if (result := denied.decided(clock.part(1, ATTEMPT_SECONDS))).verdict == Verdict.PROVED:
+            at = assignments({x: value for x, value in point.items() if x in others})
+            return replace(result, label=f"it fails for every {_range(worse)}, at {at}")
+    return None
