@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from lzproofs.errors import InputError
 from lzproofs.forecasting.results import ERROR_COLUMN, ForecastCurve
-from lzproofs.report import style
+from lzproofs import style
 
 Data = dict[str, Any]
 Rate = Callable[[Any], Any]  # of ln T: the rate, over T

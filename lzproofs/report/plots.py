@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from lzproofs.report import style
+from lzproofs import style
 
 Data = dict[str, Any]
 

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from lzproofs.errors import InputError
 from lzproofs.files.output import spreadsheet_text
-from lzproofs.report import style
+from lzproofs import style
 from lzproofs.simulation.batch import own_measures
 from lzproofs.simulation.results import MEASURES, Checkpoint
 from lzproofs.simulation.runs import Progress
