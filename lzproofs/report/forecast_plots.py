@@ -10,9 +10,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
+from lzproofs import style
 from lzproofs.errors import InputError
 from lzproofs.forecasting.results import ERROR_COLUMN, ForecastCurve
-from lzproofs import style
 
 Data = dict[str, Any]
 Rate = Callable[[Any], Any]  # of ln T: the rate, over T

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
+from lzproofs import style
 from lzproofs.errors import InputError
 from lzproofs.files.output import spreadsheet_text
-from lzproofs import style
 from lzproofs.simulation.batch import own_measures
 from lzproofs.simulation.results import MEASURES, Checkpoint
 from lzproofs.simulation.runs import Progress

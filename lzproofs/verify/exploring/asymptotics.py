@@ -124,12 +124,21 @@ def _measured(read: Statement, term: t.Expr) -> Iterator[Guess]:
         return
 
     def misfit(powers: tuple[Fraction, Fraction]) -> float:
-        left = [y - powers[0] * log(n) - powers[1] * log(log(n)) for n, y in zip(places, logs, strict=True)]
+        left = [
+            y - powers[0] * log(n) - powers[1] * log(log(n))
+            for n, y in zip(places, logs, strict=True)
+        ]
         return max(left) - min(left) + 0.02 * bool(powers[1]) + 0.003 * powers[0].denominator
 
     if misfit(best := min(product(POWERS, LOG_POWERS), key=misfit)) < 0.1:
-        factors = [y if k == 1 else y**k for y, k in zip((x, t.op("log", x)), best, strict=True) if k]
-        yield None, "Theta", factors[0] * factors[1] if factors[1:] else [*factors, t.expression(1)][0]
+        factors = [
+            y if k == 1 else y**k for y, k in zip((x, t.op("log", x)), best, strict=True) if k
+        ]
+        yield (
+            None,
+            "Theta",
+            factors[0] * factors[1] if factors[1:] else [*factors, t.expression(1)][0],
+        )
 
 
 def _ball(evaluator: Evaluator, term: t.Expr, name: str, value: int) -> arb:

@@ -23,7 +23,9 @@ ROWS, FORMULAS = 6, 2
 SLACKS = (1e-9, 1e-4, 3e-3)
 
 
-def best_function(text: ClaimText, name: str, parameter: str, seconds: float, report: Report) -> Result:
+def best_function(
+    text: ClaimText, name: str, parameter: str, seconds: float, report: Report
+) -> Result:
     clock, rows = Clock(seconds * USABLE), dict[Fraction, Estimate]()
     values, last = _values(text, parameter), None
     searching = clock.part(0.5 if text.is_pointwise else 0.62)
@@ -65,7 +67,9 @@ def _values(text: ClaimText, parameter: str) -> list[Fraction]:
 
 
 def _shown(found: Estimate) -> str:
-    return f"≈ {float(found.failing):.5g}" if found.exact is None else sharpness.exactly(found.exact)
+    return (
+        f"≈ {float(found.failing):.5g}" if found.exact is None else sharpness.exactly(found.exact)
+    )
 
 
 def _formulas(parameter: str, rows: dict[Fraction, Estimate]) -> Iterator[t.Expr]:

@@ -67,7 +67,12 @@ def _complexity(choice: tuple) -> float:
 
 def _ratios(us: list[float], vs: list[float], m: int, n: int) -> Iterator[tuple[list, list]]:
     """Whole coefficients, lowest degree first, for which P(u) − v·Q(u) is nearly 0."""
-    rows = np.array([[u**k for k in range(m + 1)] + [-v * u**k for k in range(n + 1)] for u, v in zip(us, vs, strict=True)])
+    rows = np.array(
+        [
+            [u**k for k in range(m + 1)] + [-v * u**k for k in range(n + 1)]
+            for u, v in zip(us, vs, strict=True)
+        ]
+    )
     if not np.isfinite(rows).all():
         return
     null = np.linalg.svd(rows / np.abs(rows).max(axis=1, keepdims=True))[2][-1]
@@ -92,9 +97,14 @@ def _polynomial(coefficients: list[int], u: t.Expr) -> t.Expr:
     return reduce(lambda total, each: total - each, negative, first)
 
 
-def _meets(term: t.Expr, name: str, xs: Sequence[Fraction], ys: Sequence[float], slack: float) -> bool:
+def _meets(
+    term: t.Expr, name: str, xs: Sequence[Fraction], ys: Sequence[float], slack: float
+) -> bool:
     try:
         values = (float(enclose(term, {name: t.Num(each)})) for each in xs)
-        return all(math.isclose(a, b, rel_tol=slack, abs_tol=1e-12) for a, b in zip(values, ys, strict=True))
+        return all(
+            math.isclose(a, b, rel_tol=slack, abs_tol=1e-12)
+            for a, b in zip(values, ys, strict=True)
+        )
     except (Undefined, Unsettled):
         return False

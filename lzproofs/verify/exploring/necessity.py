@@ -42,7 +42,9 @@ def needed_hypotheses(text: ClaimText, seconds: float, report: Report) -> Result
         return replace(whole, answers=(("hypotheses", "not examined, as the claim is not proved"),))
     apart, found = _apart(text), dict[str, Result]()
     for quick in (True, False):
-        waiting = [x for x in apart.hypotheses if x not in found or found[x].verdict not in FINDINGS]
+        waiting = [
+            x for x in apart.hypotheses if x not in found or found[x].verdict not in FINDINGS
+        ]
         for done, each in enumerate(waiting):
             share = clock.left / (len(waiting) - done + 1)
             budget = Clock(min(share, QUICK_SECONDS + whole.seconds) if quick else share)
@@ -108,7 +110,9 @@ def _apart(text: ClaimText) -> _Apart:
 def _declared(found: Declaration) -> tuple[str, list[str]]:
     """The plainest type, and what else the line says."""
     word, _, sizes = found.kind.partition("(")
-    plain = {"distribution": f"vector({sizes}"} | dict.fromkeys(SQUARE, f"matrix({sizes[:-1]}, {sizes}")
+    plain = {"distribution": f"vector({sizes}"} | dict.fromkeys(
+        SQUARE, f"matrix({sizes[:-1]}, {sizes}"
+    )
     said = []
     for head in found.heads:
         indices = head.partition("(")[2].rstrip(")")
@@ -126,7 +130,10 @@ def _bounds(head: str, bounds: str) -> Iterator[str]:
     depths = [interval.count("(", 1, k) - interval.count(")", 1, k) for k in range(len(interval))]
     comma = next(k for k, each in enumerate(interval) if each == "," and not depths[k])
     low, high = interval[1:comma].strip(), interval[comma + 1 : -1].strip()
-    for end, relation in ((low, ">=" if interval[0] == "[" else ">"), (high, "<=" if interval[-1] == "]" else "<")):
+    for end, relation in (
+        (low, ">=" if interval[0] == "[" else ">"),
+        (high, "<=" if interval[-1] == "]" else "<"),
+    ):
         if end.lstrip("+-−") not in ("oo", "inf", "∞"):
             yield f"{head} {relation} {end}"
 

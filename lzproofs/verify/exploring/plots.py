@@ -23,7 +23,9 @@ def draw(text: ClaimText, result: Result, path: Path) -> None:
     written = text.statement.written or text.statement.claim
     orders = any(isinstance(each, t.Order) for each in t.walk(written))
     shown = landscape.comparison if orders or not isinstance(written, t.Compare) else written
-    sides = [style.plain(shorten(to_text(x), 60, placeholder="…")) for x in (shown.left, shown.right)]
+    sides = [
+        style.plain(shorten(to_text(x), 60, placeholder="…")) for x in (shown.left, shown.right)
+    ]
     plane = len(landscape.names) == 2 and not landscape.limit
     with style.figure(path, width=9 if plane else 7.5, height=4.6 if plane else 3.4) as drawing:
         drawing.suptitle(style.plain(fill(f"{text.claim}: {result.verdict}", 110)), fontsize=10)
@@ -37,15 +39,24 @@ def draw(text: ClaimText, result: Result, path: Path) -> None:
         else:
             first, second = drawing.subplots(1, 2)
             name = landscape.limit.variable if landscape.limit else landscape.names[0]
-            line = landscape.along(name) if landscape.limit or not landscape.names[1:] else landscape.tightest()
+            line = (
+                landscape.along(name)
+                if landscape.limit or not landscape.names[1:]
+                else landscape.tightest()
+            )
             _sides(first, line, sides, point, shaded=not orders)
             (_ratio if orders else _margin)(second, line)
         style.legend_below(drawing, first, 2 if max(map(len, sides)) > 22 else 4)
 
 
 def _sides(axes: Axes, line: Slice, names: list[str], point: str, shaded: bool = True) -> None:
-    for values, name, colour, dash in zip((line.left, line.right), names, (0, 2), "-:", strict=True):
-        look = {"marker": "o." [dash == ":"] if line.whole and len(line.x) < 50 else "", "linestyle": dash}
+    for values, name, colour, dash in zip(
+        (line.left, line.right), names, (0, 2), "-:", strict=True
+    ):
+        look = {
+            "marker": "o."[dash == ":"] if line.whole and len(line.x) < 50 else "",
+            "linestyle": dash,
+        }
         axes.plot(line.x, values, color=style.COLOURS[colour], label=name, **look)
     fixed = ", ".join(f"{name} = {x:.4g}" for name, x in line.fixed.items())
     axes.set_title(style.plain(fill("Both sides" + f", at {fixed}" * bool(fixed), 60)))
@@ -88,11 +99,20 @@ def _plane(drawing: Figure, axes: Axes, landscape: Landscape) -> None:
     known = margins[np.isfinite(margins)]
     low, high = min(known.min(initial=0), 0), max(np.quantile(known, 0.9) if known.size else 0, 0)
     norm = TwoSlopeNorm(0, low or -(high or 1), high or -low or 1)
-    mesh = axes.pcolormesh(xs, ys, margins, cmap="RdBu", norm=norm, shading="nearest", rasterized=True)
+    mesh = axes.pcolormesh(
+        xs, ys, margins, cmap="RdBu", norm=norm, shading="nearest", rasterized=True
+    )
     drawing.colorbar(mesh, ax=axes, extend="max").ax.set_ylim(low, norm.vmax)
     if low < 0 and min(margins.shape) > 1:
         axes.contour(xs, ys, np.ma.masked_invalid(margins), [0], colors="black", linewidths=0.8)
-    axes.plot(*map(landscape.anchor.get, landscape.names), "X", color=FAILS, markersize=9, markeredgecolor="white", clip_on=False)
+    axes.plot(
+        *map(landscape.anchor.get, landscape.names),
+        "X",
+        color=FAILS,
+        markersize=9,
+        markeredgecolor="white",
+        clip_on=False,
+    )
     axes.set(xlabel=style.plain(landscape.names[0]), ylabel=style.plain(landscape.names[1]))
     axes.set(facecolor="#dddddd", title="The margin: red where it fails, grey outside the domain")
     axes.grid(False)

@@ -59,7 +59,9 @@ class Landscape:
         self._sides = [evaluator.function(x) for x in (self.comparison.left, self.comparison.right)]
         self._inside = slack_function(t.all_of(statement.hypotheses), evaluator)
         self._margin = slack_function(statement.claim, evaluator)
-        self.names = [x.name for x in statement.variables if not self.search.space.is_forced(x.name)]
+        self.names = [
+            x.name for x in statement.variables if not self.search.space.is_forced(x.name)
+        ]
 
     def _anchor(self, counterexample: Mapping[str, object] | None) -> Place:
         search = self.search
@@ -67,7 +69,9 @@ class Landscape:
             with suppress(InputError, Undefined, Unsettled, KeyError):
                 terms = {x.name: f"{counterexample[x.name]} == 0" for x in self.statement.variables}
                 sides = {x: ClaimText(y, ()).statement.claim for x, y in terms.items()}
-                return {x: _number(search.space.rational(t.children(y)[0])) for x, y in sides.items()}
+                return {
+                    x: _number(search.space.rational(t.children(y)[0])) for x, y in sides.items()
+                }
         search.stop_at_failure, trials = False, []
         for point in islice(simple_points(search.space), 400):
             with suppress(Undefined):
@@ -77,7 +81,9 @@ class Landscape:
             search.run(SEARCH_SECONDS, rounds=1)
             trials = [search.worst] if search.worst else []
         if not trials:
-            raise InputError("there is nothing to plot: no point that meets the hypotheses was found")
+            raise InputError(
+                "there is nothing to plot: no point that meets the hypotheses was found"
+            )
         best = min(trials, key=lambda x: (round(x.slack.relative, 6), not all(x.point.values())))
         return {name: _number(search.space.rational(x)) for name, x in best.point.items()}
 
@@ -110,7 +116,10 @@ class Landscape:
         """Values of the variable round the anchor, within its own constant bounds."""
         if self.limit and name == self.limit.variable:
             return self._approach(count)
-        x, own = self.anchor[name], [h for h in self.statement.hypotheses if t.free_variables(h) == {name}]
+        x, own = (
+            self.anchor[name],
+            [h for h in self.statement.hypotheses if t.free_variables(h) == {name}],
+        )
         ends: list[float | None] = [None, None]
 
         def note(leeway: object, _: Point) -> fmpq:
@@ -131,14 +140,27 @@ class Landscape:
         if target in (t.INFINITY, -t.INFINITY):
             far = np.unique(far.round()) if self.limit.variable in self.statement.integers else far
             return far if target == t.INFINITY else -far
-        return _number(self.search.evaluator.value(target, _exact(self.anchor))) + (self.limit.side or 1) / far
+        return (
+            _number(self.search.evaluator.value(target, _exact(self.anchor)))
+            + (self.limit.side or 1) / far
+        )
 
     def along(self, name: str) -> Slice:
         xs = self.span(name)
         left, right, margin = np.array([self.values(self.anchor | {name: x}) for x in xs]).T
         fixed = {x: self.anchor[x] for x in self.names if x != name}
         mark = None if self.limit else self.anchor[name]
-        return Slice(name, xs, left, right, margin, mark, fixed, name in self.statement.integers, bool(self.limit))
+        return Slice(
+            name,
+            xs,
+            left,
+            right,
+            margin,
+            mark,
+            fixed,
+            name in self.statement.integers,
+            bool(self.limit),
+        )
 
     def margins(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """On a grid of the two variables."""
@@ -159,13 +181,17 @@ class Landscape:
         lines = [*map(self.along, self.names), *(self._towards(each, 21) for each in moves)]
         scores = list(map(_tightness, lines))
         best = int(np.argmin(scores))
-        return lines[best] if best < len(self.names) else self._towards(moves[best - len(self.names)])
+        return (
+            lines[best] if best < len(self.names) else self._towards(moves[best - len(self.names)])
+        )
 
     def _towards(self, move: Place, count: int = SAMPLES) -> Slice:
         steps = np.linspace(-1, 1, count)
         places = ({x: self.anchor[x] + s * step for x, step in move.items()} for s in steps)
         left, right, margin = np.array([self.values(self.anchor | each) for each in places]).T
-        told = ", ".join(f"{x} = {self.anchor[x]:.4g} {'+−'[y < 0]} {abs(y):.4g}·s" for x, y in move.items())
+        told = ", ".join(
+            f"{x} = {self.anchor[x]:.4g} {'+−'[y < 0]} {abs(y):.4g}·s" for x, y in move.items()
+        )
         fixed = {x: self.anchor[x] for x in self.names if x not in move}
         return Slice(f"s, where {told}", steps, left, right, margin, 0.0, fixed)
 
