@@ -24,6 +24,7 @@ _HOMES = {
     "conjecture": "verify",
     "recheck": "verify",
     "draft": "verify",
+    "asymptotics": "verify.exploring.questions",
     "lemmas": "verify.listing",
     "prove_lemmas": "verify.proving",
     "conjecture_on_runs": "studies.run_conjectures",

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from lzproofs.errors import InputError
 from lzproofs.files.output import replacing
 
 # Okabe and Ito's palette, without its pale yellow.
@@ -17,6 +18,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv<>PX"
 GREY = "#555555"
+FORMATS = (".png", ".pdf", ".svg")
 
 _STYLE: Any = {
     "font.size": 9,
@@ -36,6 +38,11 @@ _STYLE: Any = {
     "svg.hashsalt": "lzproofs",  # so that the same data gives the same file
 }
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def require_drawable(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"cannot draw {path}: its name must end in .png, .pdf or .svg")
 
 
 @contextmanager

@@ -20,6 +20,7 @@ COMMANDS = {
     "report": "Write the report: verdicts, the growth of U, and the agents.",
     "check": "Check the catalogue, or claim files and papers of your own.",
     "conjecture": "Prove or refute one claim.",
+    "asymptotics": "Find how fast an expression grows, with a proof.",
     "recheck": "Replay certificates, without searching.",
     "prove": "Prove a file of your own lemmas from their written proofs.",
     "lemmas": "List the library's lemmas and axioms.",

@@ -1,5 +1,6 @@
 """`lzproofs conjecture`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -28,6 +29,9 @@ def conjecture(
     ] = None,
     on: Literal["runs"] | None = None,
     best: str | None = None,
+    over: str | None = None,
+    needed: bool = False,
+    plot: Path | None = None,
     timeout: Timeout = None,
     latex: LatexFile = None,
     smtlib: SmtlibFolder = None,
@@ -45,7 +49,13 @@ def conjecture(
     on
         Test the claim on runs of Algorithm 1, in generated environments.
     best
-        Find the best value of this declared constant.
+        Find the best value of this declared constant, or under this name, of a `<~`.
+    over
+        With --best, find that value as a function of this variable.
+    needed
+        If it is proved, find which hypotheses are needed, and which can go.
+    plot
+        Draw both sides and the margin in this .png, .pdf or .svg file.
     """
     from lzproofs import verify
     from lzproofs.verify.exporting import require_replaceable
@@ -53,16 +63,32 @@ def conjecture(
 
     if latex:
         require_replaceable(latex)
-    if on and (best or certificates):
-        option = "--best" if best else "--certificates"
-        raise InputError(f"{option} is for formulas, and cannot be used with --on runs")
+    given = {
+        "best": best,
+        "over": over,
+        "needed": needed,
+        "plot": plot,
+        "certificates": certificates,
+    }
+    if on and (option := next((name for name, value in given.items() if value), None)):
+        raise InputError(f"--{option} is for formulas, and cannot be used with --on runs")
+    if plot:
+        from lzproofs.style import require_drawable
+
+        require_drawable(plot)
     if on:
         from lzproofs.studies.run_conjectures import conjecture_on_runs
 
         result = conjecture_on_runs(claim, where or [], timeout=timeout)
     else:
         result = verify.conjecture(
-            claim, where or [], timeout=timeout, best=best, certificates=certificates
+            claim,
+            where or [],
+            timeout=timeout,
+            best=best,
+            over=over,
+            needed=needed,
+            certificates=certificates,
         )
     if json:
         print_json({"claims": [{"id": ID, "claim": claim} | result.to_json()]})
@@ -71,4 +97,6 @@ def conjecture(
         if result.subgoal and result.verdict in ("supported", "unknown"):
             print(ADVICE)
     save_proofs({ID: result}, latex, smtlib)
+    if plot:
+        result.plot(plot)
     return status_of(result.verdict)

@@ -72,7 +72,8 @@ def forecast(
         print_json(found.to_json()) if json else _print_one(found)
         return
     if plot is not None:
-        from lzproofs.report.forecast_plots import plot_forecasts, require_drawable
+        from lzproofs.report.forecast_plots import plot_forecasts
+        from lzproofs.style import require_drawable
 
         require_drawable(plot)
     if csv is not None and plot is not None and csv.resolve() == plot.resolve():

@@ -11,13 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from lzproofs import style
-from lzproofs.errors import InputError
 from lzproofs.forecasting.results import ERROR_COLUMN, ForecastCurve
 
 Data = dict[str, Any]
 Rate = Callable[[Any], Any]  # of ln T: the rate, over T
 
-FORMATS = (".png", ".pdf", ".svg")
 TICKS = (1, 3, 10, 30, 100, 300)
 RATES: dict[str, Rate] = {
     "$T$ / ln $T$": lambda log: 1 / log,
@@ -33,14 +31,9 @@ BOUNDS = {
 }
 
 
-def require_drawable(path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"cannot draw {path}: its name must end in .png, .pdf or .svg")
-
-
 def plot_forecasts(curve: ForecastCurve, path: str | os.PathLike[str]) -> None:
     """Draw U and the regret, each against two rates, in a PNG, PDF or SVG file."""
-    require_drawable(Path(path))
+    style.require_drawable(Path(path))
     rows = curve.to_frame()
     with style.figure(Path(path), height=5) as figure:
         for axes, (value, rate) in zip(figure.subplots(2, 2).flat, PANELS, strict=True):

@@ -86,11 +86,15 @@ def conjecture(
     *,
     timeout: float | str | None = None,
     best: str | None = None,
+    over: str | None = None,
+    needed: bool = False,
     certificates: str | PathLike[str] | None = None,
 ) -> Result:
     """Prove or refute a formula. `where` holds declarations, hypotheses, definitions and hints.
 
-    With `best`, find the best value of the constant of that name.
+    With `best`, find the best value of the constant of that name, or of the claim's `<~`. With
+    `over` too, find it as a function of that variable. With `needed`, find which hypotheses can go.
     """
-    made = formula_claim("conjecture", claim, as_tuple(where), best=best)
+    question = {"best": best, "over": over, "needed": needed}
+    made = formula_claim("conjecture", claim, as_tuple(where), question=question)
     return check(made, timeout=timeout, certificates=certificates)[made.id]

@@ -127,7 +127,7 @@ class Findings(Mapping[str, Result]):
         cell = '<td style="text-align: left; vertical-align: top">'
         rows = "".join(
             f"<tr>{cell}{escape(id)}</td>{cell}{escape(self.claims[id].title)}</td>"
-            f"{cell}{result._repr_html_()}</td></tr>"
+            f"{cell}{result.html()}</td></tr>"
             for id, result in self.items()
         )
         return f"<table><caption>{self.summary()}</caption>{rows}</table>"

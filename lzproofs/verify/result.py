@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from html import escape
 from math import isfinite
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from lzproofs.verify.tables import Table, assignments, plain, tabulated
@@ -212,13 +214,25 @@ class Result:
         lines += [f"  {line}" for part in self.parts for line in repr(part).splitlines()]
         return "\n".join(lines)
 
+    def plot(self, path: "str | PathLike[str]") -> None:
+        """Draw a formula's two sides and its margin, as PNG, PDF or SVG by the file's suffix."""
+        from lzproofs.verify.exploring.plots import draw
+
+        draw(self, Path(path))
+
     def _repr_html_(self) -> str:
+        """In a notebook, a formula about numbers comes with its picture."""
+        from lzproofs.verify.exploring.plots import as_html
+
+        return self.html() + (as_html(self) if self.asked else "")
+
+    def html(self) -> str:
         label = f"{escape(self.label)}: " if self.label else ""
         items = []
         for heading, line in self.findings():
             tables = "".join(each.html() for each in self._tables(heading))
             items.append(escape(f"{heading}: {line}") + (tables and f"<div>{tables}</div>"))
-        items += [part._repr_html_() for part in self.parts]
+        items += [part.html() for part in self.parts]
         if self.steps:
             items.append(
                 f"<details><summary>proof</summary><pre>{escape(self.proof_text())}</pre></details>"

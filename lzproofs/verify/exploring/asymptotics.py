@@ -15,7 +15,7 @@ from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pipeline import USABLE
 from lzproofs.verify.kernel.growth import Expansion, Series, TooShort
 from lzproofs.verify.kernel.numerics import BITS
-from lzproofs.verify.kernel.ring import cancel
+from lzproofs.verify.kernel.ring import cancel, scaled
 from lzproofs.verify.kernel.theorems import Refused
 from lzproofs.verify.kernel.verdicts import meaning
 from lzproofs.verify.language import Limit, Statement, to_text
@@ -26,6 +26,7 @@ from lzproofs.verify.provers.orders.chosen_constants import Constants, Patience
 from lzproofs.verify.provers.orders.expansions import summed, written
 from lzproofs.verify.provers.orders.tail import Tail
 from lzproofs.verify.provers.solver.session import OutOfTime, Session
+from lzproofs.verify.provers.symbolic import algebra as al
 from lzproofs.verify.result import Result, Verdict
 
 Guess = tuple[t.Expr | None, str, t.Expr | None]
@@ -49,7 +50,7 @@ def expansion(expression: str, where: tuple[str, ...], terms: int, seconds: floa
             answers = (("expansion", f"{expression} = {answer}"),)
             proved = decided.verdict == Verdict.PROVED
             return replace(decided, answers=answers, details=details) if proved else decided
-        if not decided.verdict.fails and leading is None:
+        if not decided.verdict.fails and kind == "Theta":
             result = Result(Verdict.UNKNOWN, f"it may be {answer}, but that was not proved")
     return result
 
@@ -57,13 +58,13 @@ def expansion(expression: str, where: tuple[str, ...], terms: int, seconds: floa
 def _guesses(statement: Statement, terms: int, clock: Clock) -> Iterator[Guess]:
     read = settled(statement)
     assert read.limit and isinstance(read.claim, t.Order)
-    x, (forth, back) = read.limit.variable, _changes(read.limit)
+    limit, x, forth = read.limit, read.limit.variable, _far(read.limit)
     term, seen = t.substitute(read.claim.left, {x: forth}), set[Guess]()
     for count in range(terms, -1, -1):
         with suppress(Refused, OutOfTime), ctx.workprec(BITS):
             leading, kind, size = _expanded(statement, term, count, clock.part(0.25))
             for each in dict.fromkeys((kind, "O")):
-                guess = _turned(leading, x, back), each, _turned(size, x, back)
+                guess = leading and _near(leading, limit), each, size and _near(size, limit)
                 yield from {guess} - seen
                 seen.add(guess)
     if not seen and forth == t.Var(x) and len(read.variables) == 1:
@@ -71,22 +72,43 @@ def _guesses(statement: Statement, terms: int, clock: Clock) -> Iterator[Guess]:
     yield None, "O", t.expression(1)
 
 
-def _changes(limit: Limit) -> tuple[t.Expr, t.Expr]:
-    """The variable in terms of one that tends to +∞, and the other way round."""
-    x, side = t.Var(limit.variable), limit.side or 1
+def _far(limit: Limit) -> t.Expr:
+    """The variable, in terms of one of the same name that tends to +∞."""
+    x = t.Var(limit.variable)
     if limit.target in (t.INFINITY, -t.INFINITY):
-        return (x, x) if limit.target == t.INFINITY else (-x, -x)
-    gap = x if limit.target == t.expression(0) else x - limit.target
-    return limit.target + side / x, 1 / (gap if side > 0 else limit.target - x)
+        return x if limit.target == t.INFINITY else -x
+    return limit.target + (limit.side or 1) / x
 
 
-def _turned(term: t.Expr | None, name: str, back: t.Expr) -> t.Expr | None:
-    """In the user's variable. Where that changes it, each summand is tidied."""
-    if term is None or back == t.Var(name):
-        return term
+def _near(term: t.Expr, limit: Limit) -> t.Expr:
+    """The other way round. Near a finite target, each summand is written in the distance."""
+    name, x, target = limit.variable, t.Var(limit.variable), limit.target
+    if target in (t.INFINITY, -t.INFINITY):
+        return t.substitute(_with_powers(term), {name: _far(limit)})
     if isinstance(term, t.Op) and term.name in ("+", "-"):
-        return t.rebuild(term, lambda each: _turned(each, name, back))
-    return cancel(t.substitute(term, {name: back}))
+        return t.rebuild(term, lambda each: _near(each, limit))
+    above = x if target == t.expression(0) else x - target
+    distance = above if limit.side >= 0 else -x if above == x else target - x
+    return t.substitute(cancel(t.substitute(_with_powers(term), {name: 1 / x})), {name: distance})
+
+
+def _with_powers(term: t.Expr) -> t.Expr:
+    """exp(a·log u + b) as uᵃ·exp(b)."""
+    match term := t.rebuild(term, _with_powers):
+        case t.Op("exp", (exponent,)):
+            above, below, rest = list[t.Expr](), list[t.Expr](), list[t.Expr]()
+            for each in al.terms(exponent):
+                logs = [x for x in al.atoms(each) if isinstance(x, t.Op) and x.name == "log"]
+                if len(logs) != 1 or logs[0] in t.walk(power := cancel(each / logs[0])):
+                    rest.append(each)
+                elif isinstance(power, t.Num):
+                    (above if power.value > 0 else below).append(
+                        al.raised(logs[0].args[0], abs(power.value))
+                    )
+                else:
+                    above.append(logs[0].args[0] ** power)
+            return scaled(Fraction(1), above + [t.op("exp", al.total(rest))] * bool(rest), below)
+    return term
 
 
 def _expanded(statement: Statement, term: t.Expr, count: int, clock: Clock) -> Guess:

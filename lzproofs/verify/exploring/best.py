@@ -36,8 +36,7 @@ class Estimate:
     rising: bool  # whether a larger constant is the safer one
     exact: t.Expr | None
     extreme: Extreme | None = None  # for a claim about numbers
-    failure: Result | None = None  # for any other
-    whole: bool = False
+    whole: bool = False  # whether `failing` and `exact` are consecutive integers
 
     def guesses(self) -> Iterator[t.Expr]:
         """The exact value, if one was recognised, and then decimals on the safe side."""
@@ -67,8 +66,11 @@ def estimate(
     if not (ends := bracketed(text, name, clock)):
         return None
     rising, beyond = ends.holding > ends.failing, ends.holding + (ends.holding - ends.failing) * 2
-    exact = t.Num(ends.holding) if whole else exact_between(float(ends.failing), float(beyond))
-    return Estimate(ends.failing, rising, exact, failure=ends.failure, whole=whole)
+    if whole:
+        adjacent = abs(ends.holding - ends.failing) == 1
+        return Estimate(ends.failing, rising, t.Num(ends.holding), whole=adjacent)
+    exact = exact_between(float(ends.failing), float(beyond)) if ends.is_narrow() else None
+    return Estimate(ends.failing, rising, exact)
 
 
 def best_value(
@@ -86,9 +88,10 @@ def best_value(
         if result.verdict.holds or (result.verdict == Verdict.UNKNOWN and result.evidence):
             answer = _Answer(text, name, value, attained, found, result)
             report(answer.written_up(None, None))
-            failure = answer.nearby_failure(clock.part(0.1))
+            failure = answer.nearby_failure(clock.part(0.15))
             report(answer.written_up(failure, None))
-            return answer.written_up(failure, answer.proof_of_sharpness(clock.part(0.9)))
+            sharp = answer.proof_of_sharpness(failure and failure[1], clock.part(0.9))
+            return answer.written_up(failure, sharp)
     return _without_answer(text, name, clock)
 
 
@@ -112,58 +115,33 @@ class _Answer:
     result: Result
 
     def nearby_failure(self, clock: Clock) -> tuple[Fraction, Result] | None:
-        """A short value with which the kernel refutes the claim, at a simple point."""
+        """A short value with which the claim is refuted, at a simple point."""
         found = self.found
-        if not found.extreme:
-            fixed = self.text.fixing(self.name, t.Num(found.failing))
-            assert found.failure
-            failure = found.failure
-            return self._kept(fixed, found.failing, confirmed(fixed.statement, failure, clock))
-        for digits in (4, 3):
+        for digits in (4, 3) if found.extreme else (3, 2):
             spare = (abs(found.failing) or 1) / Fraction(10**digits)
             worse = found.failing - spare if found.rising else found.failing + spare
             value = rounded(worse, digits, floor if found.rising else ceil)
+            value = found.failing if found.whole else value
             fixed = self.text.fixing(self.name, t.Num(value))
-            search = PointSearch(fixed.statement)
-            point = {x: fraction(search.space.rational(y)) for x, y in found.extreme.point.items()}
-            if finding := search.try_points([point], clock.share(0.3)):
-                failure = wording.found(fixed.statement, search.simplest(finding, clock.share(0.5)))
-                return self._kept(fixed, value, confirmed(fixed.statement, failure, clock))
+            failure = _refuted_near(fixed, found.extreme, clock.part(0.6))
+            if failure and failure.verdict == Verdict.REFUTED:
+                label = f"it fails with {self.name} = {to_text(t.Num(value))}"
+                return value, replace(failure, label=label)
         return None
 
-    def _kept(
-        self, fixed: ClaimText, value: Fraction, failure: Result
-    ) -> tuple[Fraction, Result] | None:
-        if failure.verdict != Verdict.REFUTED or not failure.certificate:
+    def proof_of_sharpness(self, failure: Result | None, clock: Clock) -> Result | None:
+        found, text = self.found, self.text
+        if self.value is not found.exact or not self.attained or found.whole:
             return None
-        text = {"claim": fixed.claim, "where": list(fixed.where)}
-        label = f"it fails with {self.name} = {to_text(t.Num(value))}"
-        return value, replace(failure, label=label, certificate=failure.certificate | text)
-
-    def proof_of_sharpness(self, clock: Clock) -> Result | None:
-        found, statement = self.found, self.text.statement
-        if self.value is not found.exact or not self.attained:
-            return None
-        if statement.limit:
-            worse = sharpness.beyond(self.name, self.value, found.rising)
-            return sharpness.of_order(self.text, worse, clock)
+        worse = sharpness.beyond(self.name, self.value, found.rising)
+        if text.statement.limit:
+            return sharpness.of_order(text, worse, clock)
         if not found.extreme:
-            point = found.failure and found.failure.counterexample
-            worse = sharpness.beyond(self.name, self.value, found.rising)
-            return sharpness.at_arrays(self.text, worse, point or {}, clock)
-        extremes = [*self._simpler(found.extreme, clock), found.extreme]
-        every = (x for each in extremes for x in sharpness.paths(each, self.name, self.value))
-        return sharpness.proof_of_sharpness(
-            statement, self.name, self.value, found.rising, every, clock
-        )
-
-    def _simpler(self, extreme: Extreme, clock: Clock) -> Iterator[Extreme]:
-        """Where many points are as bad, as in a homogeneous claim, a simple one of them."""
-        if extreme.settled:
-            barely = extreme.failing - extreme.side * abs(extreme.failing) / 10**8
-            search = PointSearch(self.text.fixing(self.name, t.Num(barely)).statement)
-            if finding := search.probe.confirm(extreme.point):
-                yield replace(extreme, point=search.simplest(finding, clock.share(0.1)).point)
+            return sharpness.at_arrays(
+                text, worse, (failure and failure.counterexample) or {}, clock
+            )
+        paths = sharpness.paths(text, found.extreme, self.name, self.value, clock)
+        return sharpness.along_paths(text.statement, worse, paths, clock)
 
     def written_up(self, failure: tuple[Fraction, Result] | None, sharp: Result | None) -> Result:
         name, found = self.name, self.found
@@ -194,3 +172,14 @@ class _Answer:
         return replace(
             self.result, answers=tuple(answers), details={"best_constant": details}, related=related
         )
+
+
+def _refuted_near(text: ClaimText, extreme: Extreme | None, clock: Clock) -> Result | None:
+    if not extreme:
+        return text.decided(clock)
+    search = PointSearch(text.statement)
+    point = {name: fraction(search.space.rational(x)) for name, x in extreme.point.items()}
+    if not (finding := search.try_points([point], clock.share(0.4))):
+        return None
+    failure = wording.found(text.statement, search.simplest(finding, clock.share(0.5)))
+    return text.signed(confirmed(text.statement, failure, clock))

@@ -1,10 +1,13 @@
 """A claim as text. A changed one is read afresh, so its certificate says what was decided."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
 from lzproofs.errors import InputError
+from lzproofs.verify.evaluation import Undefined, holds_at
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pipeline import USABLE, decide
 from lzproofs.verify.formula.typed import is_typed
@@ -56,7 +59,7 @@ class ClaimText:
             return None
         if tokens[0].text not in known or tokens[mark + 1].kind != "name":
             return None
-        level = reader.level()
+        level = list(reader.level())
         commas = [-1, *(k for k in level if k < mark and tokens[k].text == ","), mark]
         heads = (line[tokens[a + 1].start : tokens[b].start].strip() for a, b in pairwise(commas))
         ends = (k for k in level if k > mark and tokens[k].text in ("in", "for", *t.NEGATED))
@@ -80,10 +83,21 @@ class ClaimText:
             pass
         return ClaimText(self.claim, (*self.where, f"{name} == {value}"))
 
+    def allows(self, name: str, value: Fraction) -> bool:
+        """Whether the value meets the variable's own bounds."""
+        own = (x for x in self.statement.hypotheses if t.free_variables(x) == {name})
+        plain = (x for x in own if not any(isinstance(y, t.Call | t.Apply) for y in t.walk(x)))
+        with suppress(Undefined):
+            return bool(holds_at(t.all_of(plain), {name: t.Num(value)}))
+        return False
+
     def assuming(self, *facts: t.Formula) -> "ClaimText":
         return ClaimText(self.claim, (*self.where, *map(typed_text, facts)))
 
     def decided(self, clock: Clock) -> Result:
-        result = decide(self.statement, clock.left / USABLE * 0.97, repair=False)
+        return self.signed(decide(self.statement, clock.left / USABLE * 0.97, repair=False))
+
+    def signed(self, result: Result) -> Result:
+        """With this text on its certificate."""
         text = {"claim": self.claim, "where": list(self.where)}
         return replace(result, certificate=result.certificate and result.certificate | text)

@@ -101,9 +101,12 @@ def _sharpness(
     fitted: dict[str, t.Expr] = {}
     for each in last.point.keys() - last.running:
         ys = [float(enclose(as_trees(x.point)[each], {})) for x in extremes.values()]
-        fitted |= {each: x for x in islice(fits(parameter, [*extremes], ys, 1e-4), 1)}
+        if (course := next(fits(parameter, [*extremes], ys, 1e-4), None)) is not None:
+            fitted[each] = course
     there = t.substitute(formula, {parameter: t.Num(value)})
-    paths = [*islice(sharpness.paths(last, name, there), 2)]
+    fixed = text.fixing(parameter, t.Num(value))
+    paths = [*islice(sharpness.paths(fixed, last, name, there, clock), 2)]
     every = [dict(path) | x for x in (fitted, {}) for path in paths]
     distinct = [path for k, path in enumerate(every) if path not in every[:k]]
-    return sharpness.proof_of_sharpness(text.statement, name, formula, last.rising, distinct, clock)
+    worse = sharpness.beyond(name, formula, last.rising)
+    return sharpness.along_paths(text.statement, worse, distinct, clock)

@@ -33,7 +33,7 @@ OUTER: list[Change] = [
     (lambda y: y * y, lambda y: t.op("sqrt", y)),
     (math.log2, lambda y: t.expression(2) ** y),
     (math.log, lambda y: t.op("exp", y)),
-    (lambda y: y * math.e, lambda y: y / t.E),
+    (lambda y: y * math.e, lambda y: _over(y, t.E)),
     (lambda y: y / math.pi, lambda y: t.PI * y),
 ]
 """Of the value: how each is computed, and how it is undone."""
@@ -60,6 +60,12 @@ def fits(name: str, xs: Sequence[Fraction], ys: Sequence[float], slack: float) -
                 yield term
 
 
+def _over(term: t.Expr, factor: t.Expr) -> t.Expr:
+    if isinstance(term, t.Op) and term.name == "/":
+        return term.args[0] / (factor * term.args[1])
+    return term / factor
+
+
 def _complexity(choice: tuple) -> float:
     degrees, (inner, _), (outer, _) = choice
     return sum(degrees) + 1.5 * (bool(inner) + bool(outer)) + (inner + outer) / 100
@@ -76,7 +82,7 @@ def _ratios(us: list[float], vs: list[float], m: int, n: int) -> Iterator[tuple[
     if not np.isfinite(rows).all():
         return
     null = np.linalg.svd(rows / np.abs(rows).max(axis=1, keepdims=True))[2][-1]
-    null *= np.sign(null[-1]) / np.abs(null).max()
+    null *= np.sign(np.polyval(null[:m:-1], us[-1])) / np.abs(null).max()
     for scale in range(1, MAX_COEFFICIENT + 1):
         whole = [round(each) for each in null * scale]
         if whole[-1] and np.abs(null * scale - whole).max() < 0.15 and math.gcd(*whole) == 1:

@@ -1,4 +1,4 @@
-"""Which hypotheses a proved claim needs. Each is dropped in turn, and the claim is decided again."""
+"""Which hypotheses a proved claim needs. Each is dropped in turn, and the claim decided again."""
 
 from collections.abc import Iterator
 from contextlib import suppress

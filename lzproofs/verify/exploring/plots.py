@@ -1,6 +1,9 @@
 """A claim's picture: both sides and the margin, with the failing region and the counterexample."""
 
+from base64 import b64encode
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import fill, shorten
 
 import numpy as np
@@ -9,6 +12,7 @@ from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
 
 from lzproofs import style
+from lzproofs.errors import InputError
 from lzproofs.verify.exploring.claim_text import ClaimText
 from lzproofs.verify.exploring.slices import Landscape, Slice
 from lzproofs.verify.language import to_text
@@ -18,7 +22,21 @@ from lzproofs.verify.result import Result
 FAILS = style.COLOURS[1]
 
 
-def draw(text: ClaimText, result: Result, path: Path) -> None:
+def as_html(result: Result) -> str:
+    """Nothing, if it cannot be drawn."""
+    with TemporaryDirectory() as folder, suppress(InputError):
+        draw(result, path := Path(folder, "claim.png"))
+        picture = f"data:image/png;base64,{b64encode(path.read_bytes()).decode()}"
+        size = "width: 720px; max-width: 100%"
+        return f'<img src="{picture}" alt="Both sides, and the margin" style="{size}">'
+    return ""
+
+
+def draw(result: Result, path: Path) -> None:
+    style.require_drawable(path)
+    if not result.asked:
+        raise InputError("only the result on one formula can be plotted")
+    text = ClaimText(*result.asked)
     landscape = Landscape(text, result.counterexample)
     written = text.statement.written or text.statement.claim
     orders = any(isinstance(each, t.Order) for each in t.walk(written))

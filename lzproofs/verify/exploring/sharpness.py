@@ -19,6 +19,7 @@ from lzproofs.verify.formula.constant import with_value
 from lzproofs.verify.formula.wording import as_text
 from lzproofs.verify.language import Limit, Statement, to_text
 from lzproofs.verify.language import tree as t
+from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import exact_near, rounded
 from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Result, Verdict
@@ -32,7 +33,20 @@ MAX_PATHS, ATTEMPT_SECONDS = 200, 2.0
 Path = Mapping[str, t.Expr]
 
 
-def paths(found: Extreme, name: str, value: t.Expr) -> Iterator[Path]:
+def paths(
+    text: ClaimText, found: Extreme, name: str, value: t.Expr, clock: Clock
+) -> Iterator[Path]:
+    """Where many points are as bad, as in a homogeneous claim, a simple one is taken first."""
+    if found.settled:
+        barely = found.failing - found.side * abs(found.failing) / 10**8
+        search = PointSearch(text.fixing(name, t.Num(barely)).statement)
+        if finding := search.probe.confirm(found.point):
+            simple = search.simplest(finding, clock.share(0.1)).point
+            yield from _through(replace(found, point=simple), name, value)
+    yield from _through(found, name, value)
+
+
+def _through(found: Extreme, name: str, value: t.Expr) -> Iterator[Path]:
     """Those that stay put come first."""
     best = float(enclose(value, {}))
     options = [
@@ -67,16 +81,11 @@ def _shifted(term: t.Expr, side: int) -> t.Expr:
     return side / FAR if term == t.expression(0) else t.op("+" if side > 0 else "-", term, 1 / FAR)
 
 
-def proof_of_sharpness(
-    statement: Statement,
-    name: str,
-    value: t.Expr,
-    rising: bool,
-    candidates: Iterable[Path],
-    clock: Clock,
+def along_paths(
+    statement: Statement, worse: t.Compare, candidates: Iterable[Path], clock: Clock
 ) -> Result | None:
-    """`value` may mention variables that the paths leave free. The label says what is proved."""
-    worse = beyond(name, value, rising)
+    """The bound may mention variables that the paths leave free. The label says what is proved."""
+    name, value, rising = to_text(worse.left), worse.right, worse.relation == "<"
     step = t.op("abs", value) / 100 if value != t.expression(0) else t.expression(1) / 100
     near = beyond(name, value - step if rising else value + step, not rising)
     for path in candidates:

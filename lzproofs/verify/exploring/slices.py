@@ -1,7 +1,4 @@
-"""Both sides of a claim and its margin, along lines through its domain. These are only pictures.
-
-A variable moves on the scale on which the search moves it: logarithmic towards each end of its range.
-"""
+"""Both sides of a claim and its margin, along lines through its domain. These are only pictures."""
 
 import math
 from collections.abc import Iterator, Mapping

@@ -1,6 +1,6 @@
 """A formula in the claim language, as a check and as a whole claim."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
@@ -32,6 +32,8 @@ class Formula(Check):
     where: str | Iterable[str] = ()
     _: KW_ONLY
     best: str | None = None  # a variable whose best constant value is wanted instead
+    over: str | None = None  # a variable of which that value is wanted as a function
+    needed: bool = False  # whether to find out which hypotheses the claim needs
     seconds: float | None = None  # the most of the claim's time that this may take
     label: str = "formula"
     earlier: Mapping[str, "Formula"] = field(default_factory=dict)  # that `use:` may cite, by id
@@ -45,9 +47,27 @@ class Formula(Check):
             raise InputError("a formula and its where clauses must be text")
         self.text, self.where, statement = tex.read(self.text, self.where)
         self.statement = replace(statement, hints=tuple(map(self._resolved, statement.hints)))
+        if self.best is not None or self.over is not None:
+            self._check_question()
+
+    def _check_question(self) -> None:
+        from lzproofs.verify.exploring.questions import with_named_constant
+
+        if self.best is None or self.needed:
+            raise InputError("`over` goes only with `best`, and `needed` with neither")
         names = [variable.name for variable in self.statement.variables]
-        if self.best is not None and self.best not in names:
+        if named := with_named_constant(self.statement, self.best):
+            declared = [f"{self.best}: real > 0"] * (self.best not in names)
+            self.text, self.where = named, (*self.where, *declared)
+            self.statement = Formula(self.text, self.where).statement
+        elif self.best not in names:
             raise unknown_name("constant (declare it, as in 'C: real')", self.best, names)
+        moving = self.statement.limit and self.statement.limit.variable
+        others = [each for each in names if each not in (self.best, moving, "ℙ")]
+        if self.over is not None and self.over not in others:
+            raise unknown_name("parameter", self.over, others)
+        for name in {self.best, self.over} & {moving, *dict(self.statement.sorts)} - {None}:
+            raise InputError(f"{name} must be a number that stays fixed")
 
     @property
     def written(self) -> WrittenProof | None:
@@ -89,10 +109,11 @@ class Formula(Check):
 
         report(Result(Verdict.UNKNOWN, "not finished"))
         result = super().outcome(replace(budget, report=report))
-        return replace(result, reading=reading)
+        decided = result.certificate or {"claim": self.text, "where": self.where}
+        return replace(result, reading=reading, asked=(decided["claim"], tuple(decided["where"])))
 
     def _with_text(self, result: Result) -> Result:
-        """The certificate of a best constant already has the text with that value."""
+        """The certificate of a changed claim already has its own text."""
         text = {"claim": self.text, "where": list(self.where)}
         return replace(result, certificate=result.certificate and text | result.certificate)
 
@@ -108,12 +129,23 @@ class Formula(Check):
                 if (found["claim"], found["where"]) == (self.text, list(self.where)):
                     yield found
 
+    def _explored(self, seconds: float, report: Callable[[Result], None]) -> Result:
+        from lzproofs.verify.exploring import best, dependence, necessity
+        from lzproofs.verify.exploring.claim_text import ClaimText
+
+        text = ClaimText(self.text, tuple(self.where))
+        if self.best is None:
+            return necessity.needed_hypotheses(text, seconds, report)
+        if self.over is None:
+            return best.best_value(text, self.best, seconds, report)
+        return dependence.best_function(text, self.best, self.over, seconds, report)
+
     def run(self, budget: Budget) -> Result:
-        from lzproofs.verify.formula import best_constant, decide
+        from lzproofs.verify.formula import decide
 
         seconds = min(budget.seconds_left, self.seconds or budget.seconds_left)
-        if self.best is not None:
-            return self._with_text(best_constant(self.statement, self.best, seconds))
+        if self.best is not None or self.needed:
+            return self._explored(seconds, budget.report)
 
         def report(interim: Result) -> None:
             budget.report(self._with_text(interim))
@@ -130,7 +162,7 @@ def formula_claim(
     text: str,
     where: Sequence[str],
     *,
-    best: str | None = None,
+    question: Mapping[str, Any] | None = None,
     false_neighbours: Sequence[str] = (),
     earlier: dict[str, Formula] | None = None,
     written: Mapping[str, Any] | None = None,
@@ -139,10 +171,10 @@ def formula_claim(
     """A claim whose one check is a formula. It is parsed now, so bad input is refused early.
 
     Its hints may cite the `earlier` formulas, to which it is added. `written` has its `proof`,
-    `lemmas` and `example`, which its neighbours don't use.
+    `lemmas` and `example`, which its neighbours don't use. `question` has `best` and the like.
     """
     earlier = {} if earlier is None else earlier
-    formula = Formula(text, where, best=best, earlier=earlier)
+    formula = Formula(text, where, earlier=earlier, **question or {})
     statement = formula.statement
     names = (getattr(each.content, "name", "") for each in statement.hints if each.source)
     formula.earlier = cited = {name: earlier[name] for name in names}
@@ -154,7 +186,7 @@ def formula_claim(
     unproved = {"proof": ""} if written else {}
     return Claim(
         id,
-        partial(Formula, text=text, where=where, best=best, earlier=cited, **written or {}),
+        partial(Formula, text=text, where=where, earlier=cited, **question or {}, **written or {}),
         **formula.displayed,
         neighbours={neighbour: {"text": neighbour} | unproved for neighbour in false_neighbours},
         warm_up=import_pipeline,

@@ -12,13 +12,13 @@ MAX_HEIGHT = 60  # of the rational in a closed form
 FORMS: list[tuple[Callable[[Fraction], t.Expr], Callable[[float], float]]] = [
     (lambda r: t.op("sqrt", r), lambda x: x * x),
     (lambda r: _times(r, t.E), lambda x: x / math.e),
-    (lambda r: t.Num(r) / t.E, lambda x: x * math.e),
+    (lambda r: _over(r, t.E), lambda x: x * math.e),
     (lambda r: _times(r, t.PI), lambda x: x / math.pi),
-    (lambda r: t.Num(r) / t.PI, lambda x: x * math.pi),
+    (lambda r: _over(r, t.PI), lambda x: x * math.pi),
     (lambda r: _times(r, t.PI**2), lambda x: x / math.pi**2),
     (lambda r: t.op("exp", r), math.log),
     (lambda r: t.op("log", r), lambda x: math.exp(min(x, 50))),
-    (lambda r: t.Num(r) / t.op("log", 2), lambda x: x * math.log(2)),
+    (lambda r: _over(r, t.op("log", 2)), lambda x: x * math.log(2)),
     (lambda r: _plus(t.E, r), lambda x: x - math.e),
     (lambda r: _plus(t.op("sqrt", 2), r), lambda x: x - math.sqrt(2)),
     (lambda r: _plus(t.op("sqrt", 5) / 2, r), lambda x: x - math.sqrt(5) / 2),
@@ -31,6 +31,10 @@ FORMS: list[tuple[Callable[[Fraction], t.Expr], Callable[[float], float]]] = [
 
 def _times(r: Fraction, constant: t.Expr) -> t.Expr:
     return constant if r == 1 else t.Num(r) * constant
+
+
+def _over(r: Fraction, constant: t.Expr) -> t.Expr:
+    return r.numerator / _times(Fraction(r.denominator), constant)
 
 
 def _plus(constant: t.Expr, r: Fraction) -> t.Expr:
