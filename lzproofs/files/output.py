@@ -4,8 +4,10 @@ import errno
 import io
 import os
 import sys
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from html import escape
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -40,6 +42,12 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def inline_picture(path: Path) -> str:
+    """A PNG file as HTML, for a notebook."""
+    source = f"data:image/png;base64,{b64encode(path.read_bytes()).decode()}"
+    return f'<img src="{source}" alt="{escape(path.stem)}" style="width: 720px; max-width: 100%">'
 
 
 def spare_inputs(path: str | os.PathLike[str], *inputs: object) -> None:

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lzproofs.files.output import spreadsheet_text
+from lzproofs.files.output import inline_picture, spreadsheet_text
 from lzproofs.simulation.results import MEASURES, Runs
 
 if TYPE_CHECKING:
@@ -101,4 +101,5 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         table = self.to_frame(last=True).to_html(index=False, max_rows=30)
-        return f"<p>{escape(repr(self))}</p>{table}"
+        drawn = (x for x in self.files if x.name.startswith("figure-") and x.suffix == ".png")
+        return f"<p>{escape(repr(self))}</p>{table}{''.join(map(inline_picture, drawn))}"

@@ -50,7 +50,13 @@ def bracketed(text: ClaimText, name: str, clock: Clock) -> Bracket | None:
         seen[failed := fails(value, fixed := text.fixing(name, t.Num(value)))] = value
         hit = failed and value > 0 and not integer and last_failure(fixed.statement)
         if hit and (
-            found := threshold(text.statement, name, float(value), hit, clock.part(0.6).deadline)
+            found := threshold(
+                text.statement,
+                name,
+                float(value),
+                hit,
+                clock.part(0.6, 4 * SEARCH_SECONDS).deadline,
+            )
         ):
             edge = Fraction(found.value)  # Arrays have a search in floats that moves it directly.
             step = edge * (WIDTH if edge > value else -WIDTH) / 4

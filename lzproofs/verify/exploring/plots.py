@@ -1,6 +1,5 @@
 """A claim's picture: both sides and the margin, with the failing region and the counterexample."""
 
-from base64 import b64encode
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from lzproofs import style
 from lzproofs.errors import InputError
+from lzproofs.files.output import inline_picture
 from lzproofs.verify.exploring.claim_text import ClaimText
 from lzproofs.verify.exploring.slices import Landscape, Slice
 from lzproofs.verify.language import to_text
@@ -26,9 +27,7 @@ def as_html(result: Result) -> str:
     """Nothing, if it cannot be drawn."""
     with TemporaryDirectory() as folder, suppress(InputError):
         draw(result, path := Path(folder, "claim.png"))
-        picture = f"data:image/png;base64,{b64encode(path.read_bytes()).decode()}"
-        size = "width: 720px; max-width: 100%"
-        return f'<img src="{picture}" alt="Both sides, and the margin" style="{size}">'
+        return inline_picture(path)
     return ""
 
 
@@ -40,7 +39,7 @@ def draw(result: Result, path: Path) -> None:
     landscape = Landscape(text, result.counterexample)
     written = text.statement.written or text.statement.claim
     orders = any(isinstance(each, t.Order) for each in t.walk(written))
-    shown = landscape.comparison if orders or not isinstance(written, t.Compare) else written
+    shown = written if isinstance(written, t.Compare | t.Order) else landscape.comparison
     sides = [
         style.plain(shorten(to_text(x), 60, placeholder="…")) for x in (shown.left, shown.right)
     ]
@@ -100,6 +99,7 @@ def _ratio(axes: Axes, line: Slice) -> None:
 
 def _marked(axes: Axes, line: Slice, values: np.ndarray, point: str, shaded: bool) -> None:
     axes.set_xlabel(style.plain(line.label))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=line.whole))
     if line.logarithmic and (line.x > 0).all() and line.x.max() > 100 * line.x.min():
         axes.set_xscale("log")
     if shaded and (failing := line.margin < 0).any():
@@ -109,6 +109,8 @@ def _marked(axes: Axes, line: Slice, values: np.ndarray, point: str, shaded: boo
         axes.fill_between(cells, 0, 1, where=failing.repeat(2), label="where it fails", **band)
     if line.mark is not None:
         at = int(np.abs(line.x - line.mark).argmin())
+        if 0 < 1000 * abs(values[at]) < np.nanmax(np.abs(values)) and abs(values[at]) > 1e-9:
+            axes.set_yscale("symlog", linthresh=abs(values[at]))
         axes.plot(line.x[at], values[at], "X", color=FAILS, markersize=8, label=point, zorder=5)
 
 
@@ -132,5 +134,7 @@ def _plane(drawing: Figure, axes: Axes, landscape: Landscape) -> None:
         clip_on=False,
     )
     axes.set(xlabel=style.plain(landscape.names[0]), ylabel=style.plain(landscape.names[1]))
-    axes.set(facecolor="#dddddd", title="The margin: red where it fails, grey outside the domain")
+    axes.set(
+        facecolor="#dddddd", title="The margin: red where it fails, grey where it has no value"
+    )
     axes.grid(False)

@@ -28,7 +28,7 @@ from lzproofs.verify.tables import assignments, plain
 FAR = t.Var("□")  # stands for the variable that tends to infinity
 HUGE, CLOSE = 10**6, 1e-3
 OPPOSITE = {"O": "omega", "o": "omega", "Omega": "o", "omega": "o"}
-MAX_PATHS, ATTEMPT_SECONDS = 200, 2.0
+MAX_PATHS, ATTEMPT_SECONDS = 200, 4.5
 
 Path = Mapping[str, t.Expr]
 
@@ -95,7 +95,7 @@ def along_paths(
         for facts, reach in (((worse,), "every"), ((worse, near), "every nearby")):
             narrowed = replace(failing, hypotheses=(*failing.hypotheses, *facts))
             with suppress(InputError):
-                result = ClaimText(*as_text(narrowed)).decided(clock.part(0.5, ATTEMPT_SECONDS))
+                result = ClaimText(*as_text(narrowed)).decided(clock.part(0.7, ATTEMPT_SECONDS))
                 if result.verdict == Verdict.PROVED:
                     label = f"it fails for {reach} {_range(worse)}{_told(path, failing.limit)}"
                     return replace(result, label=label)

@@ -11,6 +11,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify.evaluation import Point, Undefined, Unsettled
 from lzproofs.verify.evaluation.evaluator import QUICK
 from lzproofs.verify.exploring.claim_text import ClaimText
@@ -22,9 +23,10 @@ from lzproofs.verify.language.conventions import settled
 from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.sampling import simple_points
 from lzproofs.verify.refuters.slack import slack_function
+from lzproofs.verify.refuters.space import Leeway
 
 SAMPLES, GRID, WORK = 161, 61, 5000
-SEARCH_SECONDS = 0.25
+SEARCH_SECONDS, DRAWING_SECONDS = 0.25, 6.0
 Place = dict[str, float]
 
 
@@ -50,15 +52,20 @@ class Landscape:
         self.search = PointSearch(statement)
         self.fails = counterexample is not None and not self.limit
         self.anchor = self._anchor(counterexample if self.fails else None)
+        if not all(abs(x) < 1e150 for x in self.anchor.values()):
+            raise InputError("the point is too far out to be plotted")
         self.comparison = self._tightest_part()
         evaluator = self.search.evaluator
-        evaluator.deadline = math.inf
+        evaluator.deadline = cpu_time() + DRAWING_SECONDS
         self._sides = [evaluator.function(x) for x in (self.comparison.left, self.comparison.right)]
         self._inside = slack_function(t.all_of(statement.hypotheses), evaluator)
         self._margin = slack_function(statement.claim, evaluator)
         self.names = [
             x.name for x in statement.variables if not self.search.space.is_forced(x.name)
         ]
+
+        if not self.names:
+            raise InputError("there is nothing to plot: the hypotheses fix every variable")
 
     def _anchor(self, counterexample: Mapping[str, object] | None) -> Place:
         search = self.search
@@ -67,7 +74,7 @@ class Landscape:
                 terms = {x.name: f"{counterexample[x.name]} == 0" for x in self.statement.variables}
                 sides = {x: ClaimText(y, ()).statement.claim for x, y in terms.items()}
                 return {
-                    x: _number(search.space.rational(t.children(y)[0])) for x, y in sides.items()
+                    x: _number(search.space.rational(next(t.children(y)))) for x, y in sides.items()
                 }
         search.stop_at_failure, trials = False, []
         for point in islice(simple_points(search.space), 400):
@@ -119,8 +126,8 @@ class Landscape:
         )
         ends: list[float | None] = [None, None]
 
-        def note(leeway: object, _: Point) -> fmpq:
-            ends[:] = (None if x is None else _number(x) for x in (leeway.low, leeway.high))  # type: ignore[attr-defined]
+        def note(leeway: Leeway, _: Point) -> fmpq:
+            ends[:] = (None if x is None else _number(x) for x in (leeway.low, leeway.high))
             return fmpq(0)
 
         variable = t.Variable(name, name in self.statement.integers)
