@@ -102,4 +102,4 @@ class Sweep:
     def _repr_html_(self) -> str:
         table = self.to_frame(last=True).to_html(index=False, max_rows=30)
         drawn = (x for x in self.files if x.name.startswith("figure-") and x.suffix == ".png")
-        return f"<p>{escape(repr(self))}</p>{table}{''.join(map(inline_picture, drawn))}"
+        return f"<p>{escape(repr(self))}</p>{''.join(map(inline_picture, drawn))}{table}"

@@ -33,7 +33,7 @@ Guess = tuple[t.Expr | None, str, t.Expr | None]
 """The leading terms, and the kind and size of what is left. With no size, nothing is."""
 
 POWERS = sorted({Fraction(p, q) for q in (1, 2, 3, 4) for p in range(-4 * q, 4 * q + 1)})
-LOG_POWERS = tuple(map(Fraction, (0, 1, -1, "1/2", "-1/2", 2)))
+LOG_POWERS = tuple(map(Fraction, (0, 1, -1, 1 / 2, -1 / 2, 2)))
 
 
 def expansion(expression: str, where: tuple[str, ...], terms: int, seconds: float) -> Result:

@@ -7,14 +7,14 @@ from math import ceil, floor, sqrt
 
 from lzproofs.verify.exploring.claim_text import ClaimText
 from lzproofs.verify.formula.clock import Clock
-from lzproofs.verify.formula.typed.deciding import refutation
+from lzproofs.verify.formula.typed.deciding import searched
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.constants import simplest_fraction
 from lzproofs.verify.refuters.structured.search import last_failure
 from lzproofs.verify.refuters.structured.thresholds import threshold
 from lzproofs.verify.result import Verdict
 
-STARTS = tuple(map(Fraction, (1, 16, "1/16", 0, 4096, -16, -4096)))
+STARTS = tuple(map(Fraction, (1, 16, 1 / 16, 0, 4096, -16, -4096)))
 WIDTH = Fraction(1, 150)
 SEARCH_SECONDS = 0.25
 
@@ -41,7 +41,7 @@ def bracketed(text: ClaimText, name: str, clock: Clock) -> Bracket | None:
             return None
         fixed, budget = fixed or text.fixing(name, t.Num(value)), clock.part(0.15, SEARCH_SECONDS)
         numeric = fixed.statement.limit or fixed.is_pointwise
-        found = fixed.decided(budget) if numeric else refutation(fixed.statement, budget)
+        found = fixed.decided(budget) if numeric else searched(fixed.statement, budget)
         verdict = found.verdict if found else None
         return None if verdict == Verdict.ILL_POSED else verdict == Verdict.REFUTED
 
@@ -78,6 +78,6 @@ def _bisected(
         reach = min(middle - low, high - middle) / 3
         value = simplest_fraction(middle - reach, middle + reach)
         if integer:
-            value = Fraction(min(max(ceil(value), floor(low) + 1), high - 1))
+            value = Fraction(min(max(ceil(value), floor(low) + 1), ceil(high) - 1))
         ends = Bracket(value, ends.holding) if fails(value) else Bracket(ends.failing, value)
     return ends

@@ -54,7 +54,9 @@ class ClaimText:
     def declaration(self, line: str) -> Declaration | None:
         reader = Reader(line, Names())
         mark, tokens = reader.find(":", "in"), reader.tokens
-        known = {x.name for x in (*self.statement.variables, *self.statement.sequences)}
+        known = {x.name for x in self.statement.variables} | {
+            x.name for x in self.statement.sequences
+        }
         if reader.find("for", "forall") < mark or tokens[mark].kind == "end":
             return None
         if tokens[0].text not in known or tokens[mark + 1].kind != "name":

@@ -46,10 +46,12 @@ def best_function(
             report(result := replace(result, details={"best_constant": details | {"sharp": False}}))
             sharp = _sharpness(text, name, parameter, formula, rows, clock.part(0.9))
             if sharp and result.verdict == Verdict.PROVED:
-                answers = (("best constant", f"{name} = {to_text(formula)}"),)
-                answers += (("it is the best", f"{sharp.label} (proved)"),)
+                lines = {
+                    "best constant": f"{name} = {to_text(formula)}",
+                    "it is the best": f"{sharp.label} (proved)",
+                }
                 found = {"best_constant": details | {"sharp": True}}
-                return replace(result, answers=answers, details=found, related=(sharp,))
+                return replace(result, answers=(*lines.items(),), details=found, related=(sharp,))
             break
     return result
 

@@ -21,7 +21,7 @@ from lzproofs.verify.refuters import PointSearch
 from lzproofs.verify.refuters.constants import rounded
 from lzproofs.verify.refuters.probe import Probe
 
-STARTS = tuple(map(Fraction, (1, "1/2", 2, 0, "1/16", 16, -1, "1/4096", 4096, -4096)))
+STARTS = tuple(map(Fraction, (1, 1 / 2, 2, 0, 1 / 16, 16, -1, 1 / 4096, 4096, -4096)))
 NARROW = Fraction(1, 10**11)
 LEAP, LEAPS, MAX_PARTNERS = 4, 40, 3
 
@@ -83,7 +83,7 @@ class ExtremeSearch:
         return search.worst.point if search.worst and search.worst.slack.holds is False else None
 
     def _at(self, point: Point, failing: Fraction, last: Extreme | None) -> Extreme | None:
-        ends = edge(self.probe, self.name, point, rational(failing), last and last.rising)
+        ends = edge(self.probe, self.name, point, rational(failing), last.rising if last else None)
         return ends and Extreme(fraction(ends[0]), point, ends[1] > ends[0])
 
     def _improved(self, found: Extreme) -> Extreme:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import fill, shorten
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -70,7 +71,7 @@ def _sides(axes: Axes, line: Slice, names: list[str], point: str, shaded: bool =
     for values, name, colour, dash in zip(
         (line.left, line.right), names, (0, 2), "-:", strict=True
     ):
-        look = {
+        look: dict[str, Any] = {
             "marker": "o."[dash == ":"] if line.whole and len(line.x) < 50 else "",
             "linestyle": dash,
         }
@@ -104,7 +105,12 @@ def _marked(axes: Axes, line: Slice, values: np.ndarray, point: str, shaded: boo
         axes.set_xscale("log")
     if shaded and (failing := line.margin < 0).any():
         edges = np.concatenate([line.x[:1], (line.x[1:] + line.x[:-1]) / 2, line.x[-1:]])
-        band = {"transform": axes.get_xaxis_transform(), "color": FAILS, "alpha": 0.18, "lw": 0}
+        band: dict[str, Any] = {
+            "transform": axes.get_xaxis_transform(),
+            "color": FAILS,
+            "alpha": 0.18,
+            "lw": 0,
+        }
         cells = np.column_stack([edges[:-1], edges[1:]]).ravel()
         axes.fill_between(cells, 0, 1, where=failing.repeat(2), label="where it fails", **band)
     if line.mark is not None:
@@ -126,7 +132,7 @@ def _plane(drawing: Figure, axes: Axes, landscape: Landscape) -> None:
     if low < 0 and min(margins.shape) > 1:
         axes.contour(xs, ys, np.ma.masked_invalid(margins), [0], colors="black", linewidths=0.8)
     axes.plot(
-        *map(landscape.anchor.get, landscape.names),
+        *(landscape.anchor[name] for name in landscape.names),
         "X",
         color=FAILS,
         markersize=9,

@@ -112,6 +112,7 @@ def _claim(
         shared + clauses_of(fields),
         false_neighbours=texts_of(fields, "neighbours"),
         earlier=earlier,
+        question=None,
         written=_written(fields, folder),
         depends=[id.strip() for id in texts_of(fields, "depends")],
         **{key: str(fields[key]).strip() for key in (*PROSE, *SETTINGS) if key in fields},
