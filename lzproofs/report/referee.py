@@ -20,7 +20,9 @@ from lzproofs.verify.papers.lexing import source
 from lzproofs.verify.papers.paper import Paper
 
 WRITTEN = [pages.PAGE, pages.SUMMARY, folder.data_file("claims")]
-LAYOUTS = {"align": "aligned", "flalign": "aligned", "eqnarray": "aligned", "alignat": "alignedat"}
+LAYOUTS = dict.fromkeys(("align", "alignat", "flalign", "eqnarray"), "aligned")
+LAYOUTS |= dict.fromkeys(("gather", "multline"), "gathered")
+GROUP = r" *\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 
 Data = dict[str, Any]
 
@@ -39,7 +41,7 @@ def refereed(
     data["paper"] = _paper_data(paper, {each["id"]: each for each in data["claims"]})
     about = {"version": __version__, "command": shlex.join(["lzproofs", "report", *command])}
     texts[folder.data_file("claims")] = json.dumps(data, ensure_ascii=False) + "\n"
-    claims = {each["id"]: each for each in data["claims"]}
+    claims = {x["id"]: x | {"latex": _settable(x.get("title", ""))} for x in data["claims"]}
     for name, template in ((pages.PAGE, "referee.html"), (pages.SUMMARY, "referee.md")):
         texts[name] = pages.rendered(template, about=about, claims=claims, paper=data["paper"])
     return data, {name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()}
@@ -97,15 +99,35 @@ def _within(paper: Paper, display: Display) -> str:
 
 def _as_printed(display: Display) -> str:
     """The display with the paper's macros written out, as one formula that a page can set."""
-    group = r" *\{((?:[^{}]|\{[^{}]*\})*)\}"
-    text = re.sub(rf"\\(?:label|tag\*?|(?:short)?intertext){group}", "", source(display.tokens))
-    text = re.sub(r"\\(?:nonumber|notag|qedhere|par|allowbreak)\b", "", text)
-    text = re.sub(
-        rf"\\(?:[a-zC]*ref|cite[a-z]*){group}", lambda x: re.sub(r"[^\w:.-]|_", "-", x[1]), text
-    )
-    text = re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", text)
-    name = display.environment.removesuffix("*")
+    text, name = _settable(source(display.tokens)), display.environment.removesuffix("*")
     if name == "eqnarray":
         text = re.sub(r"&([^&]{0,40})&", r"&\1 ", text)
-    layout = LAYOUTS.get(name, "gathered" if name in ("gather", "multline") else "")
+    if name == "alignat":
+        text = text.partition("}")[2]
+    layout = LAYOUTS.get(name)
     return rf"\begin{{{layout}}}{text}\end{{{layout}}}" if layout else text
+
+
+def _settable(latex: str) -> str:
+    """In the part of LaTeX that our typesetter knows."""
+    for pattern, replacement in SIMPLER:
+        latex = re.sub(pattern, replacement, latex)
+    return latex
+
+
+def _text(found: re.Match[str]) -> str:
+    """A formula within text stands between two texts."""
+    parts = re.split(r"\$|\\[()]", found[1])
+    return "".join(f"{{{x}}}" if at % 2 else x and rf"\text{{{x}}}" for at, x in enumerate(parts))
+
+
+SIMPLER: list[tuple[str, Any]] = [
+    (rf"\\(?:label|tag\*?|(?:short)?intertext|footnote){GROUP}", ""),
+    (r"\\(?:nonumber|notag|qedhere|par|allowbreak|lefteqn|boxed)(?![A-Za-z])", ""),
+    (rf"\\(?:[a-zC]*ref|cite[a-z]*){GROUP}", lambda found: re.sub(r"[^\w:.-]|_", "-", found[1])),
+    (r"\\(begin|end)\{(?:split|alignedat\}\{\d)\}|\\(end)\{alignedat\}", r"\\\1\2{aligned}"),
+    (rf"\\(?:text(?:rm|normal|up)?|[mh]box){GROUP}", _text),
+    (r"\\operatorname\*?\{(\\(?:text|math)[a-z]* *\{[^{}]*\}) *\}", r"\\mathop{\1}"),
+    (r"\\(?:mathds|mathbbm)(?![A-Za-z])", r"\\mathbb"),
+    (r"\\\\\*?\[[^\]]*\]", r"\\\\"),
+]
