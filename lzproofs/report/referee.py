@@ -123,11 +123,15 @@ def _text(found: re.Match[str]) -> str:
 
 SIMPLER: list[tuple[str, Any]] = [
     (rf"\\(?:label|tag\*?|(?:short)?intertext|footnote){GROUP}", ""),
-    (r"\\(?:nonumber|notag|qedhere|par|allowbreak|lefteqn|boxed)(?![A-Za-z])", ""),
+    (r"\\(?:nonumber|notag|qedhere|par|allowbreak|lefteqn|boxed|math[clr]lap)(?![A-Za-z])", ""),
     (rf"\\(?:[a-zC]*ref|cite[a-z]*){GROUP}", lambda found: re.sub(r"[^\w:.-]|_", "-", found[1])),
     (r"\\(begin|end)\{(?:split|alignedat\}\{\d)\}|\\(end)\{alignedat\}", r"\\\1\2{aligned}"),
-    (rf"\\(?:text(?:rm|normal|up)?|[mh]box){GROUP}", _text),
+    (r"\\(?:text(?:rm|normal|up)|[mh]box)(?![A-Za-z])", r"\\text"),
+    (rf"\\text{GROUP}", _text),
     (r"\\operatorname\*?\{(\\(?:text|math)[a-z]* *\{[^{}]*\}) *\}", r"\\mathop{\1}"),
+    (r"\\operatorname\*?(?=\{[^{}]*\\)", r"\\mathrm"),
+    (rf"\\substack{GROUP}", r"{\\begin{matrix}\1\\end{matrix}}"),
+    (r"\\widetilde(?![A-Za-z])", r"\\tilde"),
     (r"\\(?:mathds|mathbbm)(?![A-Za-z])", r"\\mathbb"),
     (r"\\\\\*?\[[^\]]*\]", r"\\\\"),
 ]

@@ -1,14 +1,12 @@
 """A link as a check: on its own names first, and with more only if that does not settle it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lzproofs.errors import InputError
+from lzproofs.machine import cpu_time
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.methods.formula import Formula
 from lzproofs.verify.result import Result, Verdict
-
-SHARE = 0.5  # of the time that is left, for an attempt that another may follow
 
 
 @dataclass
@@ -16,19 +14,24 @@ class Attempts(Check):
     """`narrow` has the lines on the link's own names, and `whole` all that are tied to those.
 
     More hypotheses cannot undo a proof, but they may exclude a counterexample. So a failure counts
-    only on the whole. Each of `citing` is the whole with hints to use cited lemmas.
+    only on the whole. `citing` is the whole with hints to use cited lemmas.
     """
 
     narrow: Formula
     whole: Formula
-    citing: tuple[Formula, ...] = ()
+    citing: Formula | None = None
+
+    @property
+    def formulas(self) -> list[Formula]:
+        further = (each for each in (self.whole, self.citing) if each and each is not self.narrow)
+        return [self.narrow, *further]
 
     def run(self, budget: Budget) -> Result:
-        formulas = list(self._in_order(budget))
+        # One with a stored certificate goes first, so an unchanged step costs only its replay.
+        formulas = sorted(self.formulas, key=lambda formula: not formula.is_stored(budget))
         best: Result | None = None
-        for formula in formulas:
-            share = 1 if formula is formulas[-1] else SHARE
-            deadline = budget.deadline - (1 - share) * budget.seconds_left
+        for done, formula in enumerate(formulas):
+            deadline = cpu_time() + budget.seconds_left / (len(formulas) - done)
             decisive = formula is not self.narrow or self.narrow is self.whole
 
             def report(interim: Result, held: Result | None = best, last: bool = decisive) -> None:
@@ -45,11 +48,6 @@ class Attempts(Check):
                 budget.report(best := result)
         assert best
         return best
-
-    def _in_order(self, budget: Budget) -> Iterator[Formula]:
-        """One with a stored certificate goes first, so an unchanged step costs only its replay."""
-        formulas = [self.narrow, *[self.whole] * (self.whole is not self.narrow), *self.citing]
-        yield from sorted(formulas, key=lambda formula: not formula.is_stored(budget))
 
 
 @dataclass

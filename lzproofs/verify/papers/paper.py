@@ -12,6 +12,7 @@ from typing import Any
 
 from lzproofs.errors import InputError
 from lzproofs.verify import tex
+from lzproofs.verify.checking import DEFAULT_SECONDS
 from lzproofs.verify.claims import Claim
 from lzproofs.verify.files.recognising import HOW_TO_MARK
 from lzproofs.verify.methods.formula import Formula, import_pipeline
@@ -150,9 +151,11 @@ class Paper:
             narrow, whole = self._read(id)
         except InputError as error:
             return self._unread(id, link, str(error), **fields)
+        attempts = partial(Attempts, narrow, whole, self._citing(id, whole))
         return LinkClaim(
             id,
-            partial(Attempts, narrow, whole, tuple(self._citing(id, whole))),
+            attempts,
+            timeout=DEFAULT_SECONDS * len(attempts().formulas),
             link=link,
             title=link.latex,
             source=self.shown(link.place),
@@ -167,9 +170,9 @@ class Paper:
         display, link = self.links[id]
         if link.fault:
             raise InputError(link.fault)
-        own = [x for line in display.where or () for x in self._with_links(line, id)]
         alone = len(self.references.within[display]) == 1
-        narrow, whole = where_of(link, self.scopes[display], own, alone, exact=True)
+        readings = where_of(link, self.scopes[display], display.where or [], alone, exact=True)
+        narrow, whole = ([x for y in each for x in self._with_links(y, id)] for each in readings)
         used = {name: self._read(name)[1] for line in whole if (name := _used(line)) in self.links}
         first = Formula(link.formula, narrow, earlier=used)
         second = first if narrow == whole else Formula(link.formula, whole, earlier=used)
@@ -177,26 +180,28 @@ class Paper:
         return first, second
 
     def _with_links(self, line: str, id: str) -> list[str]:
-        """`use: LABEL` stands for each link that has the label."""
+        """`use: LABEL` stands for each link that has the label, and does not rest on this one."""
         if not (name := _used(line)):
             return [line]
         found = [name] if name in self.links else self.references.stated(name)
-        for used in found:
-            self.references.require(used, id)
-        return [line.replace(name, each, 1) for each in found] or [line]
+        usable = [each for each in found if self.references.add_use(each, id)]
+        return (
+            [f"use: {each}{line.partition(':')[2].partition(name)[2]}" for each in usable]
+            if found
+            else [line]
+        )
 
-    def _citing(self, id: str, whole: Formula) -> Iterator[Formula]:
-        """The link with the lemmas that it cites: all at once, and then one at a time."""
+    def _citing(self, id: str, whole: Formula) -> Formula | None:
+        """The link with hints to use the lemmas that it cites."""
         hints, earlier = list[str](), dict(whole.earlier)
-        for lemma in self.references.lemmas(id):
+        for lemma in self.references.lemmas(id)[:MAX_CITED]:
             with suppress(InputError):
                 earlier[lemma] = cited = self._read(lemma)[1]
                 for hint in use_hints(lemma, cited.statement, whole.statement):
                     Formula(whole.text, [*whole.where, hint], earlier=earlier)
                     hints.append(hint)
-        hints = hints[:MAX_CITED]
-        for chosen in [hints, *([each] for each in hints[:2] if hints[1:])] if hints else ():
-            yield replace(whole, where=[*whole.where, *chosen], earlier=earlier)
+        new = [each for each in hints if each not in whole.where][:MAX_CITED]
+        return replace(whole, where=[*whole.where, *new], earlier=earlier) if new else None
 
 
 def _used(line: str) -> str:

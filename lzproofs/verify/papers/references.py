@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from lzproofs.errors import InputError
 from lzproofs.verify.papers.chain_links import ChainLink, labels_of
 from lzproofs.verify.papers.document import Block, Display, Document
 
@@ -91,11 +90,10 @@ class References:
     def stated(self, label: str) -> list[str]:
         return self._links(self.cited([label]))
 
-    def require(self, used: str, user: str) -> None:
-        """Record a use that a hint asks for."""
-        if nx.has_path(self.graph, user, used):
-            raise InputError(f"it cannot use {used}, which rests on it")
-        self.graph.add_edge(used, user)
+    def add_use(self, used: str, user: str) -> bool:
+        """Record a use that a hint asks for, unless it would close a circle."""
+        self._add([(used, user)])
+        return bool(self.graph.has_edge(used, user))
 
     def _links(self, nodes: Iterable[Node]) -> list[str]:
         return [y for x in nodes for y in ([x] if isinstance(x, str) else self.within.get(x, []))]

@@ -41,6 +41,9 @@ def _matches(pattern: object, term: object, names: set[str], known: Terms) -> It
     elif isinstance(pattern, t.Node) and type(pattern) is type(term):
         own, other = (tuple(getattr(x, each.name) for each in fields(x)) for x in (pattern, term))  # type: ignore[arg-type]
         yield from _matches(own, other, names, known)
+        match term:  # The u of 1 + u may be all that follows in 1 + x + y.
+            case t.Op("+" | "*" as sign, (t.Op(inner, (a, b)), c)) if inner == sign:
+                yield from _matches(pattern, t.op(sign, a, t.op(sign, b, c)), names, known)
     elif isinstance(pattern, tuple) and isinstance(term, tuple) and pattern and term:
         for first in _matches(pattern[0], term[0], names, known):
             yield from _matches(pattern[1:], term[1:], names, first)

@@ -4,6 +4,8 @@ import sys
 import pytest
 
 import lzproofs
+from lzproofs.machine import cpu_time
+from lzproofs.verify import Budget
 from lzproofs.verify.papers.paper import Paper
 
 
@@ -119,16 +121,23 @@ def test_references_in_proofs_give_the_graph(paper, cli):
 
 
 LEMMA = r"""\begin{lemma}\label{lem}
-% lzproofs: u: real > 0
+% lzproofs: u: real > -1
 \[ \log(1 + u) \le u \] \end{lemma}
-% lzproofs: x: real > -3
-\begin{align}\label{eq} \log(1 + {x^2}) &\le x^2 + 1 && \text{by Lemma \ref{lem}} \end{align}"""
+% lzproofs: x, y: real > 0
+\begin{align}\label{eq} \log(1 + x + y) &\le x + 2y && \text{by Lemma \ref{lem}} \end{align}"""
 
 
-def test_a_cited_lemma_becomes_a_hint(paper):
-    claim = claims(paper(LEMMA.replace("{x^2}", "x^2")))["eq"]
+def test_a_link_may_use_the_lemma_that_it_cites(paper):
+    claim = claims(paper(LEMMA))["eq"]
     assert claim.depends == ("lem",)
-    assert [each.where[-1] for each in claim.checks().citing] == ["use: lem with u = x^2"]
+    assert claim.checks().citing.where[-1] == "use: lem with u = x + y"
+    result = claim.checks().citing.outcome(Budget(cpu_time() + 30))
+    assert result.verdict == "proved"
+
+
+def test_a_shared_hint_cannot_make_a_lemma_use_itself(paper):
+    found = claims(paper("% lzproofs all: use: lem\n" + LEMMA))
+    assert [each.depends for each in found.values()] == [(), ("lem",)]
 
 
 def test_a_cited_lemma_is_never_assumed(paper):
