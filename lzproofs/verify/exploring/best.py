@@ -26,6 +26,7 @@ from lzproofs.verify.tables import assignments
 
 SETTLED, UNSETTLED = (1e-9, 1e-7), (1e-9, 1e-6, 1e-4, 1e-3, 1e-2)  # how far the best may lie
 DIGITS = (4, 2)
+MOST_SECONDS = 6.0  # for the search, since a supremum at infinity would take them all
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ def best_value(
 ) -> Result:
     """The verdict on the claim with the best value found, which `details` gives."""
     clock = Clock(seconds * USABLE)
-    found = estimate(text, name, clock.part(0.3 if text.is_pointwise else 0.45))
+    found = estimate(
+        text, name, Clock(min(clock.share(0.3 if text.is_pointwise else 0.45), MOST_SECONDS))
+    )
     for value in found.guesses() if found else ():
         assert found
         result, attained = text.fixing(name, value).decided(clock.part(0.3)), True

@@ -175,7 +175,7 @@ def test_the_best_constant_is_proved_and_a_smaller_one_refuted():
     claim = statement("a + b <= C*sqrt(a^2 + b^2); a, b: real > 0; C: real")
     best = best_constant(claim, "C", PATIENT).details["best_constant"]
     assert (best["value"], best["verdict"]) == ("sqrt(2)", "proved")
-    assert 2 - 1e-9 < Fraction(best["refuted_with"]) ** 2 < 2
+    assert best["sharp"] and 2 - 1e-2 < Fraction(best["refuted_with"]) ** 2 < 2
 
 
 def test_a_best_constant_may_be_reached_only_in_the_limit(one_turn):

@@ -98,8 +98,8 @@ def test_no_factor_is_offered_that_only_small_sizes_allow():
     assert result.verdict == "refuted" and not result.repairs
 
 
-def test_a_best_constant_is_refused():
-    with pytest.raises(lzproofs.InputError, match="claim about numbers"):
+def test_the_best_constant_of_a_parsed_statement_is_refused():
+    with pytest.raises(lzproofs.InputError, match="not about numbers"):
         best_constant(parse("norm(x, 1) <= C*norm(x)", ["x: vector(3)", "C: real"]), "C")
 
 
