@@ -12,7 +12,9 @@ from lzproofs.simulation.results import level_in
 from lzproofs.studies.run_conjectures.contenders import BASELINE, Contender, contenders_in
 from lzproofs.studies.run_conjectures.quantities import COUNTS, MEANINGS, NAMES, OUTCOMES
 from lzproofs.verify import language as t
+from lzproofs.verify import tex
 from lzproofs.verify.formula.restatement import restated
+from lzproofs.verify.language.parser import split_lines
 from lzproofs.verify.language.tokens import Token, spelled_out, tokenize
 
 MEANS = ("mean", "E")
@@ -39,7 +41,24 @@ def read(claim: str, where: str | Iterable[str] = ()) -> Conjecture:
     texts = [where] if isinstance(where, str) else list(where)
     if not all(isinstance(text, str) for text in (claim, *texts)):
         raise InputError("a claim and each of its where lines must be text")
-    lines = [line for text in texts for line in text.split(";") if line.strip()]
+    try:
+        return _read(claim, split_lines(texts))
+    except InputError:
+        if not any(map(tex.is_latex, (claim, *texts))):
+            raise
+    return _read(*_translated(claim, split_lines(texts)))
+
+
+def _translated(claim: str, lines: list[str]) -> tuple[str, list[str]]:
+    """From LaTeX, in which a mean over seeds is that of a random variable."""
+    known = [f"{x}: {'random' if y in OUTCOMES else 'real'}" for x, y in MEANINGS.items()]
+    known += ["f(x), mean(x), baseline(x): random"]
+    written = [line for line in lines if tex.is_latex(line) or ":" in line]
+    claim, plain = tex.unparsed(claim, written, known)
+    return claim, [*(line for line in lines if line not in written), *plain]
+
+
+def _read(claim: str, lines: list[str]) -> Conjecture:
     contenders, defaults, lines = contenders_in(claim, lines)
     own = [name for each in contenders for name in each.own_measures]
     meanings = MEANINGS | {spelled_out(name): name for name in own}

@@ -15,7 +15,7 @@ from lzproofs.verify.language.limits import MAX_LINES
 from lzproofs.verify.tex.marks import check_undamaged, is_latex
 from lzproofs.verify.tex.symbols import Symbol
 
-__all__ = ["Symbol", "read", "translated", "undeclared"]
+__all__ = ["Symbol", "is_latex", "read", "translated", "undeclared", "unparsed"]
 
 Reading = tuple[str, tuple[str, ...], Statement]
 TYPED_BY_HAND = re.compile(r"\*|\^(\w\w|-)")  # Such text is never taken for LaTeX with no commands.
@@ -71,6 +71,20 @@ def _from_latex(claim: str, where: Sequence[str], direct: Reading | None) -> Rea
     return direct
 
 
+def unparsed(
+    claim: str, where: Sequence[str], declarations: Sequence[str]
+) -> tuple[str, list[str]]:
+    """The translation alone, for a caller whose `declarations` give the names their meanings."""
+    from lzproofs.verify.tex.translation import Translation
+
+    with _blaming_escapes((claim, *where)):
+        translation = Translation(claim, [*declarations, *where])
+        text, lines = translation.plain()
+        for error in translation.errors[:1]:
+            raise error
+    return text, [each for each in lines if each not in declarations]
+
+
 def _meaning(statement: Statement) -> Statement:
     return replace(statement, written=None, written_hypotheses=(), written_definitions=())
 
@@ -96,4 +110,6 @@ def undeclared(claim: str, where: Sequence[str]) -> list[Symbol]:
         if not translation.pieces and translation.errors:
             raise translation.errors[-1]
         found = translation.guessed()
-    return [Symbol(x.name, x.latex, x.arity, frozenset(x.uses - {"fixed"})) for x in found]
+    return [
+        Symbol(x.name, x.latex, x.arity, frozenset(x.uses - {"fixed", "ranged"})) for x in found
+    ]

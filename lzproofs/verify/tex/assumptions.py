@@ -1,5 +1,6 @@
 """A `where` line in LaTeX, as the formulas that it assumes, each with the names it introduces."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
@@ -21,6 +22,8 @@ from lzproofs.verify.tex.pieces import (
 )
 from lzproofs.verify.tex.vocabulary import RELATIONS
 
+REALS = r"\s*(?:\\mathbb\s*\{?R\}?|\\R|ℝ)\s*"
+FUNCTION = re.compile(rf"([^:]+)(?::|\\colon){REALS}\\(?:to|rightarrow){REALS}[$.,]*")
 INDEPENDENCE = ("iid", "independent")
 
 
@@ -37,6 +40,7 @@ class Assumption:
     declared: list[Entry] = field(default_factory=list)
     unsettled: list[Entry] = field(default_factory=list)  # whose types depend on their uses
     sizes: list[str] = field(default_factory=list)  # that its set names
+    names_set: bool = False
     defined: tuple[Entry, Head] | None = None
     definition: str = ""  # in the plain language, once a trial reading has made it
 
@@ -105,6 +109,8 @@ def of_line(reader: TexReader, words: Container[str]) -> list[Assumption]:
 
     if hint := plain.HINT.match(reader.line):
         return [Assumption(reader, after(hint.end()), prefix=f"{hint[1]}: ")]
+    if found := FUNCTION.fullmatch(reader.line):
+        return [Assumption(reader, lexed(found[1], words), typed="function")]
     if not (found := plain.DECLARATION.fullmatch(reader.line)):
         return parted(reader, after(0))
     names = lexed(found["heads"], words)

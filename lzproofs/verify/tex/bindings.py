@@ -60,7 +60,7 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
     parts = [
         x for part in split(pieces, (":", "∣", "and", "for", "if")) for x in clauses(part) if x
     ]
-    for clause in parts:
+    for clause in (x for each in parts for x in _factors(each)):
         names = _new_names(reader, clause, body, mode, found)
         signs = relations(clause)
         listed = signs and (signs[0].text == "in" or any(x.text == "..." for x in clause))
@@ -71,6 +71,7 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
                 continue
             entry = Entry(known[0].name if known and not known[0].arity else name.name)
             if domain:
+                entry.stated = True
                 entry.kind, entry.shape, entry.type = domain.kind, domain.shape, domain.written
             elif known and known[0].type and not (known[0].arity or known[0].random):
                 entry.kind, entry.shape, entry.type = known[0].kind, known[0].shape, known[0].type
@@ -83,6 +84,15 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
             if signs or not subjects(reader, clause):
                 found.conditions += sentences.links(reader, clause)
     return found
+
+
+def _factors(clause: Pieces) -> list[Pieces]:
+    """`(s, a) ∈ S × A` is `s ∈ S` and `a ∈ A`, and `(s, a)` alone is `s, a`."""
+    if spelled(clause[:2]) not in ("()", "()in") or len(names := split(clause[0].items, ",")) < 2:
+        return [clause]
+    if len(sets := split(clause[2:], "×")) == len(names):
+        return [(*name, clause[1], *each) for name, each in zip(names, sets, strict=True)]
+    return [clause] if clause[1:] else [clause[0].items]
 
 
 def _new_names(

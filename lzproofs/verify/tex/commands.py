@@ -47,8 +47,11 @@ def built_in(reader: TexReader, piece: Piece) -> Plain | None:
                 matrix = reader.scope.mark(reader.term(reader.take().items), "matrix")
                 return t.call(SPECTRAL[subscripted], matrix)
             return _divergence(reader, v.DIVERGENCES.get(subscripted, "KL"), reader.take())
-    if name == "∇":
-        return _gradient(reader, piece)
+    if name == "chi" and spelled(following.items) == "2" and reader.peek(1).text == "()":
+        reader.take()
+        return _chi_squared(reader, reader.take())
+    if piece.kind == "word" and following.text == "()":
+        return linear_algebra.form(reader, piece)
     return _letter(reader, piece)
 
 
@@ -82,6 +85,8 @@ def _letter(reader: TexReader, piece: Piece) -> Plain | None:
 def _function(reader: TexReader, piece: Piece) -> Plain:
     name, scripts = v.FUNCTIONS[piece.text], dict[str, Plain]()
     while script := reader.accept("^", *["_"] * (name == "log")):
+        if name == "log" and spelled(script.items) == "+" and not scripts:
+            return t.call("log", extreme("max", [_argument(reader, name), t.ONE]))
         scripts[script.text] = term = reader.term(script.items)
         if script.text == "^" and (script.items[0].text == "()" or term.text == "-1"):
             other = "an iterate" if term.text != "-1" else "the inverse function"
@@ -173,6 +178,16 @@ def _divergence(reader: TexReader, name: str, group: Piece) -> Plain:
     return t.added(halves[0], halves[1])
 
 
+def _chi_squared(reader: TexReader, group: Piece) -> Plain:
+    sides = [reader.scope.mark(x, "distribution") for x in reader.terms(group.items, (",", "∥"))]
+    if len(sides) != 2 or not (sides[0].shape or reader.scope.guessed is not None):
+        raise reader.error("\\chi^2 takes two distributions", group)
+    i = t.variable(reader.scope.fresh(*sides))
+    p, q = (t.entry(each, i) for each in sides)
+    term = t.divided(t.raised(t.added(p, q, "-"), t.TWO), q)
+    return t.over("sum", term, i.name, t.ONE, Plain((*sides[0].shape, "?")[0]))
+
+
 def differentiated(reader: TexReader, value: Plain, order: int) -> Plain:
     """The derivative of a function in its last argument, at that argument."""
     point = value.parts[-1]
@@ -187,17 +202,6 @@ def differentiated(reader: TexReader, value: Plain, order: int) -> Plain:
     h = t.variable(reader.scope.fresh(value, letters="huv"))
     moved = replace(value, parts=(*value.parts[:-1], t.added(point, h)))
     return t.over("lim", t.divided(t.added(moved, value, "-"), h), h.name, t.ZERO)
-
-
-def _gradient(reader: TexReader, piece: Piece) -> Plain:
-    value = reader.factor() if reader.peek().is_name else t.ZERO
-    if (
-        not (value.name and value.parts)
-        or value.parts[-1].shape
-        or reader.scope.guessed is not None
-    ):
-        raise reader.error("a gradient cannot be checked, so declare a vector for it", piece)
-    return differentiated(reader, value, 1)
 
 
 def indicator(reader: TexReader, piece: Piece) -> Plain | None:

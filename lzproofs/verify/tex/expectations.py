@@ -14,10 +14,13 @@ from lzproofs.verify.tex.vocabulary import BRACKETS, LAWS, MOMENTS
 if TYPE_CHECKING:
     from lzproofs.verify.tex.expressions import TexReader
 
+WEIGHTS = ("distribution", "defined")
+
 
 def moment(reader: TexReader, piece: Piece) -> Plain | None:
     """None if this is a plain letter, such as E or P, that is not used as one of these."""
     name, scope = MOMENTS[piece.text], reader.scope
+    reader.accept({"Var": "ar", "Pr": "r"}.get(name, "?") if reader.peek().font else "?")  # 𝕍ar
     below = reader.accept("_")
     above = reader.accept("^")
     if piece.kind == "letter" and not piece.is_operator and piece.font != "bb":
@@ -37,6 +40,12 @@ def moment(reader: TexReader, piece: Piece) -> Plain | None:
     if scope.guessed is None and found.form[: len(name)] == name and not scope.is_random(found):
         raise reader.error("nothing here is random: declare a name, as in 'X: random'", piece)
     return reader.raised(found, above) if above else found
+
+
+def chance(reader: TexReader, phrase: Piece, event: Pieces) -> Plain:
+    """The probability of a formula, for a phrase that speaks of it."""
+    word = replace(phrase, kind="word", text="Pr")
+    return reader.term((word, replace(phrase, kind="group", text="[]", items=event)))
 
 
 def _operand(reader: TexReader, name: str) -> Pieces:
@@ -80,7 +89,11 @@ def _moment(reader: TexReader, name: str, items: Pieces) -> Plain:
     first, *given = split(items, "∣")
     if len(given) > 1:
         raise reader.error("a condition may follow only one bar", items[0])
-    main = [reader.formula(first)] if name == "Pr" else reader.terms(first)
+    value, *event = split(first, ",")
+    if name == "E" and len(event) == 1 and relations(event[0]):  # E[X; A]
+        main = [t.product([reader.term(value), t.choice(t.ONE, reader.formula(event[0]), t.ZERO)])]
+    else:
+        main = [reader.formula(first)] if name == "Pr" else reader.terms(first)
     parts = split(given[0], ",") if given else []
     conditions = [reader.formula(x) if relations(x) else reader.term(x) for x in parts]
     lists = (", ".join(["{}"] * len(each)) for each in (main, conditions) if each)
@@ -114,7 +127,13 @@ def _under(reader: TexReader, name: str, below: Piece) -> Plain:
             )
         return _weighted(name, weights, index.term, body)
     subjects = reader.terms(drawn)
-    if len(subjects[0].shape) == 1 and name in ("E", "Var"):
+    weights_entry = scope.named(subjects[0].name)
+    if (
+        weights_entry
+        and weights_entry.kind in WEIGHTS
+        and len(subjects[0].shape) == 1
+        and name in ("E", "Var")
+    ):
         values = reader.term(_operand(reader, name))
         index_term = t.variable(scope.fresh(values, *subjects))
         return _weighted(name, subjects[0], index_term, t.entry(values, index_term))

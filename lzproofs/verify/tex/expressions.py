@@ -129,7 +129,7 @@ class TexReader:
     def _quotient(self, left: Plain, sign: Piece) -> Plain:
         right = self.factor()
         if sign.text == "⊙":
-            if not left.shape:
+            if not left.shape and self.scope.guessed is None:
                 raise self.error("a composition cannot be checked, so write it out", sign)
             return t.call("hadamard", left, right, shape=left.shape)
         if self.peek().begins_operand:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lzproofs.verify.language.declarations import BUILT_IN
+from lzproofs.verify.language.typed import forms
 from lzproofs.verify.tex import bindings, commands, plain, sentences
 from lzproofs.verify.tex.assumptions import Assumption
 from lzproofs.verify.tex.heads import Head, head
@@ -20,6 +21,19 @@ def _by_type(line: Assumption, _: list[Assumption]) -> None:
         if len(names) < len(listed) and "..." not in spelled(line.pieces):
             raise line.reader.error("expected the names to declare")
         line.declare(names, line.typed)
+
+
+def _of_set(line: Assumption, _: list[Assumption]) -> None:
+    """`\\mathcal{A} = [K]`, for a set that is written out. A list such as [1, 2] is a vector."""
+    if line.sign not in ("==", ":=") or [*map(len, line.sides)] != [1, 1]:
+        return
+    name, (group,) = line.sides[0][0], line.sides[1]
+    counted = group.text == "[]" and len(group.items) == 1
+    interval = name.font == "cal" and len(split(group.items, ",")) == 2
+    if name.is_name and (
+        counted or interval or (group.text == "⦃⦄" and "," in spelled(group.items))
+    ):
+        line.scope.sets[Spelling.of(name)], line.names_set = (line.reader.line, (group,)), True
 
 
 def _by_set(line: Assumption, _: list[Assumption]) -> None:
@@ -47,20 +61,20 @@ def _by_role(line: Assumption, _: list[Assumption]) -> None:
 
 def _defining(line: Assumption) -> Head | None:
     """What an equation may define. `E(X) = 0` is a hypothesis."""
-    if line.sign not in ("==", ":=") or len(line.sides) != 2 or line.declared:
+    if line.sign not in ("==", ":=") or len(line.sides) != 2 or line.declared or line.names_set:
         return None
     named = head(line.reader, line.sides[0], line.sides[1] + line.tail)
     if not named or line.sign == ":=":
         return named
-    usual = named.spelling.name.replace("_", "") in (
-        *MOMENTS,
-        *DIVERGENCES,
-        *commands.SPECTRAL,
-        "H",
-    )
+    if line.reader.source(line.pieces[len(line.sides[0])]) == "==":
+        return None
+    word = named.spelling.name.replace("_", "")
+    usual = word in (*MOMENTS, *DIVERGENCES, *commands.SPECTRAL, "H") and not named.counted
     used = any(mentions(line.sides[1], x[0].text) for x in named.patterns)
     given = named.patterns and all(line.scope.find(Spelling.of(x[0])) for x in named.patterns)
-    return None if (usual and given and not (used or named.counted)) else named
+    return (
+        None if given and ((usual and not used) or named.spelling.name in forms.heads()) else named
+    )
 
 
 def _by_equation(line: Assumption, others: list[Assumption]) -> None:
@@ -104,7 +118,7 @@ def _by_bound(line: Assumption, _: list[Assumption]) -> None:
         line.generic |= any(each.patterns for each in names)
 
 
-STAGES = (_by_type, _by_set, _by_role, _by_equation, _by_bound)
+STAGES = (_by_type, _of_set, _by_set, _by_role, _by_equation, _by_bound)
 
 
 def settle(line: Assumption) -> None:

@@ -14,7 +14,10 @@ from lzproofs.verify.tex.pieces import Ambiguous, Piece, Pieces, trimmed
 LEXEME = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.|(?<= )!=|[<>=:]=|=:|[<>]~|[-=]>|.", re.DOTALL)
 NUMBER = re.compile(r"1e-?\d+|(\d+((\\,|\{,\})\d{3}(?!\d))*(\.\d+)?|\.\d+)", re.ASCII)
 SIZE = re.compile(r"\\(?:(l)eft|(r)ight|(m)iddle|([Bb]igg?)([lrm]?))")
-BLANK = re.compile(r"(\s|%.*)*")
+BRACED_DELIMITER = re.compile(  # as in {\big(} or {\rVert}
+    r"(?<![_^\\])\{((?:\\[Bb]igg?[lr]?)?(?:[()\[\]|]|\\[{}|]|\\[lr]?[vV]ert|\\[lr]angle))\}"
+)
+BLANK = re.compile(r"(\s|%.*|\\(mkern|mskip|kern|hskip) *-?[\d.]+ *[a-z]{2})*")
 IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
 PHRASE = re.compile("|".join(rf"(?P<p{n}>{x})(?![A-Za-z])" for n, x in enumerate(v.PHRASES)), re.I)
 
@@ -23,7 +26,7 @@ def lexed(line: str, words: Container[str]) -> Pieces:
     """A run of letters is one name if it is among `words`, and otherwise a letter at a time."""
     if len(line) > MAX_LENGTH:
         raise error_at(line, MAX_LENGTH, f"a line may have at most {MAX_LENGTH} characters")
-    lexer = _Lexer(line, words)
+    lexer = _Lexer(BRACED_DELIMITER.sub(r" \1 ", line), words)
     found = lexer.run()
     if lexer.peek():
         raise lexer.error("this bracket closes nothing")
@@ -92,7 +95,8 @@ class _Lexer:
                 readings = f"{number}*e followed by a sum, or a decimal with an exponent"
                 raise Ambiguous(self.error(f"ambiguous: this may be {readings}", start))
             return [Piece("number", re.sub(r"\\,|\{,\}", "", number), start, self.at)]
-        word, whole = self._matched("[A-Za-z]+"), self._matched(IDENTIFIER)
+        word = self._matched("[A-Za-z]+" if self.mode == "math" else r"[A-Za-z]+(\\_[A-Za-z]+)*")
+        whole = self._matched(IDENTIFIER)
         if start and self.line[start - 1].isalpha() and self.mode == "math":
             return []
         spaced = self.line[start - 1 : start] == " " and self._matched(r"[a-z.]{2,}( |$)")
@@ -106,7 +110,7 @@ class _Lexer:
         word = whole if whole in self.words else word
         if len(word) < 2 or not (word in self.words or self.mode != "math"):
             return []
-        self.at += len(word)
+        self.at, word = self.at + len(word), word.replace("\\", "")
         kind = "letter" if word in v.GREEK else "word"
         return [Piece("sign" if word in (*v.KEYWORDS, "oo") else kind, word, start, self.at)]
 
@@ -145,6 +149,8 @@ class _Lexer:
             return made("group", v.DELIMITED[lexeme], self._argument())
         if lexeme in v.ACCENTS or lexeme in v.FONTS or lexeme in v.TEXTS:
             return self._styled(start, lexeme)
+        if lexeme == r"\mid" and self._skip(r"(\\!|\s)*\\mid\b"):
+            return made("sign", "∥")
         if lexeme in v.SIGNS:
             return made("sign", v.SIGNS[lexeme])
         if lexeme in v.SHORTHANDS:
@@ -243,6 +249,8 @@ class _Lexer:
                 return [replace(table, text="cases")]
             raise self.error("this bracket is not closed", start)
         pair, items = self._grouped(start, opening)
+        while len(items) == 1 and items[0].text == "{}":
+            items = items[0].items
         named = items and items[0].kind != "number" and all(x.text == "_" for x in items[1:])
         operator = items and items[0].text in v.OPERATORS
         if pair == "{}" and (len(items) < 2 or operator or (named and self.peek() != "_")):
@@ -271,8 +279,12 @@ class _Lexer:
         self.mode = mode
         if lexeme in v.TEXTS and items and items[0].text == "()" and items[0].stop >= self.at - 2:
             return []  # a remark, such as (by Jensen's inequality)
+        if font and len(items) == 1 and lexeme not in v.SWITCHES:
+            items = (replace(items[0], start=start, stop=self.at),)
         if font:
             return [replace(x, font=x.font or font) if x.kind != "sign" else x for x in items]
+        if lexeme == r"\nabla" and (not items or items[0].kind != "letter"):
+            raise self.error(v.NO_GRADIENT, start)
         if not items or items[0].kind == "group" or any(x.kind != "script" for x in items[1:]):
             raise self.error(f"{lexeme} may stand only over one name", start)
         accents = (*items[0].accents, v.ACCENTS[lexeme])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from lzproofs.verify.language import to_text
+from lzproofs.verify.language.typed import forms
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Spelling
 from lzproofs.verify.tex.output import Plain
@@ -18,7 +20,9 @@ MATRIX_NORMS |= dict.fromkeys(("F", "Fro", "fro", "Frob", "HS"), "frobenius")
 
 
 def cardinality(reader: TexReader, piece: Piece) -> Plain | None:
-    """A calligraphic letter is the set from 1 to the declared integer of that name."""
+    """Unless a line names it, a calligraphic letter is the set from 1 to that declared integer."""
+    if (named := reader.scope.sets.get(Spelling.of(piece))) and named[1][0].text == "[]":
+        return type(reader)(named[0], reader.scope).term(named[1][0].items)
     found = reader.scope.find(Spelling(piece.text)) if piece.font == "cal" else []
     return found[0].term if found and found[0].kind == "int" and not found[0].arity else None
 
@@ -61,9 +65,15 @@ def _norm(reader: TexReader, term: Plain, below: Piece) -> Plain:
     if text == "*":
         raise reader.error("a dual norm cannot be checked, so say which norm it is", below)
     if not term.shape and reader.scope.guessed is None:
+        if text and reader.scope.is_random(term):
+            return _lebesgue(reader, term, below)
         if text not in ("", "2") or reader.scope.is_random(term):
             raise reader.error(f"{term} is no vector, so write this norm out", below)
         return t.call("abs", term)
+    if text == "0" and term.shape:
+        i = t.variable(reader.scope.fresh(term))
+        nonzero = t.choice(t.ONE, t.infix("!=", t.entry(term, i), t.ZERO), t.ZERO)
+        return t.over("sum", nonzero, i.name, t.ONE, Plain(term.shape[0]))
     if text in ("", "2"):
         return t.call("norm", term)
     lebesgue = below.items[0].text == "ell" and len(below.items) == 2
@@ -73,13 +83,24 @@ def _norm(reader: TexReader, term: Plain, below: Piece) -> Plain:
     return t.call("wnorm" if order.shape else "norm", term, order)
 
 
+def _lebesgue(reader: TexReader, term: Plain, below: Piece) -> Plain:
+    """The p-norm of a random variable."""
+    spaced = below.items[0].text == "L" and len(below.items) == 2
+    order = reader.term(below.items[1].items if spaced else below.items)
+    return t.raised(
+        Plain("E[{}]", (t.raised(t.call("abs", term), order),)), t.divided(t.ONE, order)
+    )
+
+
 def transposition(reader: TexReader, base: Plain, script: Piece) -> Plain | None:
     """The transpose, if that is what this superscript means."""
     text, last = spelled(script.items), script.items[-1]
     if text not in ("⊤", "T", "-⊤", "-T"):
         return None
     if last.text == "T" and not last.font:
-        if not base.shape:
+        column = base.name.split("_")[0] in (*"abguvwxyzABMUVWX", "theta", "phi")
+        guessed = reader.scope.guessed is not None and column and reader.peek().begins_operand
+        if not (base.shape or guessed):
             return None
         square = len(base.shape) == 2 and len(set(base.shape)) == 1
         if square and reader.scope.find(Spelling("T")):
@@ -94,7 +115,7 @@ def constant(reader: TexReader, piece: Piece) -> Plain:
     size = reader.terms(below.items, ("×",))[0] if below else t.SIZE
     reader.scope.mark(size, "bound")
     if piece.text == "0":
-        return t.ZERO
+        return t.call("zeros", size, shape=(size.text,)) if below else t.ZERO
     if piece.text == "1":
         return t.call("ones", size, shape=(size.text,))
     if piece.kind == "number":
@@ -126,3 +147,18 @@ def table(reader: TexReader, piece: Piece) -> Plain:
         return replace(_list(rows[0]), row=True)
     found = _list([_list(row) if len(row) > 1 else row[0] for row in rows])
     return t.call("det", found) if piece.text == "vmatrix" else found
+
+
+def form(reader: TexReader, piece: Piece) -> Plain | None:
+    """One of the plain language's own forms, as in \\operatorname{value}(M, u, g)."""
+    if piece.text not in forms.heads() or forms.is_predicate(piece.text):
+        return None
+    parts = reader.terms(reader.take().items)
+    for row in map(forms.read, forms.heads()[piece.text]):
+        sizes = dict(zip(row.parameters, map(str, parts), strict=False))
+        for wanted, part in zip(row.shapes, parts, strict=False):
+            sizes |= dict(zip(map(to_text, wanted), part.shape, strict=False))
+        if len(forms.written(row.name)[1]) == len(parts):
+            shape = tuple(sizes.get(to_text(each), "?") for each in row.result)
+            return t.call(piece.text, *parts, shape=shape, whole=piece.text.startswith("arg"))
+    return t.call(piece.text, *parts)

@@ -10,7 +10,7 @@ from itertools import permutations
 from lzproofs.errors import InputError
 from lzproofs.verify.language.tokens import spelled_out
 from lzproofs.verify.tex.output import SIZE, Plain, Shape, substituted, variable
-from lzproofs.verify.tex.pieces import Piece
+from lzproofs.verify.tex.pieces import Piece, Pieces
 from lzproofs.verify.tex.vocabulary import GREEK
 
 MARKS = {"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "\u0307": "_dot", "'": "_prime"}
@@ -27,10 +27,13 @@ class Entry:
     arity: int = 0
     shape: Shape = ()
     type: str = ""  # as a `for` would write it
+    bounds: str | None = None  # as its plain declaration has them, if it has one
     latex: str = ""
     uses: set[str] = field(default_factory=set)
     sizes: set[str] = field(default_factory=set)  # of the arrays that it indexes
+    needs: set[str] = field(default_factory=set)  # the names that define it
     random: bool = False
+    stated: bool = False  # whether a binder has given its set
 
     @property
     def term(self) -> Plain:
@@ -62,7 +65,9 @@ class Spelling:
             for labels in dict.fromkeys([(*self.labels, self.font), (*self.labels, "")]):
                 for order in permutations([*filter(None, labels)][: MAX_LABELS + 1]):
                     yield key("_".join([stem, *order]))
-                    if order and order[0] in ("hat", "bar", "tilde", "cal", "bf", "var"):
+                    if order[:1] == ("grad",):
+                        yield key("_".join(["nabla", stem, *order[1:]]))
+                    if order and order[0] in ("hat", "bar", "tilde", "grad", "cal", "bf", "var"):
                         yield key("_".join([order[0], stem, *order[1:]]))
 
 
@@ -83,6 +88,8 @@ class Glossary:
         self.bound: list[Entry] = []
         self.guessed: dict[tuple[str, int], Entry] | None = None
         self.fonts: dict[str, str] = {}  # in which this line has written each name
+        self.ranges: dict[str, set[tuple[Plain, Plain]]] = {}  # that each index has had
+        self.sets: dict[Spelling, tuple[str, Pieces]] = {}  # each with the line that gives it
         self.added: list[str] = []  # where lines that a formula implies
         self.in_moment = self.has_limit = False
         self.shape_of: Callable[[Entry], Shape] = lambda entry: entry.shape
@@ -154,7 +161,12 @@ class Glossary:
         return term
 
     def is_random(self, term: Plain) -> bool:
-        return any((entry := self.named(each)) and entry.random for each in term.names)
+        names = [*term.names]
+        for entry in filter(None, map(self.named, names)):
+            if entry.random:
+                return True
+            names += entry.needs.difference(names)
+        return False
 
     @property
     def only_size(self) -> Shape:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,8 +15,10 @@ from lzproofs.verify.tex.pieces import (
     Piece,
     Pieces,
     ends_operand,
+    every,
     find,
     mentions,
+    relations,
     spelled,
     split,
     summands,
@@ -41,6 +44,7 @@ def ranging(reader: TexReader, piece: Piece) -> Plain:
         halves = split(reader.take().items, (":", "∣"))
         if len(halves) == 2:
             return over_set(reader, piece, *halves)
+    below = below or _implicit_index(reader)
     if not below:
         raise reader.error(f"give \\{piece.text} its range, as in _{{i=1}}^n or _{{x > 0}}", piece)
     if piece.text == "lim":
@@ -55,7 +59,16 @@ def ranging(reader: TexReader, piece: Piece) -> Plain:
             each.kind = each.type = "int"
     if above:
         _up_to(bound, reader.scope.mark(reader.term(above), "bound"))
-    return _ranged(reader, piece, bound, _reach(reader, piece, bound.letters))
+    pieces = _reach(reader, piece, bound.letters)
+    return _ranged(reader, piece, bound, pieces, bare=not (above or relations(below)))
+
+
+def _implicit_index(reader: TexReader) -> Pieces:
+    """The i of Σ x_i, if it is the only subscript with no other meaning."""
+    scripts = (each.items for each in every(summands(reader.rest)[0]) if each.text == "_")
+    letters = (x for each in scripts for x in each if x.kind == "letter")
+    free = {x.text: x for x in letters if not reader.scope.find(Spelling.of(x))}
+    return tuple(free.values()) if len(free) == 1 else ()
 
 
 def _up_to(bound: bindings.Binding, high: Plain) -> None:
@@ -120,7 +133,10 @@ def _last_factor(
     return len(term)
 
 
-def _ranged(reader: TexReader, piece: Piece, bound: bindings.Binding, pieces: Pieces) -> Plain:
+def _ranged(
+    reader: TexReader, piece: Piece, bound: bindings.Binding, pieces: Pieces, bare: bool = False
+) -> Plain:
+    """A `bare` range only names its variables."""
     with reader.scope.binding(bound.entries):
         body = reader.term(pieces)
     conditions, kind = list(bound.conditions), EXTREMES.get(piece.text, piece.text)
@@ -139,6 +155,7 @@ def _ranged(reader: TexReader, piece: Piece, bound: bindings.Binding, pieces: Pi
         ranges.append((entry, *ends, own))
     for entry, low, high, own in reversed(ranges):
         if kind in WHOLE_EXTREMES and (own or not low or not high or high == t.INFINITY):
+            own += _declared_range(reader, piece, entry) if bare else []
             ends_again = ((">=", low), ("<=", high))
             own += [t.infix(x, entry.term, y) for x, y in ends_again if y and y != t.INFINITY]
             ranged = bindings.header(reader, [entry], own, (piece,))
@@ -155,6 +172,25 @@ def _ranged(reader: TexReader, piece: Piece, bound: bindings.Binding, pieces: Pi
     return body
 
 
+def _declared_range(reader: TexReader, piece: Piece, entry: Entry) -> list[Plain]:
+    """An extreme over just `x` ranges as far as a declared x does, or else over all reals."""
+    known = reader.scope.named(entry.name)
+    bounds = known.bounds if known and not known.arity else ""
+    if known and bounds is None and known.shape:
+        bounds = ""
+    if (
+        bounds is None
+        or "," in bounds.partition(" and ")[2]
+        or (entry.type == "int" and not bounds)
+    ):
+        raise reader.error(f"give the range of {entry.name}", piece)
+    return [
+        Plain("{} {}", (entry.term, Plain(x.replace("{", "{{").replace("}", "}}"))))
+        for x in bounds.split(" and ")
+        if x
+    ]
+
+
 def _ends(
     reader: TexReader, entry: Entry, later: set[str], conditions: list[Plain], body: Plain
 ) -> tuple[Plain | None, Plain | None]:
@@ -164,6 +200,16 @@ def _ends(
     size = sizes[0] if len(sizes) == 1 else None
     for end in filter(None, (low, high)):
         reader.scope.mark(end, "bound")
+    if (
+        low
+        and high
+        and low in (t.ZERO, t.ONE)
+        and high.is_variable
+        and not reader.scope.is_bound(high.name)
+    ):
+        reader.scope.ranges.setdefault(entry.name, set()).add((low, high))
+    if not (low or high or size) and len(usual := _usual_ranges(reader, entry)) == 1:
+        return usual.pop()
     divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
     counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
     if not (low or high or size) and "index" in entry.uses and reader.scope.guessed is not None:
@@ -171,6 +217,14 @@ def _ends(
     return low or (t.ONE if size or (high and counted) else None), high or size or (
         low and t.INFINITY
     )
+
+
+def _usual_ranges(reader: TexReader, entry: Entry) -> set[tuple[Plain, Plain]]:
+    """For a bare Σ_i: the interval that i is declared in, or its ranges elsewhere in the claim."""
+    known = reader.scope.named(entry.name)
+    if known and (ends := re.fullmatch(r"in \[([^,{}]+), *([^,{}]+)\]", known.bounds or "")):
+        return {(Plain(ends[1]), Plain(ends[2]))}
+    return set() if entry.stated else set(reader.scope.ranges.get(entry.name, ()))
 
 
 def _end(
@@ -256,6 +310,10 @@ def _integral(reader: TexReader, piece: Piece, below: Pieces, above: Pieces) -> 
     raise reader.error("this integral has no differential, such as \\,dx", piece)
 
 
+def _is_function(reader: TexReader, piece: Piece) -> bool:
+    return any(each.kind == "function" for each in reader.scope.find(Spelling.of(piece)))
+
+
 def derivative(reader: TexReader, piece: Piece) -> Plain | None:
     """d/dx before a term, or df/dx, of any order."""
     top, bottom = (each.items for each in piece.items) if piece.text == "frac" else ((), ())
@@ -263,11 +321,12 @@ def derivative(reader: TexReader, piece: Piece) -> Plain | None:
         return None
     order = spelled(top[1].items) if top[1:] and top[1].text == "^" else ""
     name, operand = bottom[1 : -1 if order else None], top[1 + bool(order) :]
-    declared = top[0].text == "d" and not top[0].font and reader.scope.find(Spelling("d"))
-    if not bindings.spelling(reader, name) or (
-        declared and operand and not mentions(operand, name[0].text)
-    ):
+    if not bindings.spelling(reader, name) or len(summands(operand)) > 1:
         return None
+    if operand and top[0].text == "d" and not top[0].font and not _is_function(reader, operand[0]):
+        declared = reader.scope.find(Spelling("d")) or reader.scope.guessed is not None
+        if declared or not mentions(operand, name[0].text):  # d is a number, as in dT/(dλ).
+            return None
     if order not in ("", "2", "3", "4") or (order and spelled(bottom[-1].items) != order):
         raise reader.error("cannot read the order of this derivative", piece)
     if not operand:

@@ -43,7 +43,7 @@ class Piece:
 
     @property
     def begins_operand(self) -> bool:
-        return self.kind not in ("sign", "script") or self.text in ("oo", "∇")
+        return self.kind not in ("sign", "script") or self.text == "oo"
 
 
 Pieces = tuple[Piece, ...]
@@ -56,6 +56,8 @@ def ends_operand(pieces: Pieces | list[Piece], end: int) -> bool:
     if not end:
         return False
     last = pieces[end - 1]
+    if last.text == "·":  # the blank of P(· | s)
+        return end == 1
     return not last.is_operator and (last.kind != "sign" or last.text in ("!", "'", "oo", "..."))
 
 

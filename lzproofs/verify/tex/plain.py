@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from lzproofs.errors import InputError
-from lzproofs.verify.language import tree
+from lzproofs.verify.language import parse, tree
 from lzproofs.verify.language.printing import to_text
-from lzproofs.verify.tex.names import Entry, Glossary
+from lzproofs.verify.language.typed import forms
+from lzproofs.verify.tex.names import Entry, Glossary, key
 from lzproofs.verify.tex.output import Shape
 
 NAME = r"[^\W\d][\w'′\u0300-\u036f]*"
@@ -39,7 +40,7 @@ def typed(name: str, arity: int, written: str) -> Entry:
         re.sub(r"\s*([-+])\s*", r" \1 ", x.strip())
         for x in ((found and found["sizes"]) or "").split(",")
     )
-    shape = sizes * (1 + (word in SQUARE)) if word in ARRAYS else ()
+    shape = sizes * (1 + (word in SQUARE)) if word in (*ARRAYS, "mdp") else ()
     arity = arity or int(word in ("function", "filtration"))
     random = word.startswith(("random", "stopping"))
     written = f"{word}({', '.join(sizes)})" if shape else word
@@ -54,10 +55,12 @@ def declare(scope: Glossary, line: str) -> bool:
     """Learn the names of a declaration, a law or a limit, and say whether the line is one."""
     if found := DECLARATION.fullmatch(line):
         for name, arity in _heads(found["heads"]):
-            if known := scope.named(name):
-                known.__dict__ |= typed(name, arity, found["type"]).__dict__
-            else:
-                scope.declare(typed(name, arity, found["type"]))
+            entry = typed(name, arity, found["type"])
+            entry.bounds = found["rest"].strip()
+            scope.declared[key(name)] = [
+                x for x in scope.declared.get(key(name), ()) if x.name != name
+            ]
+            scope.declare(entry)
         return True
     if found := re.match(r"([^<>=]*?)\s*([~∼]|->|→)", line):
         limit = found[2] in ("->", "→")
@@ -71,10 +74,19 @@ def declare(scope: Glossary, line: str) -> bool:
 def define(scope: Glossary, line: str, taken: Iterable[str]) -> None:
     """Learn the name that an equation defines, unless it has a meaning already."""
     found = DEFINITION.fullmatch(line)
-    if found and not scope.named(found[1]) and (found[1] not in taken or ":=" in line):
-        used = filter(None, map(scope.named, re.findall(NAME, found["body"])))
+    built_in = found and (found[1] in taken or (found[2] and found[1] in forms.heads()))
+    if found and not scope.named(found[1]) and (not built_in or ":=" in line):
         name, arity = _heads(line)[0]
-        scope.declare(Entry(name, "defined", arity, UNKNOWN, random=any(x.random for x in used)))
+        scope.declare(Entry(name, "defined", arity, UNKNOWN))
+    if found and (entry := scope.named(found[1])) and entry.kind == "defined":
+        entry.needs |= {*re.findall(NAME, found["body"])}
+
+
+def is_complete(lines: list[str]) -> bool:
+    """Whether the plain parser reads these lines on their own."""
+    with suppress(InputError):
+        return bool(parse("0 == 0", lines))
+    return False
 
 
 def shape_of(entry: Entry, lines: list[str]) -> Shape:

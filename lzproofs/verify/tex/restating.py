@@ -29,7 +29,7 @@ def plain_lines(line: Assumption, first_index: int) -> list[str]:
     line.scope.fonts = {}
     if line.defined:
         return [_definition(line, *line.defined)]
-    if line.typed:
+    if line.typed or line.names_set:
         return line.declarations
     if line.sign in sentences.ARROWS:
         name, target = sentences.approach(line.reader, line.pieces)
@@ -54,6 +54,7 @@ def _closed(line: Assumption, first_index: int) -> Plain:
     entries = [Entry(name, "int", type="int") for name in dict.fromkeys(names)]
     with scope.binding(entries):
         fact = sentences.formula(reader, pieces)
+    _check_fixed_index(line, fact)
     ends: list[Plain] = []
     for each in entries:
         users = [x for x in fact.walk() if any(part.text == each.name for part in x.parts)]
@@ -65,6 +66,17 @@ def _closed(line: Assumption, first_index: int) -> Plain:
     if not entries:
         return fact
     return bindings.quantified(fact, bindings.header(reader, entries, ends, pieces), names)
+
+
+def _check_fixed_index(line: Assumption, fact: Plain) -> None:
+    """Beside a declared t and a sum of a_s, the line `a_t > 0` may well be meant for every t."""
+    for term in () if line.tail or line.generic else fact.walk():
+        entry = line.scope.named(term.name)
+        fixed = [x for x in "ijkst" if x in term.names & fact.names and line.scope.named(x)]
+        if entry and entry.arity and entry.kind != "defined" and "ranged" in entry.uses and fixed:
+            readings = f"for the declared {fixed[0]}", f"for every {fixed[0]}"
+            advice = f"add \\forall {fixed[0]} with its range, or write the line with no LaTeX"
+            raise line.reader.ambiguous(line.pieces[0], *readings, advice)
 
 
 def _laws(line: Assumption) -> list[str]:
@@ -125,6 +137,6 @@ def _definition(line: Assumption, entry: Entry, named: Head) -> str:
         t.call("sqrt", value) if named.squared else value, entry.shape or scope.only_size
     )
     entry.shape = value.shape or entry.shape
-    entry.random |= scope.is_random(value)
+    entry.needs |= value.names
     condition = f" if {' and '.join(ranges)}" if ranges else ""
     return f"{left} := {scope.finished(value)}{condition}"

@@ -11,6 +11,7 @@ from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Entry, Spelling
 from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import Piece, Pieces, every, relations, spelled, split
+from lzproofs.verify.tex.vocabulary import NO_GRADIENT
 
 if TYPE_CHECKING:
     from lzproofs.verify.tex.expressions import TexReader
@@ -54,7 +55,7 @@ def named(reader: TexReader, piece: Piece) -> Plain:
     builtin = piece.is_operator and not (
         piece.kind == "word" and reader.scope.find(Spelling.of(piece))
     )
-    if not builtin and piece.kind != "sign":
+    if not builtin:
         if found := _declared(reader, piece, scripts(reader)):
             return found
         reader.at = start
@@ -97,6 +98,10 @@ def _declared(reader: TexReader, piece: Piece, given: Scripts) -> Plain | None:
 
 def _primed(reader: TexReader, piece: Piece, given: Scripts) -> Plain | None:
     """A prime that is part of no name is a derivative or a transpose."""
+    if piece.accents[-1:] == ("grad",):
+        piece, given = replace(piece, accents=piece.accents[:-1]), replace(given, labels=("prime",))
+        if reader.peek().text != "()":
+            return None
     others = tuple(each for each in given.labels if each != "prime")
     entries = reader.scope.find(Spelling.of(piece, *others))
     if not entries or not (count := len(given.labels) - len(others)):
@@ -133,7 +138,7 @@ def indices(reader: TexReader, pieces: Pieces, arity: int, rank: int) -> list[Pl
             if reader.scope.is_bound(found[-1].name):
                 return found
             raise reader.ambiguous(pieces[0], "one index", "several", "write a comma or \\cdot")
-    return reader.terms(pieces) if pieces else []
+    return _arguments(reader, pieces) if pieces else []
 
 
 def entry(reader: TexReader, array: Plain, places: list[Plain]) -> Plain:
@@ -170,12 +175,12 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
         inner = above.items[0].items if spelled(above.items) == "()" else above.items
         places, above = places + reader.terms(inner), None
     if len(places) < found.arity:
-        if not arguments or any(each.text == "∣" for each in group.items):
+        if not arguments or (not shape and any(each.text == "∣" for each in group.items)):
             cause = f"{found.name} takes {found.arity} index(es), and has {len(places)} here"
             raise reader.error(cause, piece)
         if above and not given.below and found.kind in ("function", "defined"):
             raise reader.ambiguous(above, f"a power of {found.name}(x)", "an iterate")
-        places += reader.terms(reader.take().items)
+        places += _arguments(reader, reader.take().items)
     own, places = places[: found.arity], places[found.arity :]
     if found.kind != "function" and (found.kind != "defined" or given.below):
         own = [scope.mark(each, "index") for each in own]
@@ -183,12 +188,21 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     term = (
         t.call(found.name, *own, shape=shape, whole=whole, name=found.name) if own else found.term
     )
+    if scope.guessed is not None and any(scope.is_bound(x) for each in own for x in each.names):
+        found.uses.add("ranged")
     term = entry(reader, replace(term, shape=shape), places)
     if not (above and spelled(above.items) in ("⊤", "T")):
         term = _bracketed(reader, term)
     if not shape:  # An array is often bold in one place, and not in the next.
         _check_font(reader, piece, found)
     return reader.raised(term, above) if above else term
+
+
+def _arguments(reader: TexReader, pieces: Pieces) -> list[Plain]:
+    """π(a | s) is the entry at s, a. A last blank, as in π(· | s) or Q(s, ·), leaves a row."""
+    parts = [each for side in reversed(split(pieces, "∣")) for each in split(side, ",")]
+    blank = len(parts) > 1 and spelled(parts[-1]) in ("·", ":")
+    return [reader.term(each) for each in parts[: -1 if blank else None]]
 
 
 def _is_index(
@@ -225,8 +239,7 @@ def _bracketed(reader: TexReader, term: Plain) -> Plain:
     counted = all(x.kind in ("letter", "number") or x.text in "+-,∣'" for x in group.items)
     if not (simple or counted) or any(x.kind == "group" for x in group.items):
         return term
-    sides = split(group.items, "∣")  # π(a | s) is the entry at s, a.
-    places = [each for side in reversed(sides) for each in reader.terms(side)]
+    places = _arguments(reader, group.items)
     if not all(each.whole and not each.shape for each in places):
         return term
     if not simple and group.text == "()" and len(places) == 1:
@@ -253,8 +266,16 @@ def _undeclared(reader: TexReader, piece: Piece, given: Scripts) -> Plain:
     worded = given.above and all(each.kind == "word" for each in given.above.items)
     above = label(given.above.items) if given.above and worded else ""
     spelling = Spelling.of(piece, *given.labels, *filter(None, (below, above)))
-    if piece.kind == "sign" or (piece.kind == "word" and reader.line[piece.start] == "\\"):
+    if "grad" in piece.accents:
+        raise reader.error(NO_GRADIENT, piece)
+    if (
+        piece.kind == "word"
+        and not piece.font
+        and reader.line.startswith("\\" + piece.text, piece.start)
+    ):
         raise reader.error(f"{reader.source(piece)} is no command that can be read here", piece)
+    if piece.kind == reader.peek().kind == "word" and piece.font and not reader.peek().is_operator:
+        raise reader.error("these words cannot be checked", piece)
     if scope.guessed is None:
         raise _unknown(reader, piece, spelling.name, bool(given.below and not below))
     pair = len(letters) == len(given.below) == 2
@@ -265,11 +286,10 @@ def _undeclared(reader: TexReader, piece: Piece, given: Scripts) -> Plain:
     places = [scope.mark(each, "index") for each in places]
     parts = split(group.items, (",", "∣"))
     sums = any(x.text in ("+", "-", "/", "frac") for x in group.items) and len(parts) == 1
+    if group.text == "[]" and len(group.items) == 1 and not group.gap:
+        places += [scope.mark(each, "index") for each in reader.terms(reader.take().items)]
     applied = group.text == "()" and (piece.text in ("f", "g") or piece.kind == "word" or not sums)
     places += reader.terms(reader.take().items, (",", "∣", "∥")) if applied else []
-    sequences = {name for name, arity in scope.guessed if arity}
-    if not places and below.isdigit() and Spelling.of(piece, *given.labels).name in sequences:
-        return t.call(piece.text, t.number(below))
     latex = reader.line[piece.start : reader.peek(-1).stop]
     found = scope.guessed.setdefault(
         (spelling.name, len(places)), Entry(spelling.name, latex=latex)
@@ -283,6 +303,6 @@ def _undeclared(reader: TexReader, piece: Piece, given: Scripts) -> Plain:
 
 
 def _unknown(reader: TexReader, piece: Piece, name: str, indexed: bool) -> InputError:
-    source = reader.line[piece.start : reader.peek(-1).stop][:40]
+    source = reader.source(piece) if name == piece.text else name
     example = f"{name}(i): real" if indexed else f"{name}: real > 0"
     return reader.error(f"undeclared variable '{source}' (declare it, as in '{example}')", piece)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from lzproofs.verify.tex import bindings, progressions, sets
+from lzproofs.verify.tex import bindings, expectations, progressions, sets
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Entry
 from lzproofs.verify.tex.output import Plain
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lzproofs.verify.tex.expressions import TexReader
 
 QUANTIFIERS = {"for": "for", "exists": "for some"}
+UNIONS = {"⋃": "exists", "⋂": "for"}
 ARROWS = {"->": "", "↓": "+", "↑": "-"}
 LOEWNER = {"⪯": "<=", "⪰": ">=", "≺": "<", "≻": ">"}
 ORDERINGS = ("<", "<=", ">=", ">")
@@ -38,6 +39,8 @@ TRUE = t.infix("==", t.ZERO, t.ZERO)
 def formula(reader: TexReader, pieces: Pieces, mode: str = "quantifier") -> Plain:
     """`mode` is `claim` for the whole of one, where a declared name ranges freely already."""
     pieces = trimmed(pieces)
+    if (at := find(pieces, ("probably",))) < len(pieces):
+        return _probably(reader, pieces, at)
     if pieces and pieces[0].text in (*QUANTIFIERS, "if"):
         cut = find(pieces, ":")
         if cut == len(pieces):
@@ -61,6 +64,17 @@ def formula(reader: TexReader, pieces: Pieces, mode: str = "quantifier") -> Plai
         word = replace(pieces[at], kind="sign", text="for")
         return _quantified(reader, word, unwrapped(pieces[at:]), pieces[:at], mode)
     return _connected(reader, pieces, mode)
+
+
+def _probably(reader: TexReader, pieces: Pieces, at: int) -> Plain:
+    """`FORMULA with probability at least p`, or the same with the phrase first."""
+    level, event = pieces[at + 1 :], pieces[:at]
+    if not at:
+        cut = find(level, (",", ":"))
+        level, event = level[:cut], level[cut + 1 :]
+    level = level[1:] if spelled(level[:1]) == ">=" else level
+    chance = expectations.chance(reader, pieces[at], trimmed(event))
+    return t.infix(">=", chance, reader.term(level))
 
 
 def _unlisted(pieces: Pieces) -> int:
@@ -90,7 +104,7 @@ def side_condition(reader: TexReader, pieces: Pieces, mode: str) -> int:
             indices = tuple(
                 x
                 for each in every(pieces[:at])
-                if each.text in ("_", "^", "()")
+                if each.text in ("_", "^") or (each.text == "()" and each in pieces[1:3])
                 for x in each.items
             )
             new = [each for each in new if mentions(indices, each.stem)]
@@ -151,6 +165,8 @@ def _connected(reader: TexReader, pieces: Pieces, mode: str) -> Plain:
             else t.infix("and", forward, t.infix("implies", right, left))
         )
     pieces = _conjoined(pieces) if mode != "claim" else pieces
+    if pieces and pieces[0].text in UNIONS:
+        return _union(reader, pieces)
     for word, signs in (("or", ("or", "∪")), ("and", ("and", "∩"))):
         parts = split(pieces, signs)
         if len(parts) > 1 and all(map(_is_formula, parts)):
@@ -162,6 +178,19 @@ def _connected(reader: TexReader, pieces: Pieces, mode: str) -> Plain:
     if len(pieces) == 1 and pieces[0].text in (*BRACKETS, "{}") and _is_formula(pieces):
         return formula(reader, pieces[0].items, mode)
     return conjunction(links(reader, pieces))
+
+
+def _union(reader: TexReader, pieces: Pieces) -> Plain:
+    """A union of events says that one of them holds, and an intersection that all do."""
+    scripts = {each.text: each for each in pieces[1:3] if each.kind == "script"}
+    if "_" not in scripts or not _is_formula(event := pieces[1 + len(scripts) :]):
+        raise reader.error("write each event out, as in \\bigcup_{i=1}^n \\{X_i > 0\\}", pieces[0])
+    ranges = scripts["_"].items
+    if "^" in scripts:
+        comma, dots = (replace(pieces[0], text=each) for each in (",", "..."))
+        last = () if spelled(scripts["^"].items) == "oo" else (comma, *scripts["^"].items)
+        ranges += (comma, dots, *last)
+    return _quantified(reader, replace(pieces[0], text=UNIONS[pieces[0].text]), ranges, event, "")
 
 
 def _is_formula(pieces: Pieces) -> bool:

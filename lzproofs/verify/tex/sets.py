@@ -65,6 +65,8 @@ def integers(low: Plain, high: Plain) -> Domain:
 def domain(reader: TexReader, pieces: Pieces) -> Domain:
     if not pieces:
         raise reader.unexpected("a set")
+    if len(pieces) == 1 and (named := reader.scope.sets.get(Spelling.of(pieces[0]))):
+        return domain(type(reader)(named[0], reader.scope), named[1])
     whole, *removed = split(pieces, ("∖", "∪"))
     if len(removed) == 1 and spelled(removed[0]) == "⦃⦄":
         found, points = domain(reader, whole), reader.terms(removed[0][0].items)
@@ -76,8 +78,8 @@ def domain(reader: TexReader, pieces: Pieces) -> Domain:
     scripts = {each.text: each.items for each in others if each.kind == "script"}
     if first.text == "Delta" or (first.text == "P" and first.font == "cal"):
         return _simplex(reader, first, tuple(others))
-    if len(scripts) == len(others) and (named := _named(reader, first, scripts)):
-        return named
+    if len(scripts) == len(others) and (usual := _named(reader, first, scripts)):
+        return usual
     cause = "is no set that can be read: write ℝ, ℤ, ℕ, an interval, [n], a list or a simplex"
     raise reader.error(f"'{reader.source(*pieces)}' {cause}", first)
 
@@ -85,7 +87,12 @@ def domain(reader: TexReader, pieces: Pieces) -> Domain:
 def _named(reader: TexReader, first: Piece, scripts: dict[str, Pieces]) -> Domain | None:
     if not scripts and (size := linear_algebra.cardinality(reader, first)):
         return integers(t.ONE, size)
-    if not scripts and first.font == "cal" and reader.scope.guessed is not None:
+    if (
+        not scripts
+        and first.font == "cal"
+        and first.text in "SA"
+        and reader.scope.guessed is not None
+    ):
         return integers(t.ONE, _size(reader, (replace(first, font=""),)))
     power, below = scripts.get("^", ()), spelled(scripts.get("_", ()))
     signed = spelled(power) in ("+", "*")
@@ -139,7 +146,7 @@ def enumerated(reader: TexReader, pieces: Pieces) -> Domain:
         reader.terms(trimmed(each)) if trimmed(each) else [] for each in split(pieces, ("...",))
     )
     listed = [*before, *(after[0] if len(after) == 1 else ())]
-    if not before or len(after) != 1 or len(listed) < 2:
+    if not before or len(after) != 1:
         raise reader.error("write a range as in 1, \\dots, n", pieces[0])
     steps = {progressions.gap(*pair) for side in (before, *after) for pair in pairwise(side)}
     first, last = (reader.scope.mark(each, "bound") for each in (listed[0], listed[-1]))

@@ -92,14 +92,16 @@ class Translation:
         for line in unsettled:
             in_latex = line.text.split("=")[0].strip() in stems  # Its line in LaTeX declares it.
             if not (SCRIPTED_HEAD.match(line.text) or in_latex or self._is_declared_later(line)):
-                plain.define(self.scope, line.text, PLAIN_WORDS | {"norm", "trace", "dot", "det"})
+                plain.define(self.scope, line.text, PLAIN_WORDS)
+        complete = plain.is_complete([line.text for line in unmarked])
         for line in unsettled:
             defined = plain.DEFINITION.fullmatch(line.text)
             own = set(re.findall(plain.NAME, defined[2] or "")) if defined else set()
-            uncalled = re.sub(r"\b[A-Za-z]{2,}\(", "(", line.text)
+            uncalled = re.sub(r"\b[A-Za-z]{2,}(_[a-z]{3,})*\(", "(", line.text)
             names = set(re.findall(plain.NAME, uncalled)) - PLAIN_WORDS - own
             unknown = [each for each in names if not self.scope.find(Spelling(each))]
-            if not any(len(each) > 1 or not PLAIN_BINDER.search(line.text) for each in unknown):
+            doubtful = any(len(each) > 1 or not PLAIN_BINDER.search(line.text) for each in unknown)
+            if not doubtful or (complete and not SCRIPTED_HEAD.match(line.text)):
                 line.plain = [line.text]
 
     def _is_declared_later(self, line: WhereLine) -> bool:
@@ -120,9 +122,9 @@ class Translation:
             known += [
                 x for _, each in self._assumptions() for x in (*each.declarations, each.definition)
             ]
-            lines = [
-                x for x in known if plain.DECLARATION.fullmatch(x) or plain.DEFINITION.fullmatch(x)
-            ]
+            defined = {each.name for each in self.scope.entries if each.kind == "defined"}
+            lines = [x for x in known if plain.DECLARATION.fullmatch(x)]
+            lines += [x for x in known if (y := plain.DEFINITION.fullmatch(x)) and y[1] in defined]
             arrays = any(each.shape not in ((), plain.UNKNOWN) for each in self.scope.entries)
             entry.shape = plain.shape_of(entry, lines) if arrays else ()
         return entry.shape
@@ -144,7 +146,8 @@ class Translation:
         """The names that the claim uses and nothing declares."""
         with self.scope.guessing() as found:
             sentences.formula(self._reader(self.claim), self.pieces, "claim")
-        return [*found.values()]
+        terms = tuple(f"{x.name}_" for x in found.values() if x.arity)  # x_0 is a term of x_t.
+        return [x for x in found.values() if x.arity or x.name.rstrip("0123456789") not in terms]
 
     def _settle(self) -> None:
         """A trial reading finds the shapes of definitions, and the uses of the other names."""

@@ -55,9 +55,10 @@ SIGNS = _inverted(
         "∖": r"\setminus \backslash \smallsetminus",
         "∩": r"\cap",
         "∪": r"\cup",
+        "⋃": r"\bigcup",
+        "⋂": r"\bigcap",
         "oo": r"∞ \infty",
         "∂": r"∂ \partial",
-        "∇": r"∇ \nabla",
         "and": r"\land",
         "or": r"\lor",
         "not": r"¬ \neg \lnot",
@@ -89,11 +90,11 @@ STACKS = _inverted(
 )
 ACCENTS = _inverted(
     {"hat": r"\hat \widehat", "bar": r"\bar \overline \widebar", "tilde": r"\tilde \widetilde"}
-    | {"dot": r"\dot", "check": r"\check", "under": r"\underline"}
+    | {"dot": r"\dot", "check": r"\check", "under": r"\underline", "grad": r"\nabla"}
 )
 FONTS = _inverted(
     {
-        "bf": r"\mathbf \boldsymbol \bm \pmb \vec \bf \textbf \mathbold",
+        "bf": r"\mathbf \boldsymbol \bm \pmb \vec \Vec \bf \textbf \mathbold",
         "cal": r"\mathcal \mathscr \cal \mathfrak",
         "bb": r"\mathbb \mathds \mathbbm \Bbb \mathbbold",
         "rm": r"\mathrm \operatorname \mathsf \mathit \mathtt \rm \sf \it",
@@ -109,23 +110,26 @@ SHORTHANDS |= {rf"\var{each}": ("var", each) for each in GREEK - {"epsilon"}}
 
 THIN, WIDE, ROW = 1, 2, 3  # the space before a token
 SPACES = dict.fromkeys((r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "~", r"\enspace"), THIN)
-SPACES |= {r"\thinspace": THIN, r"\quad": WIDE, r"\qquad": WIDE, r"\hfill": WIDE}
+SPACES |= {r"\enskip": THIN, r"\thinspace": THIN, r"\quad": WIDE, r"\qquad": WIDE, r"\hfill": WIDE}
 SILENT = {r"\!", "$", r"\(", r"\)", r"\[", r"\]", r"\displaystyle", r"\textstyle", r"\scriptstyle"}
 SILENT |= {r"\limits", r"\nolimits", r"\nonumber", r"\notag", r"\qedhere", r"\allowbreak", r"\/"}
 SILENT |= {r"\mathstrut", r"\strut", r"\relax", r"\small", r"\displaybreak", "\ufeff", "\u200b"}
 SILENT |= {r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\mathopen", r"\mathclose"}
 SILENT |= {r"\ensuremath", r"\boxed", r"\smash", r"\mathclap", r"\lefteqn", r"\negthinspace"}
+SILENT |= {r"\qty", r"\scriptscriptstyle", r"\normalfont", r"\footnotesize"}
 DISCARDED = {r"\label", r"\tag", r"\hspace", r"\vspace", r"\phantom", r"\vphantom", r"\hphantom"}
-DISCARDED |= {r"\color", r"\textcolor", r"\mspace", r"\eqref", r"\ref", r"\cref", r"\Cref"}
+DISCARDED |= {r"\color", r"\textcolor", r"\mspace", r"\eqref", r"\ref", r"\cref", r"\autoref"}
 DISPLAYS = {"equation", "align", "aligned", "split", "gather", "gathered", "multline", "eqnarray"}
 DISPLAYS |= {"displaymath", "math", "multlined", "flalign"}
 UNCHECKABLE = {
     **dict.fromkeys((r"\approx", r"\simeq", r"\ll", r"\gg", r"\propto"), "has no exact meaning"),
     **dict.fromkeys((r"\pm", r"\mp"), "stands for two formulas, so give each one"),
-    **dict.fromkeys((r"\subset", r"\subseteq", r"\bigcup", r"\bigcap"), "speaks of sets"),
+    **dict.fromkeys((r"\subset", r"\subseteq", r"\emptyset"), "speaks of sets"),
     **dict.fromkeys((r"\arg", r"\argmax", r"\argmin"), "need not be unique"),
     **dict.fromkeys((r"\limsup", r"\liminf", r"\otimes", r"\iint"), "is not in the language"),
 }
+
+NO_GRADIENT = "a gradient cannot be checked, unless a line defines it, as in \\nabla f(x) = Ax"
 
 FUNCTIONS = _inverted(
     {"log": "log ln", "exp": "exp", "sign": "sign sgn", "sqrt": "sqrt", "abs": "abs"}
@@ -147,9 +151,10 @@ PHRASES = {  # longest first
     r"if and only if|iff": "iff",
     r"for some|there (exists?|is)( an?)?": "exists",
     r"for( all| every| each| any)?": "for",
-    r"such that|s\.t\.": ":",
+    r"such that|s\.t\.|then": ":",
     r"if|when(ever)?|provided( that)?|as long as": "if",
-    r"otherwise|else|o\.w\.": "otherwise",
+    r"otherwise|else|o\.w\.?|o/w": "otherwise",
+    r"(with prob(ability|\.)|w\.p\.)( at least| no less than)?": "probably",
     r"where|with|as": "where",
     r"i\.?i\.?d\.?": "iid",
     r"indep(endent|\.)": "independent",
