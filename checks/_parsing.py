@@ -31,6 +31,11 @@ RULE = {
     "N": "N(t) == visits(t, c(t)) for 1 <= t <= T",
     "m": "m(t) == count(t, c(t), a(t)) for 1 <= t <= T",
 }
+LEGEND = (
+    "Step t takes the action a(t) and gets the response x(t + 1). It is in phrase u(t), at a "
+    "context that has d(t) symbols and the code c(t). N(t) and m(t) are the counts of that context "
+    "and pair."
+)
 SIGMA = ["sigma := A*X", "sigma >= 2"]
 NEXT_COUNTS = "n(t, y, b) := count(t, child(c(t), a(t), y), b)"
 

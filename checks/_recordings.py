@@ -23,7 +23,7 @@ from ._u_bound import rounded_down
 
 ALPHABETS = [(2, 2), (2, 3), (3, 2)]
 SOURCES = ["parser, one symbol", "parser, tails", "agent"]
-HORIZON, SCALE, DELTA = 2, 0.125, 0.5  # The light count is then about 2, so Q̂ soon falls.
+HORIZON, SCALE, DELTA = 2, 1 / 32, 0.5  # The bonus is so small that V̂ soon falls below H.
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,10 @@ def recorded(source: str, alphabets: tuple[int, int], steps: int) -> Recording:
 
 
 def on_recordings(
-    formulas: Sequence[t.Formula], thorough: bool, sources: Sequence[str] = SOURCES
+    formulas: Sequence[t.Formula], thorough: bool, sources: Sequence[str] = SOURCES, steps: int = 24
 ) -> Exhaustive:
     """The very formulas, computed on real runs."""
-    steps = 120 if thorough else 24
+    steps *= 3 if thorough else 1
 
     def met(source: str, alphabets: tuple[int, int]) -> Iterator[Outcome]:
         return recorded(source, alphabets, steps).meets(formulas)

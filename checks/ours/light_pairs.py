@@ -14,7 +14,7 @@ from lzproofs.agents.player import Player
 from lzproofs.theory.bounds import light_count
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, claim, equal, grid
 
-from .._parsing import NAMES, changed, dropping, from_the_rule
+from .._parsing import LEGEND, NAMES, changed, dropping, from_the_rule
 from .._recordings import on_recordings
 from .._u_bound import PAGE
 
@@ -56,7 +56,8 @@ AFTER_ONE_STEP = ["k == T == H == 2", "A == X == b == iota == 1"]
     source=SOURCE,
     **LIGHT.displayed,
     expect="proved",
-    note="The actions are arbitrary, so this covers any rule for ties.",
+    note=f"{LEGEND} Once its phrase ends, it changes its pair's values by dQ(t) and dQhat(t). The "
+    "actions are arbitrary, so this covers any rule for ties.",
     neighbours={
         "four times the count": {"factor": 4},
         **dropping("rewards", "bonuses", "Q̂", among=UPDATE),
@@ -106,10 +107,13 @@ def assumed(lines: list[str]) -> Formula:
     hypotheses=assumed([*UPDATE.values()]).displayed["hypotheses"],
     expect="verified",
     note="The agent's bonus is a double, so ι is rounded down.",
-    neighbours={"no discount": {"discount": "1"}},
+    neighbours={
+        "no discount": {"future": "Vnext(t)"},
+        "the next value is always H": {"future": "(H - 1)"},
+    },
     timeout=60,
 )
-def update(discount: str = "(1 - 1/H)", thorough: bool = False) -> Check:
+def update(future: str = "(1 - 1/H)*Vnext(t)", thorough: bool = False) -> Check:
     """The agent's values change by the update rule that light-pairs assumes."""
-    lines = [line.replace("(1 - 1/H)", discount) for line in UPDATE.values()]
-    return on_recordings(assumed(lines).statement.hypotheses, thorough, ["agent"])
+    lines = [line.replace("(1 - 1/H)*Vnext(t)", future) for line in UPDATE.values()]
+    return on_recordings(assumed(lines).statement.hypotheses, thorough, ["agent"], steps=60)

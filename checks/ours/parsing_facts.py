@@ -8,6 +8,7 @@ from lzproofs.verify import Check, Formula, Outcome, claim, exactly
 
 from .._parsing import (
     FACTS,
+    LEGEND,
     NAMES,
     NEXT_COUNTS,
     RULE,
@@ -30,7 +31,7 @@ ANY_PAIR = ["k: int in [1, T]", "z: int >= 0", "b: int in [1, A]"]  # at any ste
     statement=r"\text{the parser and the agent meet these hypotheses}",
     hypotheses=Formula("T >= 1", [*NAMES, *RULE.values()]).displayed["hypotheses"],
     expect="verified",
-    note="The theorems about every stream assume only these.",
+    note=f"The theorems about every stream assume only these. {LEGEND}",
     neighbours={"a phrase ends at its first new pair": {"ending": "m(t) == 0"}},
     timeout=60,
 )
@@ -59,6 +60,7 @@ FALLING = from_the_rule(
     source=FACT_A,
     **FALLING.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={"N falls by 2": {"fall": 2}, **dropping("start", "contexts")},
     timeout=60,
 )
@@ -91,6 +93,7 @@ HALVING = from_the_rule(
     source=FACT_A,
     **HALVING.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={"a third in place of a half": {"parts": 3}, **dropping("start")},
     timeout=60,
 )
@@ -119,6 +122,7 @@ COUNTS = from_the_rule(jointly("COUNTS", "EARLY"), "use counts")
     source=SETTING,
     **COUNTS.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "below t − 1": {"text": COUNTS.text.replace("< t", "< t - 1")},
         **dropping("start", "depths", "N", "m"),
@@ -138,6 +142,7 @@ ALONG = from_the_rule(FACTS["FALLING"], "use falling")
     source=FACT_A,
     **ALONG.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "N falls by 2": {"text": ALONG.text.replace("- 1", "- 2")},
         **dropping("actions", "responses", "start", "contexts", "depths", "N", "m"),
@@ -159,6 +164,7 @@ NEXT = from_the_rule(
     source=FACT_A,
     **NEXT.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "across a phrase's end too": {"text": NEXT.text.replace("N(t) == 0 or ", "")},
         **dropping("actions", "start", "contexts", "depths", "m"),
@@ -178,6 +184,7 @@ LEVELS = from_the_rule(FACTS["LEVELS"], "use levels")
     source=SETTING,
     **LEVELS.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "strictly": {"text": LEVELS.text.replace("<=", "<")},
         **dropping("actions", "responses", "start", "contexts", "depths", "m"),
@@ -197,6 +204,7 @@ SHALLOW = from_the_rule(FACTS["SHALLOW"], "use shallow with sigma = sigma", [*SI
     source=f"{PAGE}, fact C",
     **SHALLOW.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "one symbol longer": {"text": SHALLOW.text.replace("< k", "<= k")},
         **dropping("start", "contexts", "depths", "N"),

@@ -21,7 +21,7 @@ from lzproofs.verify import (
     grid,
 )
 
-from .._parsing import changed, dropping, from_the_rule
+from .._parsing import LEGEND, changed, dropping, from_the_rule
 from .._u_bound import PAGE, on_every_tree, rounded_down, steps_of
 
 SOURCE = f"{PAGE}, result 1"
@@ -54,7 +54,7 @@ BOUND = from_the_rule(at_most_times(Fraction(2)), "use worst-case")
     source=SOURCE,
     **BOUND.displayed,
     expect="proved",
-    note="The sum is over all steps, so it is at least U. With fact C, U = O(T/√log T).",
+    note="The sum is over all steps, so it is at least U. With fact C, U = O(T/√log T). " + LEGEND,
     neighbours={
         "a third of the bound": {"share": Fraction(1, 3)},
         **dropping("start", "phrases", "N", "m"),
@@ -116,6 +116,7 @@ PAIRS = from_the_rule("sum(1 if m(t) == 0 else 0, t, 1, T) <= 2*u(T) - 1", "use 
     source=f"{PAGE}, fact B",
     **PAIRS.displayed,
     expect="proved",
+    note=LEGEND,
     neighbours={"one pair fewer": {"less": 2}, **dropping("start", "phrases", "N")},
     timeout=60,
 )

@@ -7,7 +7,7 @@ from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tree import Tree
 from lzproofs.verify import AllOf, Check, Exhaustive, Outcome, at_most, ball, claim, equal, grid
 
-from .._parsing import FACTS, SIGMA, changed, dropping, from_the_rule
+from .._parsing import FACTS, LEGEND, SIGMA, changed, dropping, from_the_rule
 from .._u_bound import PAGE, on_every_tree, steps_of
 
 
@@ -59,7 +59,8 @@ FEW = from_the_rule(FACTS["FEW"], "use few-phrases with sigma = sigma", [*SIGMA,
     source=f"{PAGE}, fact C",
     **FEW.displayed,
     expect="proved",
-    note="So u = O(T/log T). The exact check is of the sharp bound, which some stream attains.",
+    note="So u = O(T/log T). The exact check is of the sharp bound, which some stream attains. "
+    + LEGEND,
     neighbours={
         "half the leading term": {"factor": 1},
         "no leading term": {"text": "u(T) <= sqrt(T)"},
