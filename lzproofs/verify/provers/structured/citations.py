@@ -12,7 +12,7 @@ from functools import cache, cached_property, partial
 from itertools import islice
 
 from lzproofs.verify.kernel import logic
-from lzproofs.verify.kernel.terms import implies
+from lzproofs.verify.kernel.terms import Lambda, implies
 from lzproofs.verify.kernel.theorems import Refused, Theorem
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr, Formula, Node
@@ -199,6 +199,15 @@ def _bindings(question: Question, row: Citable, patterns: tuple[Node, ...]) -> I
             more for b in found for x in forms for more in matches(pattern, x, row.unknowns, b)
         ]
     return iter(found)
+
+
+def instance(question: Question, name: str, *functions: Lambda, **values: Expr) -> Iterator[Lead]:
+    """The lead that a source has found by name, unless it has been offered or is barred."""
+    row, binding = citable(name), {f"{each.name}()": each for each in functions} | values
+    if row.is_available(question.known.run.barred):
+        with suppress(Refused):
+            if question.is_new(row, *binding_key(question, binding)):
+                yield row.at(binding)
 
 
 def used(known: Knowledge, lemma: str | Citable, binding: Binding, depth: int) -> Theorem:

@@ -264,6 +264,10 @@ class Question:
             if not (idle := [x for x in idle if x not in self.known.leads]):
                 break
             holes = {x: each for x, each in holes.items() if x not in idle}
+        if not own and reach > 1:  # A goal on plain numbers is linked by its variables.
+            names = t.free_variables(self.goal)
+            linked = (x for x in holes if names & _plain_variables(x.formula))
+            own = own.union(*(holes[x] for x in linked if self.depth > NEAR))
         for _ in range(reach):
             own = own.union(*(each for each in holes.values() if each & own))
         return [x for x, each in holes.items() if each <= own]
@@ -329,6 +333,11 @@ def _squared(node: t.Node) -> frozenset[Expr]:
     if isinstance(node, t.Op) and node.name == "^" and node.args[1] == t.expression(2):
         return frozenset(outermost(node))
     return frozenset() if is_opaque(node) else frozenset().union(*map(_squared, t.children(node)))
+
+
+def _plain_variables(formula: Formula) -> frozenset[str]:
+    """Those that stand outside its opaque terms."""
+    return t.free_variables(solving.abstracted(formula, POLYNOMIAL))
 
 
 def is_useful(clause: HornClause) -> bool:

@@ -1,0 +1,113 @@
+"""Vectors that follow a linear recursion, w(t) = c*w(t - 1) + v(t), with their norm as a potential.
+
+If c < 1, the sum of the norms is bounded by that of the steps. If c = 1, the square of the norm
+grows by what is known of each step, as in the analysis of the perceptron.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+from lzproofs.verify.kernel.functions import ONE, ZERO
+from lzproofs.verify.kernel.ring import total
+from lzproofs.verify.kernel.terms import Lambda
+from lzproofs.verify.language import tree as t
+from lzproofs.verify.language.tree import Expr
+from lzproofs.verify.provers.structured.citations import instance
+from lzproofs.verify.provers.structured.knowledge import Knowledge
+from lzproofs.verify.provers.structured.leads import HornClause, Lead
+from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal
+from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.theories.unfolding import unguarded
+
+PLACE = t.Var("§i")  # of an entry
+
+
+def contracting(question: Question, terms: list[Expr]) -> Iterator[Lead]:
+    for big in (x for x in terms if isinstance(x, t.Big) and not question.terms[x]):
+        for norm in dict.fromkeys(x for x in t.walk(big.body) if isinstance(x, t.Apply)):
+            if norm.name != "norm" or big.index not in t.free_variables(norm):
+                continue
+            (vector, size), ends = norm.args, {"a": big.low, "b": big.high}
+            for rate, step in _steps(question.known, vector, size):
+                if rate != ONE and big.index not in t.free_variables(rate):
+                    w, v = Lambda("w", (big.index,), vector), Lambda("v", (big.index,), step)
+                    yield from instance(question, "leaky-norms", w, v, d=size, c=rate, **ends)
+
+
+def drifting(question: Question, _: list[Expr]) -> Iterator[Lead]:
+    """The bounds on each step are guessed from what is known at every time of one range."""
+    if question.generation > 1:
+        return
+    bounds = [(x.spans[0], *y) for x in question.known.clauses for y in _bound(x)]
+    for (time, low, high), term, relation, angle in bounds:
+        vectors = (x.args for x in t.walk(term) if isinstance(x, t.Apply) and x.name == "dot")
+        for vector, size in ((x, args[2]) for args in vectors for x in args[:2]):
+            later = t.substitute(vector, {time: t.Var(time) + 1})
+            steps = _steps(question.known, later, size) if relation == "<" else ()
+            for step in (each for rate, each in steps if rate == ONE):
+                w, v = Lambda("w", (time,), vector), Lambda("v", (time,), step)
+                others = [each[1:] for each in bounds if each[0] == (time, low, high)]
+                for square, (u, gain) in product(_squares(others), _gains(others, time)):
+                    values = {"d": size, "a": low, "b": high, "u": u, "g": gain, "q": square}
+                    yield from instance(question, "drift-and-spread", w, v, h=angle, **values)
+
+
+Bound = tuple[Expr, str, Expr]
+"""A term that varies with time; `<` or `>`; and a term that does not."""
+
+
+def _bound(clause: HornClause) -> Iterator[Bound]:
+    fact = clause.conclusion
+    if len(clause.spans) == 1 and isinstance(fact, t.Compare) and fact.relation[0] in "<>":
+        if clause.names.isdisjoint(t.free_variables(fact.right)):
+            yield fact.left, fact.relation[0], fact.right
+        elif clause.names.isdisjoint(t.free_variables(fact.left)):
+            yield fact.right, t.MIRRORED[fact.relation][0], fact.left
+
+
+def _squares(bounds: list[Bound]) -> Iterator[Expr]:
+    for term, relation, limit in bounds:
+        if relation == "<" and any(head(x) == "norm" for x in t.walk(term)):
+            yield limit**2 if head(term) == "norm" else limit
+
+
+def _gains(bounds: list[Bound], time: str) -> Iterator[tuple[Expr, Expr]]:
+    for term, relation, limit in bounds:
+        dots = (x.args[:2] for x in t.walk(term) if isinstance(x, t.Apply) and x.name == "dot")
+        fixed = (x for args in dots for x in args if time not in t.free_variables(x))
+        yield from ((each, limit) for each in fixed if relation == ">")
+
+
+def _steps(known: Knowledge, vector: Expr, size: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each c and v for which the vector seems to be c times the one before it, plus v."""
+    match vector:
+        case t.Binder("vec", t.Big("sum", body, index, _, high), place):
+            yield ONE, _vector(t.substitute(body, {index: high, place: PLACE}), size)
+        case t.Call(name, (time, *others)):
+            before = normal(t.Apply("entry", (t.Call(name, (time - 1, *others)), PLACE)))
+            for entry in _entries(known, vector):
+                terms = list(monomials(normal(entry)))
+                own = [as_term(c, [y for y in x if y != before]) for c, x in terms if before in x]
+                rest = [as_term(c, x) for c, x in terms if before not in x]
+                if own and PLACE.name not in t.free_variables(rate := normal(total(own))):
+                    yield rate, _vector(total(rest) if rest else ZERO, size)
+
+
+def _entries(known: Knowledge, call: t.Call) -> Iterator[Expr]:
+    """What a definition's last case, or a hypothesis, says that the call's entry is."""
+    if function := known.run.functions.get(call.name):
+        value = unguarded(function(*call.args))
+        while isinstance(value, t.If):
+            value = value.then if value.otherwise == t.UNDEFINED else value.otherwise
+        yield t.Apply("entry", (value, PLACE))
+    for clause in (x for x in known.clauses if len(x.variables) == 2):
+        time, place = (each.name for each in clause.variables)
+        match clause.conclusion:
+            case t.Compare("==", t.Apply("entry", (t.Call(call.name, (index,)), _)), right):
+                moved = call.args[0] - normal(index - t.Var(time))
+                yield t.substitute(right, {time: moved, place: PLACE})
+
+
+def _vector(entry: Expr, size: Expr) -> Expr:
+    index = t.fresh_name("i", t.free_variables(entry + size))
+    return t.Binder("vec", t.substitute(entry, {PLACE.name: t.Var(index)}), index, (size,), t.TRUE)
