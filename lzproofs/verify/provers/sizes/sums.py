@@ -207,8 +207,11 @@ def _at_least(scope: Scope, big: t.Big, factor: Expr, target: Expr, grain: Grain
     """|target| <= C*factor*part, for a part of the sum, and that this is at most the whole."""
     index, size = t.Var(scope.fresh(big.index, big, factor, target)), op("abs", target)
     term = product([factor, term_at(big, index)])
+    plain = [weights.power(Fraction(1)), weights.harmonic(ONE)]
+    # Terms that are capped at first fall like 1/i only from some scale on.
+    capped = [weights.harmonic(*each) for each in weights.scales(big)]
     for low, high in _windows(big):
-        for weight in (weights.power(Fraction(1)), weights.harmonic(ONE)):
+        for weight in plain + capped * ((low, high) == (big.low, big.high)):
             with suppress(Refused):
                 uniform = weight.name == "power-weights"
                 share = 1 / (high - low + 1) if uniform else weight.at(low, high, index)

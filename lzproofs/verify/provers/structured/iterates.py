@@ -7,8 +7,9 @@ grows by what is known of each step, as in the analysis of the perceptron.
 from collections.abc import Iterator
 from itertools import product
 
+from lzproofs.verify.kernel import ring
 from lzproofs.verify.kernel.functions import ONE, ZERO
-from lzproofs.verify.kernel.ring import total
+from lzproofs.verify.kernel.ring import cancel, total
 from lzproofs.verify.kernel.terms import Lambda
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.language.tree import Expr
@@ -28,10 +29,23 @@ def contracting(question: Question, terms: list[Expr]) -> Iterator[Lead]:
             if norm.name != "norm" or big.index not in t.free_variables(norm):
                 continue
             (vector, size), ends = norm.args, {"a": big.low, "b": big.high}
-            for rate, step in _steps(question.known, vector, size):
+            for rate, step in _steps(question.known, vector):
                 if rate != ONE and big.index not in t.free_variables(rate):
-                    w, v = Lambda("w", (big.index,), vector), Lambda("v", (big.index,), step)
-                    yield from instance(question, "leaky-norms", w, v, d=size, c=rate, **ends)
+                    factor, step = _factored(step, big.index)
+                    w = Lambda("w", (big.index,), vector)
+                    v = Lambda("v", (big.index,), _vector(step, size))
+                    values = {"d": size, "c": rate, "r": cancel(factor / (1 - rate))}
+                    yield from instance(question, "moving-average", w, v, **values, **ends)
+
+
+def _factored(entry: Expr, time: str) -> tuple[Expr, Expr]:
+    """A constant and what it multiplies."""
+    parts: dict[Expr, list[Expr]] = {}
+    for c, factors in monomials(normal(entry)):
+        moving = [x for x in factors if {time, PLACE.name} & t.free_variables(x)]
+        constant = as_term(c, [x for x in factors if x not in moving])
+        parts.setdefault(ring.product(moving), []).append(constant)
+    return next(((total(y), x) for x, y in parts.items() if len(parts) == 1), (ONE, entry))
 
 
 def drifting(question: Question, _: list[Expr]) -> Iterator[Lead]:
@@ -43,9 +57,9 @@ def drifting(question: Question, _: list[Expr]) -> Iterator[Lead]:
         vectors = (x.args for x in t.walk(term) if isinstance(x, t.Apply) and x.name == "dot")
         for vector, size in ((x, args[2]) for args in vectors for x in args[:2]):
             later = t.substitute(vector, {time: t.Var(time) + 1})
-            steps = _steps(question.known, later, size) if relation == "<" else ()
+            steps = _steps(question.known, later) if relation == "<" else ()
             for step in (each for rate, each in steps if rate == ONE):
-                w, v = Lambda("w", (time,), vector), Lambda("v", (time,), step)
+                w, v = Lambda("w", (time,), vector), Lambda("v", (time,), _vector(step, size))
                 others = [each[1:] for each in bounds if each[0] == (time, low, high)]
                 for square, (u, gain) in product(_squares(others), _gains(others, time)):
                     values = {"d": size, "a": low, "b": high, "u": u, "g": gain, "q": square}
@@ -78,11 +92,11 @@ def _gains(bounds: list[Bound], time: str) -> Iterator[tuple[Expr, Expr]]:
         yield from ((each, limit) for each in fixed if relation == ">")
 
 
-def _steps(known: Knowledge, vector: Expr, size: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """Each c and v for which the vector seems to be c times the one before it, plus v."""
+def _steps(known: Knowledge, vector: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each c and entry of v for which the vector seems to be c times the one before it, plus v."""
     match vector:
         case t.Binder("vec", t.Big("sum", body, index, _, high), place):
-            yield ONE, _vector(t.substitute(body, {index: high, place: PLACE}), size)
+            yield ONE, t.substitute(body, {index: high, place: PLACE})
         case t.Call(name, (time, *others)):
             before = normal(t.Apply("entry", (t.Call(name, (time - 1, *others)), PLACE)))
             for entry in _entries(known, vector):
@@ -90,7 +104,7 @@ def _steps(known: Knowledge, vector: Expr, size: Expr) -> Iterator[tuple[Expr, E
                 own = [as_term(c, [y for y in x if y != before]) for c, x in terms if before in x]
                 rest = [as_term(c, x) for c, x in terms if before not in x]
                 if own and PLACE.name not in t.free_variables(rate := normal(total(own))):
-                    yield rate, _vector(total(rest) if rest else ZERO, size)
+                    yield rate, total(rest) if rest else ZERO
 
 
 def _entries(known: Knowledge, call: t.Call) -> Iterator[Expr]:

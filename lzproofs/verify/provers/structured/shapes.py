@@ -4,6 +4,7 @@ They are on a function at an average, a vector shrunk into a ball, and a sum ove
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product as pairs
 from typing import cast
 
@@ -36,7 +37,7 @@ def averaged(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 w, x = Lambda("w", (big.index,), weight), Lambda("x", (big.index,), point)
                 values = {"a": big.low, "b": big.high, "c": scale}
                 for lead in instance(question, f"jensen-{shape}-weights", function, w, x, **values):
-                    if question.known.recall(lead.premises[0]):
+                    if question.known.recall(lead.premises[1]):  # that f has this shape
                         yield lead
 
 
@@ -79,8 +80,14 @@ def parts(question: Question, _: list[Expr]) -> Iterator[Lead]:
     ]
     if len({(x.low, x.high) for x in sums}) < 2:
         return
-    sums = [x for x in sums if x == question.normal(x) and _arrays(x)]
+    sums = [x for x in sums if x == question.normal(x)]
     for part, whole in pairs(sums, [x for x in sums if x.low == ONE]):
+        if (
+            replace(part, high=whole.high) == whole
+            and question.normal(whole.high - part.high) == ONE
+        ):
+            term = Lambda("f", (whole.index,), whole.body)
+            yield from instance(question, "sum-last", term, a=ONE, b=whole.high)
         if (part.low, part.high) == (ONE, whole.high) or not _arrays(part) & _arrays(whole):
             continue
         ends = {"a": part.low, "b": part.high, "n": whole.high}

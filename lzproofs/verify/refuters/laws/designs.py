@@ -42,6 +42,7 @@ class Design:
     steady: bool = True  # whether the terms of a sequence share their genes
     late: bool = False  # whether the bounds on means are fitted to the laws, or the reverse
     whole: bool = False  # whether the random values are integers
+    far: bool = False  # whether counts are followed far enough to reach their large deviations
     functions: tuple[Expr, ...] = ()  # the unknown functions, as terms in x
 
 

@@ -15,7 +15,9 @@ from lzproofs.verify.refuters.laws.genes import gathered
 
 Cell = tuple[float, float]  # the row and the column of a draw
 MAX_LISTED, SAMPLES, FINE = 900, 400, 20
-_COUNTS = np.arange(200.0)[:, None]
+REACH = {"Binomial": 200, "Poisson": 120, "Geometric": 200}  # the values that are listed
+FAR = 600  # and in a search for large deviations
+_COUNTS = np.arange(float(FAR))[:, None]
 _LOG_FACTORIALS = np.cumsum(np.log(np.maximum(_COUNTS, 1)), axis=0)
 
 
@@ -86,8 +88,8 @@ class Outcome:
 class Outcomes:
     """It remembers which draws each mean reads, from one population to the next."""
 
-    def __init__(self, fine: bool = False) -> None:
-        self.fine, self.read = fine, dict[tuple, list[Cell]]()
+    def __init__(self, fine: bool = False, far: bool = False) -> None:
+        self.fine, self.far, self.read = fine, far, dict[tuple, list[Cell]]()
         self.laws: dict[Cell, tuple] = {}  # each draw's law, with the values of its variables
         self.marginal: Callable[[Cell], Marginal]
         self.doubt: Any = False  # where a support was cut too short
@@ -173,7 +175,11 @@ class Outcomes:
             raise Refused("a law has a random parameter")
         if name == "cells":
             return Marginal(None, np.array(np.broadcast_arrays(np.zeros(1), *parameters)[1:]))
-        values, logs = _NAMED[name](np.linspace(-1, 1, 400 * 8**self.fine)[:, None], *parameters)
+        if name in REACH:
+            grid = _COUNTS[: FAR if self.far else REACH[name]]
+        else:
+            grid = np.linspace(-1, 1, 400 * 8**self.fine)[:, None]
+        values, logs = _NAMED[name](grid, *parameters)
         masses = np.exp(logs - np.max(logs, axis=0))
         masses = masses / masses.sum(axis=0)
         if name == "Binomial":
@@ -197,8 +203,8 @@ def _times_log(x: Any, y: Any) -> Any:
     return np.where(x == 0, 0, x * np.log(y))
 
 
-def _binomial(_: Any, n: Any, p: Any) -> tuple[Any, Any]:
-    k = _COUNTS[: int(np.clip(np.nanmax(n), 1, len(_COUNTS) - 1)) + 1]
+def _binomial(counts: Any, n: Any, p: Any) -> tuple[Any, Any]:
+    k = counts[: int(np.clip(np.nanmax(n), 1, len(counts) - 1)) + 1]
     ways = np.cumsum(np.where(k == 0, 0, np.log(n - k + 1)), axis=0) - _LOG_FACTORIALS[: len(k)]
     logs = _times_log(k, p) + _times_log(n - k, 1 - p) + ways
     return k, np.where(k <= n, logs, -np.inf)
@@ -216,14 +222,14 @@ def _beta(grid: Any, a: Any, b: Any) -> tuple[Any, Any]:
 
 _NAMED: dict[str, Callable[..., tuple[Any, Any]]] = {
     "Binomial": _binomial,
-    "Poisson": lambda _, m: (_COUNTS[:120], _times_log(_COUNTS[:120], m) - _LOG_FACTORIALS[:120]),
-    "Geometric": lambda _, p: (_COUNTS + 1, _times_log(_COUNTS, 1 - p)),
+    "Poisson": lambda k, m: (k, _times_log(k, m) - _LOG_FACTORIALS[: len(k)]),
+    "Geometric": lambda k, p: (k + 1, _times_log(k, 1 - p)),
     "Uniform": lambda x, a, b: (a + (b - a) * (1 + x * (1 - 1 / len(x))) / 2, 0 * x),
     "Normal": lambda x, m, v: (m + 12 * x * np.sqrt(v), -72 * x * x),
     "Gamma": _gamma,
     "Beta": _beta,
 }
-"""From a grid on [-1, 1] and the parameters: the values, and the logarithms of their weights."""
+"""From the counts or a grid on [-1, 1], and the parameters: the values, and their log weights."""
 
 
 @cache

@@ -106,6 +106,8 @@ def _forms(problem: Problem, length: int) -> Iterator[tuple[float, Design]]:
         counts = (2, 3, 4, 6, 9) if free else (1,)
         forms += [(k, Design(cells=count)) for k, count in enumerate(counts)]
         forms += [(0, Design(coupling="fresh"))] * (len(tied) > 1 and len(free) < len(random))
+        if len(random) == 1 and getattr(random[0].law, "name", "") in ("Binomial", "Poisson"):
+            forms += [(3, Design(cells=1, far=True))]
     else:
         single = length == 1 and not problem.filtered  # Then most couplings are the same.
         forms += [(0.2, Design(coupling="fresh"))]

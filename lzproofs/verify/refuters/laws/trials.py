@@ -18,6 +18,7 @@ UNMET, CLEAR, SLIGHT = 2.0, -0.03, -1e-6  # scores: a hypothesis fails; the clai
 OVERRUN = 0.5  # seconds past a deadline in which a generation may be finished
 CALMING, NUDGES = 4, 12  # rounds of breeding; tries for each simple number
 ELITE, CELLS = 10, 12_000  # parents in a generation; numbers in a usual array
+FAR_WIDTH = 200  # Few members have a mean that is large and still within reach.
 
 
 class Effort(NamedTuple):
@@ -37,7 +38,7 @@ class Scores:
 class Trial:
     def __init__(self, problem: Problem, design: Design, rng: np.random.Generator) -> None:
         self.problem, self.plan, self.rng = problem, Plan(problem, design), rng
-        self.outcomes, self.fine = Outcomes(), Outcomes(fine=True)
+        self.outcomes, self.fine = Outcomes(far=design.far), Outcomes(True, design.far)
         sequences = (x for x in problem.unknowns.values() if x.random and x.count)
         alike = design.steady and all(x.name in self.plan.alike or x.law for x in sequences)
         ends = (x.high for x in problem.nodes if isinstance(x, t.Big))
@@ -81,7 +82,8 @@ class Trial:
         self.outcomes.deadline = deadline + OVERRUN
         if claim and not self.outcomes.read:  # A narrow pass finds out which draws are read.
             self.scored(Genes(2, self.rng))
-        width = int(np.clip(CELLS / self.outcomes.largest, 60, 900) * effort.width)
+        least = FAR_WIDTH if self.plan.design.far else 60
+        width = int(np.clip(CELLS / self.outcomes.largest, least, 900) * effort.width)
         genes = Genes(width, self.rng, plain=not claim)
         if start:
             genes = self._bred(_varied(start, width), np.arange(width))

@@ -57,7 +57,8 @@ class Confirmation:
             require(doubtful or any(failed in t.conjuncts(x.conclusion) for x in found), "it holds")
         posed = [] if obligation != "fails" or is_finite(meant.claim) else [meant.claim]
         self._show_sorts()
-        for each in (*map(defined, (*unending, *posed)), *unending):
+        # One hypothesis may be defined only because of another, as by the type of a sequence.
+        for each in (*(y for x in unending for y in (defined(x), x)), *map(defined, posed)):
             self.facts += [self._always(self.there(part)) for part in t.conjuncts(each)]
         goal = meant.obligation(obligation)
         if meant.variables:
