@@ -79,7 +79,7 @@ def test_each_formula_of_a_claim_has_a_file_and_the_whole_has_none(tmp_path):
 def test_a_best_constant_is_certified_with_its_value(tmp_path):
     lzproofs.conjecture("x*y <= C*(x^2 + y^2)", "x, y, C: real", best="C", certificates=tmp_path)
     (found,) = lzproofs.recheck(tmp_path / "conjecture.json")
-    assert (found.valid, found.claim) == (True, "x*y <= 0.5*(x^2 + y^2)")
+    assert found.valid and "C := 0.5" in found.where
 
 
 def test_a_file_of_the_users_is_not_overwritten(tmp_path, cli):
