@@ -64,11 +64,17 @@ class _Attempt:
 
     def unmet(self) -> list[t.Formula]:
         """What is left to show of the hypotheses. One index will often do for all."""
+        rest = [each for each in self.hypotheses if not self._holds_at_any_index(each)]
+        return self.averaged(rest, self.horizon) if rest else []
+
+    def _holds_at_any_index(self, hypothesis: t.Formula) -> bool:
+        """Writing out the indices instead is slow where a hypothesis has several."""
+        count, indices = len(self.theorems), getattr(hypothesis, "variables", ())
         with suppress(Refused):
-            if self.uniform and not self.averaged(self.hypotheses, -1):
-                return []
-        del self.theorems[1:]
-        return self.averaged(self.hypotheses, self.horizon)
+            if (self.uniform or len(indices) > 2) and not self.averaged([hypothesis], -1):
+                return True
+        del self.theorems[count:]
+        return False
 
     def averaged(self, parts: list[t.Formula], horizon: int) -> list[t.Formula]:
         """What is left to show of them. Raises `Refused` if one is false."""
@@ -83,7 +89,7 @@ class _Attempt:
         with self._limits():
             deadline = min(self.deadline, cpu_time() + self.patience)
             shown = [_shown(each, self.definitions, deadline) for each in rest]
-        sorts = map(_is_sequence, self.meant.sequences, self.witness[1])
+            sorts = list(map(_is_sequence, self.meant.sequences, self.witness[1]))
         return infer.tautology(self.goal, *self.theorems, *shown, *sorts)
 
 
