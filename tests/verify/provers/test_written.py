@@ -129,3 +129,25 @@ claim = "(1 if n(0) > 3 else 0) >= 0"
 proof = "use at-index with f(i) = 1 if i > 3 else 0"
 """)
     assert lzproofs.prove_lemmas(tmp_path / "rows.toml") == {}
+
+
+OTHERS = """
+where = ["X(i): random in [0, 1]"]
+
+[product]
+where = ["K: conditioning", "splits(K) == 1", "known(X(1), K)", "E[X(2) | K] == E[X(2)]"]
+claim = "E[X(1)*X(2)] == E[X(2)]*E[X(1)]"
+proof = "use mean-by-constant-conditioning with X = X(1); Y = X(2); m = E[X(2)]"
+
+[given-others]
+where = [{assumed}]
+claim = "E[X(1)*X(2)] == E[X(2)]*E[X(1)]"
+proof = "use product with K = others(X(2))"
+"""
+
+
+def test_a_proof_names_the_law_given_the_other_terms_only_if_they_are_independent(tmp_path):
+    (file := tmp_path / "others.toml").write_text(OTHERS.format(assumed='"independent(X)"'))
+    assert lzproofs.prove_lemmas(file) == {}
+    file.write_text(OTHERS.format(assumed=""))
+    assert "no hypothesis says that X(2)" in lzproofs.prove_lemmas(file)["given-others"]

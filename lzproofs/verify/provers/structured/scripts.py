@@ -231,7 +231,11 @@ class Script:
         for each in parameters:
             text = re.sub(rf"(?<![\w']){re.escape(each)}(?![\w'])", f"{each}{each}0", text)
         lines = [f"{x}{x}0: {'real' if real else 'int'}" for x in parameters]
-        term, shape = (self.notation.extended(lines) if lines else self.notation).term(text)
+        notation = self.notation.extended(lines) if lines else self.notation
+        others = re.fullmatch(r"\s*others\((.*)\)\s*", text)
+        term, shape = (
+            (_law_given_others(notation, others[1]), ()) if others else notation.term(text)
+        )
         own = {f"{x}{x}0": t.Var(known.fresh(f"{x}_")) for x in parameters}
         return [each.name for each in own.values()], t.substitute(self.resolved(term), own), shape
 
@@ -378,6 +382,19 @@ def _fitting(function: Lambda, formula: Formula) -> Lambda:
         zeros = (0 * t.Var(each) for each in function.parameters if each != "ω")
         return replace(function, body=sum(zeros, function.body))
     return function
+
+
+def _law_given_others(notation: Notation, text: str) -> Expr:
+    """The conditional law under which `independent` says that this variable keeps its own law."""
+    member = notation.term(text)[0]
+    for node in t.walk(t.And(notation.hypotheses)):
+        match node:
+            case t.Binder("law", t.Call(args=own), args=(t.Call() as law,)):
+                pairs = zip(own, getattr(member, "args", ()), strict=False)
+                indices = {x.name: y for x, y in pairs if isinstance(x, t.Var)}
+                if t.substitute(node.body, indices) == member:
+                    return t.substitute(law, indices)
+    raise Refused(f"no hypothesis says that {text} is independent of others")
 
 
 def _declaration(variable: t.Variable) -> str:
