@@ -1,6 +1,7 @@
 """The bound on E f(l) in the branching process, and its repair: Wu (2023), section 3.3.1.
 
-Each check compares a bound with the exact maximum over all play. docs/branching.md has the proofs.
+Each bound is compared with the exact maximum over all play. The repair and its conclusion are also
+proved for all sizes, in lemmas/branching.toml, which docs/branching.md explains.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -8,17 +9,31 @@ from fractions import Fraction
 from typing import Any
 
 from lzproofs.theory.adversary import Adversary, worst_case
-from lzproofs.theory.branching import U_CONSTANT, f_repaired, f_tilde, u_repaired
-from lzproofs.theory.tree import Rule
-from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
+from lzproofs.theory.branching import Oblivious, f_repaired, f_tilde, u_repaired
+from lzproofs.theory.tree import Context, Rule
+from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, exactly, grid
 
 from .._u_bound import FLOORS, NO_FLOOR, mean_u_at_most, obeyed
+from ._branching_process import (
+    GAINS,
+    LEVELS,
+    RULE,
+    by_the_hypotheses,
+    by_the_library,
+    fixed_play,
+    of_the_process,
+)
 
 SOURCE = "Wu (2023), section 3.3.1"
 BOUND = r"\mathbb E f(l) \le \tilde f(u', \varepsilon, l)"
 FLOOR = r"g_2 \ge \varepsilon"
 OBLIVIOUS = [r"g_1, g_2 \text{ fixed in advance}", FLOOR]
-SLOPE = r"K = \max\left(\frac{1}{1 + e}, \frac{|A|}{1 + (2|A| - 1)e}\right)"
+SLOPE = ["e := eps*(l - 1)", "K := max(1/(1 + e), A/(1 + (2*A - 1)*e))"]
+NOTATION = (
+    "There are n phrases, A actions and M responses. Contexts 1 to C are any finite part of the "
+    "tree: c follows p(c) by the action a(c) and the response x(c). R(u, c) is 1 if phrase u "
+    "reaches c, where it takes the action g(u, c) and gets the response X(u, c)."
+)
 # The thesis takes ε < 1/|X|. The simplest fractions come first.
 OPEN_FLOORS = list(
     dict.fromkeys(Fraction(a, b) for b in range(3, 9) for a in range(1, (b + 1) // 2))
@@ -134,49 +149,97 @@ def pair_rule_adaptive(rule: Rule = "pair", floored: bool = True, thorough: bool
     return against_best_play(printed, most, rule=rule, adversary="adaptive", floored=floored)
 
 
+# Where the bound fails without each hypothesis. It would survive the loss of R(u, 1) = 1, which
+# only says that every phrase starts at the root.
+FAILURES = {
+    "floor": [*fixed_play(4, [1], "c <= u"), "M == 2; l == 3; eps == 1/2"],
+    "second response": [*fixed_play(3, [1], "c <= u"), "M == 1; l == 2; eps == 1"],
+    "order of contexts": [*fixed_play(2, [0, -1], "c <= 1 or u == 2"), "M == 2; l == 1; eps == 0"],
+    "distinct contexts": [*fixed_play(2, [1, 1], "c == 1 or u == 2"), "M == 2; l == 1; eps == 0"],
+    "parsing rule": [*fixed_play(1, [1], "c >= 1"), "M == 2; l == 1; eps == 0"],
+    "limit on l": ["n == 1; C == 1; A == 1; M == 2; l == 4; eps == 1/2"],
+    "independence": [
+        "n == 4; C == 3; A == 1; M == 2; l == 3; eps == 1/2",
+        "p(c) == 1 for c; x(c) == (1 if c == 2 else 2) for c",
+        "Y ~ Bernoulli(1/2); X(u, c) == (1 if Y == 1 else 2) for u, c",
+        "R(u, c) == (1 if c == 1 or u >= 2 and Y == (1 if c == 2 else 0) else 0) for u, c",
+    ],
+}
+
+
+def mean_f(without: str = "") -> Formula:
+    level = "l: int >= 1" if without == "limit on l" else "l: int in [1, n]"
+    where, near = ["eps: real >= 0", level, *LEVELS, *SLOPE], FAILURES.get(without, [])
+    return of_the_process("E[f(l)] <= K*(n - e)", where, "repaired-bound", without, near)
+
+
 @claim(
     "branching-bound-repaired",
     source=SOURCE,
-    statement=r"\mathbb E f(l) \le K (u' - e), \quad e = \varepsilon(l - 1), \quad " + SLOPE,
-    hypotheses=[*OBLIVIOUS, r"\text{phrases end as in line 10}", r"u' \ge l"],
-    depends=["eq-3.34", "subtree-visits-repaired", "eq-3.42", "branching-bound-repaired.step"],
+    **mean_f().displayed,
     repairs="branching-bound",
-    expect="verified",
-    neighbours={"one action fewer in K": {"fewer": 1}, **NO_FLOOR},
+    expect="proved",
+    note=NOTATION,
+    neighbours={
+        "one action fewer in K": {"fewer": 1},
+        **{f"no {name}": {"without": name} for name in FAILURES},
+    },
     timeout=120,
 )
-def repaired(fewer: int = 0, floored: bool = True, thorough: bool = False) -> Check:
+def repaired(fewer: int = 0, without: str = "", thorough: bool = False) -> Iterator[Check]:
     """With a floor, oblivious play under line 10 obeys the bound with the slope K."""
+    yield mean_f(without)
 
     def bound(phrases: int, floor: Fraction, level: int, actions: int) -> Fraction:
         return Fraction(f_repaired(phrases, floor, level, actions - fewer))
 
-    return against_best_play(bound, 7 if thorough else 6, alphabets=(2, 3), floored=floored)
+    most = 7 if thorough else 6
+    yield against_best_play(bound, most, alphabets=(2, 3), floored=without != "floor")
 
 
 @claim(
-    "branching-bound-repaired.step",
-    source="lzproofs, docs/branching.md",
-    statement=r"j + K(n - 1 - 2je) \le K(n - e)",
-    hypotheses=[r"1 \le j \le |A|", r"e \ge 0", SLOPE],
-    expect="proved",
-    neighbours={"the printed slope": {"slope": "1/(1 + e)"}},
+    "branching-process",
+    source=f"{SOURCE}, and line 10 of Algorithm 1",
+    statement=r"\text{the counts } N(c, b) \text{ have the law of the parsing tree's counts}",
+    hypotheses=[r"\text{those of the repaired bound}"],
+    expect="verified",
+    neighbours={"a phrase goes on from a new context too": {"earlier": 0}},
 )
-def repaired_step(slope: str = "max(1/(1 + e), A/(1 + (2*A - 1)*e))") -> Check:
-    """Algebra: the slope K satisfies the last inequality of the inductive step."""
-    return Formula(
-        "j + K*(n - 1 - 2*j*e) <= K*(n - e)",
-        where=["A, n: int >= 1", "j: int in [1, A]", "e: real >= 0", f"K := {slope}"],
+def process(earlier: int = 1, thorough: bool = False) -> Check:
+    """The hypotheses of the repaired bound describe the library's branching process."""
+    rule, most = RULE.replace(">= 1", f">= {earlier}"), 5 if thorough else 4
+
+    def uneven(u: int, context: Context, action: int) -> tuple[Fraction, Fraction]:
+        first = Fraction(u + len(context) + 2 * action, 17)
+        return first, 1 - first
+
+    def same_law(phrases: int, switch: int) -> Outcome:
+        player = Oblivious(lambda u, context: int(u == switch + 2 * len(context)), uneven)
+        return exactly(by_the_hypotheses(player, phrases, rule) == by_the_library(player, phrases))
+
+    return Exhaustive(
+        same_law,
+        grid(phrases=range(1, most + 1), switch=range(4) if thorough else [2]),
+        range=f"the joint law of the counts at nine contexts, for up to {most} phrases of fixed "
+        "play whose actions and laws vary with the phrase and the context",
     )
+
+
+def mean_u(floored: bool = True) -> Formula:
+    text, where = "E[U] <= (2 + 2.19/eps)*n", ["eps: real > 0", *GAINS]
+    if floored:
+        return of_the_process(text, where, "mean-of-u")
+    chain = [*fixed_play(5, [1, 2, 3, 4], "c <= u"), "M == 2; eps == 100"]
+    return of_the_process(text, where, "mean-of-u", "floor", chain)
 
 
 @claim(
     "branching-conclusion",
     source=f"{SOURCE}, after equation (3.31)",
-    statement=r"\mathbb E U' \le (2 + 2.19/\varepsilon)\, u' = O(u'/\varepsilon)",
-    hypotheses=[*OBLIVIOUS, r"\text{phrases end as in line 10}"],
-    depends=["u-level-sum", "branching-bound", "f-tilde-upper", "branching-conclusion.sum"],
-    expect="verified",
+    **mean_u().displayed,
+    depends=["u-level-sum", "branching-bound", "f-tilde-upper"],
+    expect="proved",
+    note=f"{NOTATION} Here U is the thesis's U′, and m(u, c) its n_t.",
     neighbours={"no term in 1/ε": {"as_if_floor": 100}, **NO_FLOOR},
     timeout=120,
 )
@@ -184,6 +247,7 @@ def conclusion(
     as_if_floor: int | None = None, floored: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
     """With a floor, oblivious play has E U′ ≤ (2 + 2.19/ε)u′, as the thesis's order requires."""
+    yield mean_u(floored and not as_if_floor)
 
     def bound(phrases: int, floor: Fraction) -> Fraction:
         return Fraction(u_repaired(phrases, as_if_floor or floor))
@@ -201,22 +265,3 @@ def conclusion(
         range="the repaired bound summed over levels: u′ < 20, 100 and 1000, 2 and 10 actions",
         label="from the repaired bound",
     )
-
-
-@claim(
-    "branching-conclusion.sum",
-    source="lzproofs, docs/branching.md",
-    statement=r"\sum_{l \ge 2} \frac{1}{(l - 1)\sqrt l} \le 2.19",
-    expect="verified",
-    neighbours={"2.18": {"constant": Fraction(218, 100)}},
-)
-def level_series(constant: Fraction = U_CONSTANT) -> Check:
-    """The series of 1/((l − 1)√l), from l = 2, sums to at most 2.19."""
-
-    def enclosed(terms: int) -> Outcome:
-        head = sum(1 / (k * ball(k + 1).sqrt()) for k in range(1, terms + 1))
-        # The tail lies between the integrals of x^(−3/2) from terms + 2 and from terms.
-        tail = (2 / ball(terms + 2).sqrt()).union(2 / ball(terms).sqrt())
-        return at_most(head + tail, constant)
-
-    return Exhaustive(enclosed, [{"terms": 1000}], range="the whole series, in ball arithmetic")

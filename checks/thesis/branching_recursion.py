@@ -1,6 +1,7 @@
 """The counting steps of the branching argument: Wu (2023), equations (3.25) to (3.34).
 
-Each is checked on every small tree, path by path, so it holds in the mean for any play.
+Each is checked on every small tree, path by path, so it holds in the mean for any play. The sum
+over levels is also proved for all sizes.
 """
 
 from collections import Counter
@@ -10,31 +11,44 @@ from functools import cache
 
 from lzproofs.theory.branching import f_tilde
 from lzproofs.theory.tree import Context, Pair, Tree, pair_name, pairs_along
-from lzproofs.verify import Check, Outcome, claim, equal, exactly
+from lzproofs.verify import Check, Formula, Outcome, claim, equal, exactly
 
 from .._u_bound import FLOORS, on_every_tree, onward, steps_of, stream_of
+from ._branching_process import ACTIONS, GAINS, LEMMAS, LEVELS, NEIGHBOUR_SECONDS
+
+
+def by_levels(extra: int = 0) -> Formula:
+    level = f"l + {extra}" if extra else "l"
+    text = f"U == sum(f({level})/sqrt(l), l, 1, n*A)"
+    where = [*ACTIONS, "R(u, c): int in [0, 1]", *LEVELS, *GAINS]
+    if extra:
+        return Formula(text, where, seconds=NEIGHBOUR_SECONDS)
+    file = LEMMAS / "branching_tree.toml"
+    return Formula(text, where, proof="use level-sum with L = n*A", lemmas=file)
 
 
 @claim(
     "u-level-sum",
     source="Wu (2023), equations (3.25) to (3.31)",
-    statement=r"U' = \sum_{t=1}^{T'} n_t^{-1/2} = \sum_{l=1}^{u'|A|} l^{-1/2} f(l)",
-    expect="verified",
+    **by_levels().displayed,
+    expect="proved",
     flaw="one-symbol",
-    note="We read the i of (3.31) as l. It is checked term by term: exactly f(l) steps have "
-    "n_t = l.",
+    note="We read the i of (3.31) as l. There are n phrases, C contexts and A actions. "
+    "R(u, c) is 1 if phrase u reaches context c, where it takes the action g(u, c). That step's "
+    "n_t is m(u, c).",
     neighbours={"pairs with more than l visits": {"extra": 1}},
     timeout=60,
 )
-def level_sum(extra: int = 0, thorough: bool = False) -> Check:
+def level_sum(extra: int = 0, thorough: bool = False) -> Iterator[Check]:
     """U is the sum over levels l of f(l)/√l, where f(l) pairs have l visits or more."""
+    yield by_levels(extra)
 
     def same_terms(tree: Tree) -> Outcome:
         by_step = Counter(n for _, n, _ in steps_of(stream_of(tree)))
         by_level = Counter({l: tree.f(l + extra) for l in range(1, tree.phrases + 1)})
         return exactly(by_step == by_level)
 
-    return on_every_tree(same_terms, thorough)
+    yield on_every_tree(same_terms, thorough)
 
 
 def visits_check(repaired: bool, thorough: bool) -> Check:
