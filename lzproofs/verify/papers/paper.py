@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,9 @@ def where_of(
 
 def scopes_of(displays: list[Display]) -> Iterator[WhereLines]:
     """The `all` lines in force at each display."""
-    scope, count = WhereLines(), 0
+    scope, read = WhereLines(), 0
     for display in displays:
-        scope, count = scope.extended(display.shared[count:]), len(display.shared)
+        scope, read = scope.extended(display.shared[read:]), len(display.shared)
         yield scope
 
 
@@ -113,7 +114,7 @@ class Paper:
         free: dict[str, str] = {}
         for label in dict.fromkeys(each.label for each in links):
             place = str(display.place)
-            options = (label, around, place, *(f"{place}~{n}" for n in range(2, 10**4)))
+            options = chain((label, around, place), (f"{place}~{n}" for n in count(2)))
             free[label] = next(x for x in options if x and not {x, f"{x}.1"} & self._names)
             self._names.add(free[label])
         total, seen = Counter(each.label for each in links), Counter[str]()

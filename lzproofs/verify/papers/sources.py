@@ -7,7 +7,7 @@ from lzproofs.errors import InputError
 from lzproofs.files.documents import ENCODING, reading
 from lzproofs.verify.papers.lexing import Location, Token, tokenized
 
-MAX_BYTES = 2**23  # of all that is read for one paper
+MAX_BYTES = 2**22  # of all that is read for one paper
 MAX_FILES = 2000
 MAX_DEPTH = 20  # of files within files
 
