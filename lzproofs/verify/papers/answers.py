@@ -25,8 +25,10 @@ def _point(result: Result) -> str:
     short, tables = tabulated(result.counterexample or {})
     groups = groupby(short, key=lambda name: plain(short[name]))
     text = ", ".join(" = ".join([*names, value]) for value, names in groups)
-    if tables or len(text) > LONGEST_POINT:
-        return " on the example below"
+    if len(text) > LONGEST_POINT or (tables and not text):
+        return " on its counterexample"
+    if tables:
+        return f" at {text}, with the rest of its counterexample in a table"
     if path := result.details.get("path"):
         return f" along {plain(path)}"
     return text and f" at {text}"

@@ -18,7 +18,8 @@ from lzproofs.verify.papers.mentions import (
 from lzproofs.verify.tex.marks import is_latex
 
 _ACCENT = (
-    r"\\(?:math[a-z]+|bm|boldsymbol|text|operatorname|(?:wide)?(?:hat|tilde)|bar|overline|vec)"
+    r"\\(?:math[a-z]+|bm|boldsymbol|text|operatorname"
+    r"|(?:wide)?(?:hat|tilde)|bar|overline|vec|nabla)"
 )
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _HEAD = (

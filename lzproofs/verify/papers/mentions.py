@@ -10,7 +10,7 @@ from lzproofs.verify.language.tokens import spelled_out
 Key = tuple[str, ...]
 
 _FONTS = r"\\(?:math[a-z]+|bm|boldsymbol|text[a-z]*|operatorname|rm|bf|cal|left|right)(?![A-Za-z])"
-_ACCENTS = {"hat", "bar", "tilde", "vec", "underline"}
+_ACCENTS = {"hat", "bar", "tilde", "vec", "underline", "nabla"}
 _SIGNS = {"*": "star", "ast": "star", "'": "prime", "overline": "bar"}
 _ALIASES = {"l": "ell", "ell": "l", "lam": "lambda", "lmbda": "lambda", "lambd": "lambda"}
 _KEYWORDS = {"int", "in", "for", "and", "if", "or", "oo", "all", "not", "pi"}

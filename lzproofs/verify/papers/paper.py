@@ -175,8 +175,9 @@ class Paper:
         readings = where_of(link, self.scopes[display], display.where or [], alone, exact=True)
         narrow, whole = ([x for y in each for x in self._with_links(y, id)] for each in readings)
         used = {name: self._read(name)[1] for line in whole if (name := _used(line)) in self.links}
-        first = Formula(link.formula, narrow, earlier=used)
-        second = first if narrow == whole else Formula(link.formula, whole, earlier=used)
+        first = second = Formula(link.formula, whole, earlier=used)
+        with suppress(InputError):  # The narrow lines are only a short cut.
+            first = second if narrow == whole else Formula(link.formula, narrow, earlier=used)
         self._formulas[id] = first, second
         return first, second
 

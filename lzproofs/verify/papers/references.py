@@ -31,7 +31,7 @@ class References:
         proofs = [each for each in document.blocks if each.is_proof]
         for proof in proofs:
             for proved in self._proved(proof):
-                stated = self.within.get(proved, []) if isinstance(proved, Block) else []
+                stated: list[Node] = [*self._links([proved])]
                 self._add((proof, each) for each in stated or [proved])
         self.order = {x: at for at, x in enumerate((*document.blocks, *links))}
         cited: list[tuple[Node, Node]] = [

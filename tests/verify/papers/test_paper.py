@@ -199,6 +199,7 @@ def test_pytest_collects_marked_papers(paper):
         ("a: real < 0", r"\eps ab < 0", "proved"),
         ("", r"\|x\|_2 \ge \hat\mu - 1", "proved"),
         ("", r"R := 2t \le t^2, \quad t = 2, 3, \dots", "proved"),
+        (r"\nabla f(u) = 2u", r"\nabla f(x) = x + x", "proved"),
         ("z: real", r"z > 1 \implies z^2 > z", "proved"),
         ("z: real", r"z^2 > 1 \iff z > 1", "refuted"),
         ("", r"\sqrt{i} \le \sqrt{n} \quad \forall i \in [n]", "proved"),
