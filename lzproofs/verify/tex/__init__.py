@@ -11,7 +11,6 @@ from dataclasses import replace
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import Statement, parse, to_text
-from lzproofs.verify.language.limits import MAX_LINES
 from lzproofs.verify.tex.marks import check_undamaged, is_latex
 from lzproofs.verify.tex.symbols import Symbol
 
@@ -47,10 +46,13 @@ def _from_latex(claim: str, where: Sequence[str], direct: Reading | None) -> Rea
     """Simple LaTeX keeps the meaning that the plain parser gives it, which is `direct`."""
     from lzproofs.verify.tex.translation import Translation
 
-    if len(where) > MAX_LINES:
-        raise InputError(f"a claim may have at most {MAX_LINES} where lines")
-    translation = Translation(claim, where)
-    text, lines = translation.plain()
+    try:
+        translation = Translation(claim, where)
+        text, lines = translation.plain()
+    except (InputError, RecursionError):
+        if direct:
+            return direct
+        raise
     if translation.ambiguity and not (direct and not direct[2].sorts):
         raise translation.ambiguity
     try:

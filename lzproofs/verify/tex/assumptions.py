@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
-from lzproofs.verify.tex import bindings, plain, sentences
+from lzproofs.verify.tex import bindings, plain, relating, sentences
 from lzproofs.verify.tex.expressions import TexReader
 from lzproofs.verify.tex.heads import Head, head
 from lzproofs.verify.tex.lexer import lexed
@@ -97,7 +97,7 @@ class Assumption:
     def conditions(self, parameters: list[Entry]) -> list[str]:
         """What the tail says of the parameters of a definition or a law."""
         parts = [x for x in clauses(sentences.unwrapped(self.tail[1:])) if relations(x)]
-        found = [each for part in parts for each in sentences.links(self.reader, part)]
+        found = [each for part in parts for each in relating.links(self.reader, part)]
         for name in (each.name for each in parameters):
             found = [bindings.facing(name, each) for each in found]
         return [each.text for each in found]

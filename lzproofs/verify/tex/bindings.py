@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from lzproofs.verify.language.clauses import COUNTER
 from lzproofs.verify.language.tree import MIRRORED
 from lzproofs.verify.tex import output as t
-from lzproofs.verify.tex import scripted, sentences
+from lzproofs.verify.tex import relating, scripted
 from lzproofs.verify.tex.names import Entry, Spelling
 from lzproofs.verify.tex.output import Plain
-from lzproofs.verify.tex.pieces import Pieces, clauses, every, mentions, relations, spelled, split
+from lzproofs.verify.tex.pieces import (
+    Piece,
+    Pieces,
+    clauses,
+    every,
+    mentions,
+    relations,
+    spelled,
+    split,
+)
 from lzproofs.verify.tex.vocabulary import RELATIONS
 
 if TYPE_CHECKING:
@@ -64,7 +74,7 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
         names = _new_names(reader, clause, body, mode, found)
         signs = relations(clause)
         listed = signs and (signs[0].text == "in" or any(x.text == "..." for x in clause))
-        domain = sentences.right_set(reader, clause) if listed and names else None
+        domain = relating.right_set(reader, clause) if listed and names else None
         for name, part in names:
             known = scope.find(name)
             if mode == "claim" and known:
@@ -75,14 +85,14 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
                 entry.kind, entry.shape, entry.type = domain.kind, domain.shape, domain.written
             elif known and known[0].type and not (known[0].arity or known[0].random):
                 entry.kind, entry.shape, entry.type = known[0].kind, known[0].shape, known[0].type
-            elif scope.only_size and _is_vector(part[0].text, (*pieces, *body)):
-                entry.kind, entry.shape = "vector", scope.only_size
-                entry.type = f"vector({scope.only_size[0]})"
+            elif scope.guessed is None and _is_vector(part[0].text, (*pieces, *body)):
+                entry.kind, entry.shape = "vector", _size(reader, part[0], body)
+                entry.type = f"vector({entry.shape[0]})"
             found.entries.append(entry)
             found.letters.append(part[0].text)
         with scope.binding(found.entries):
             if signs or not subjects(reader, clause):
-                found.conditions += sentences.links(reader, clause)
+                found.conditions += relating.links(reader, clause)
     return found
 
 
@@ -144,6 +154,18 @@ def _is_vector(letter: str, pieces: Pieces) -> bool:
         if each.text == letter and following and spelled(following.items) == "⊤":
             return True
     return any(_is_vector(letter, x.items) for x in pieces if x.kind != "script")
+
+
+def _size(reader: TexReader, letter: Piece, body: Pieces) -> t.Shape:
+    """Of a vector whose set is not given: that of every array, or of a matrix just before it."""
+    pairs = (pair for run in (body, *(x.items for x in every(body))) for pair in pairwise(run))
+    before = (
+        x for a, b in pairs if b.text == letter.text for x in reader.scope.find(Spelling.of(a))
+    )
+    sizes = {*reader.scope.only_size} or {x.shape[1] for x in before if len(x.shape) == 2}
+    if len(sizes) != 1:
+        raise reader.error(f"give the set of {letter.text}, such as \\mathbb{{R}}^d", letter)
+    return (*sizes,)
 
 
 def number_type(reader: TexReader, entry: Entry, conditions: list[Plain], place: Pieces) -> str:

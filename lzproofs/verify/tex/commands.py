@@ -117,16 +117,13 @@ def _argument(reader: TexReader, name: str) -> Plain:
             break
         argument = t.product([argument, reader.factor()])
     following, start = reader.peek(), reader.at
-    if following.text == "/" and not first.is_operator * (first.text not in v.FUNCTIONS):
+    closed = first.text == "frac" or (first.is_operator and first.text not in v.FUNCTIONS)
+    if following.text == "/" and not (closed or reader.peek(1).is_operator):
         reader.take()
-        piece, divisor = reader.peek(), reader.factor()
-        reader.at = start
-        if not (piece.is_operator or first.text == "frac" or divisor.text == argument.text):
-            readings = (
-                t.call(name, t.divided(argument, divisor)),
-                t.divided(t.call(name, argument), divisor),
-            )
-            raise reader.ambiguous(following, *readings)
+        divisor, reader.at = reader.factor(), start
+        if divisor.text != argument.text:  # No one writes log(n/n).
+            inside, outside = t.divided(argument, divisor), t.call(name, argument)
+            raise reader.ambiguous(following, t.call(name, inside), t.divided(outside, divisor))
     sealed = following.text in ("root", "‖‖") and not argument.is_number
     if following.begins_operand and not (following.is_operator or following.gap or sealed):
         more = reader.factor()

@@ -37,9 +37,17 @@ def moment(reader: TexReader, piece: Piece) -> Plain | None:
         )
     finally:
         scope.in_moment = outer
-    if scope.guessed is None and found.form[: len(name)] == name and not scope.is_random(found):
-        raise reader.error("nothing here is random: declare a name, as in 'X: random'", piece)
+    if scope.guessed is None and found.form.startswith(name) and not scope.is_random(found):
+        _check_constant(reader, piece, found)
     return reader.raised(found, above) if above else found
+
+
+def _check_constant(reader: TexReader, piece: Piece, term: Plain) -> None:
+    """A name that only a bound has declared may be meant as the random one."""
+    for entry in filter(None, map(reader.scope.named, sorted(term.names))):
+        if entry.bounds is None and entry.kind == "real" and entry not in reader.scope.bound:
+            advice = f"declare '{entry.name}: random' or '{entry.name}: real'"
+            raise reader.ambiguous(piece, f"a random {entry.name}", "a fixed one", advice)
 
 
 def chance(reader: TexReader, phrase: Piece, event: Pieces) -> Plain:

@@ -7,8 +7,8 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language.tokens import error_at
 from lzproofs.verify.tex import (
     commands,
+    infinitesimal,
     linear_algebra,
-    operators,
     progressions,
     scripted,
     sentences,
@@ -19,6 +19,7 @@ from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import Ambiguous, Piece, Pieces, relations, spelled, split
 from lzproofs.verify.tex.vocabulary import BRACKETS
 
+MAX_TERMS = 10_000
 TIMES = ("·", "×", "*")
 ROUNDINGS = {"⌊⌋": "floor", "⌈⌉": "ceil"}
 
@@ -71,6 +72,8 @@ class TexReader:
             raise self.unexpected("an operator or the end")
 
     def term(self, pieces: Pieces) -> Plain:
+        if next(self.scope.steps) > MAX_TERMS:  # Looking ahead reads some parts more than once.
+            raise InputError("this LaTeX is too long or nested too deeply")
         found = (inner := self.within(pieces)).sum()
         inner.finish()
         return found
@@ -197,7 +200,7 @@ class TexReader:
                 else t.number(piece.text)
             )
         if piece.kind == "stack":
-            return operators.derivative(self, piece) or self._stack(piece)
+            return infinitesimal.derivative(self, piece) or self._stack(piece)
         if piece.kind == "table":
             return (
                 commands.cases(self, piece)

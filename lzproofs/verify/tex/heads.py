@@ -70,4 +70,4 @@ def _is_index(reader: TexReader, piece: Piece, body: Pieces) -> bool:
         return True
     if piece.font or (known and (known[0].kind != "real" or known[0].arity)):
         return False
-    return mentions(body, piece.text) or piece.text in INDICES
+    return mentions(body, piece.text) or (piece.text in INDICES and not known)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lzproofs.verify.language.declarations import BUILT_IN
 from lzproofs.verify.language.typed import forms
-from lzproofs.verify.tex import bindings, commands, plain, sentences
+from lzproofs.verify.tex import bindings, commands, plain, relating
 from lzproofs.verify.tex.assumptions import Assumption
 from lzproofs.verify.tex.heads import Head, head
 from lzproofs.verify.tex.names import Entry, Spelling
@@ -40,7 +40,7 @@ def _by_set(line: Assumption, _: list[Assumption]) -> None:
     """`x \\in \\mathbb{R}^d`."""
     if line.sign == "in" and (names := line.new(line.sides[0])):
         with line.scope.guessing() as free:
-            domain = sentences.right_set(line.reader, line.pieces)
+            domain = relating.right_set(line.reader, line.pieces)
         line.sizes = [x.name for x in free.values() if "bound" in x.uses and not x.arity]
         line.unsettled += line.declare(names, domain.written) * (not domain.sizes)
         line.generic = True
@@ -51,7 +51,7 @@ def _by_role(line: Assumption, _: list[Assumption]) -> None:
     if line.is_about_laws:
         sides = line.sides[: 1 + (line.sign == "⊥")]
         line.declare([name for side in sides for name in line.new(side)], "random")
-    if line.sign in sentences.ARROWS:
+    if line.sign in relating.ARROWS:
         line.scope.has_limit = True
         for name in line.new(line.sides[0]):
             line.scope.declare(Entry(name.spelling.name))
@@ -112,8 +112,15 @@ def _new_definition(line: Assumption, named: Head) -> Entry:
 def _by_bound(line: Assumption, _: list[Assumption]) -> None:
     """`a, b > 0` and `0 < \\gamma < 1`."""
     signs = {each.text for each in relations(line.pieces)}
-    for side in line.sides if line.sign and signs <= {*sentences.ORDERINGS} else ():
-        names = [x for x in line.new(side) if x.spelling.name not in ("e", "pi")]
+    if not line.sign or not signs <= {*relating.ORDERINGS}:
+        return
+    if "..." in map(spelled, line.sides):  # a_1 ≤ ... ≤ a_n
+        terms = [x for side in line.sides for x in line.new(side) if x.patterns]
+        line.unsettled += line.declare(terms[:1], "real")
+        return
+    for side in line.sides:
+        macros = {x.text for x in side if x.kind == "word" and not x.font}
+        names = [x for x in line.new(side) if x.spelling.name not in ("e", "pi", *macros)]
         line.unsettled += line.declare(names, "real")
         line.generic |= any(each.patterns for each in names)
 
@@ -134,6 +141,6 @@ def settle(line: Assumption) -> None:
             raise line.reader.ambiguous(line.pieces[0], "random", "fixed", advice)
         elif line.sign != "in" and not entry.arity:
             with line.scope.guessing():
-                conditions = sentences.links(line.reader, line.pieces)
+                conditions = relating.links(line.reader, line.pieces)
             entry.kind = bindings.number_type(line.reader, entry, conditions, line.pieces)
         entry.type = entry.kind

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lzproofs.verify.language import to_text
 from lzproofs.verify.language.typed import forms
+from lzproofs.verify.tex import operators
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Spelling
 from lzproofs.verify.tex.output import Plain
@@ -29,7 +30,8 @@ def cardinality(reader: TexReader, piece: Piece) -> Plain | None:
 
 def measured(reader: TexReader, group: Piece) -> Plain:
     """An absolute value, a norm or an inner product, with its scripts."""
-    if len(group.items) == 1 and group.text == "||" and (size := cardinality(reader, *group.items)):
+    lone = group.items[0] if len(group.items) == 1 and group.text == "||" else None
+    if lone and (size := cardinality(reader, lone) or operators.size_of_set(reader, lone)):
         return size
     above = reader.accept("^") if reader.peek(1).text == "_" else None
     inner = reader.terms(group.items, (",", "∣"))
@@ -104,7 +106,9 @@ def transposition(reader: TexReader, base: Plain, script: Piece) -> Plain | None
             return None
         square = len(base.shape) == 2 and len(set(base.shape)) == 1
         if square and reader.scope.find(Spelling("T")):
-            raise reader.ambiguous(script, f"transpose({base})", "a power", "write \\top or (T+0)")
+            raise reader.ambiguous(
+                script, f"transpose({base})", "a power", "write \\top, or rename T"
+            )
     reader.scope.mark(base, "vector")
     return t.transposed(t.raised(base, t.negated(t.ONE)) if text[0] == "-" else base)
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import count, permutations
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language.tokens import spelled_out
@@ -90,6 +90,7 @@ class Glossary:
         self.fonts: dict[str, str] = {}  # in which this line has written each name
         self.ranges: dict[str, set[tuple[Plain, Plain]]] = {}  # that each index has had
         self.sets: dict[Spelling, tuple[str, Pieces]] = {}  # each with the line that gives it
+        self.steps = count()
         self.added: list[str] = []  # where lines that a formula implies
         self.in_moment = self.has_limit = False
         self.shape_of: Callable[[Entry], Shape] = lambda entry: entry.shape

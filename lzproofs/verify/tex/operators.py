@@ -1,4 +1,4 @@
-"""Sums, products, extremes, limits, integrals and derivatives, and how far each one reaches."""
+"""Sums, products, extremes and limits, and how far each one reaches."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lzproofs.verify.tex import bindings, sentences
+from lzproofs.verify.tex import bindings, infinitesimal, relating
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Entry, Spelling
 from lzproofs.verify.tex.output import Plain
@@ -19,7 +19,6 @@ from lzproofs.verify.tex.pieces import (
     find,
     mentions,
     relations,
-    spelled,
     split,
     summands,
 )
@@ -39,7 +38,7 @@ def ranging(reader: TexReader, piece: Piece) -> Plain:
         scripts[script.text] = script.items
     below, above = scripts.get("_", ()), scripts.get("^", ())
     if piece.text == "int":
-        return _integral(reader, piece, below, above)
+        return infinitesimal.integral(reader, piece, below, above)
     if not below and reader.peek().text == "⦃⦄" and piece.text in EXTREMES:
         halves = split(reader.take().items, (":", "∣"))
         if len(halves) == 2:
@@ -90,6 +89,15 @@ def over_set(reader: TexReader, piece: Piece, body: Pieces, conditions: Pieces) 
     return _ranged(reader, piece, bindings.binding(reader, conditions, body, "operator"), body)
 
 
+def size_of_set(reader: TexReader, group: Piece) -> Plain | None:
+    """|{t ≤ T : condition}|."""
+    halves = split(group.items, (":", "∣"))
+    if group.text != "⦃⦄" or len(halves) != 2 or not relations(halves[0]):
+        return None
+    word, one = replace(group, kind="word", text="sum"), replace(group, kind="number", text="1")
+    return reader.term((word, replace(group, kind="script", text="_"), replace(one, items=())))
+
+
 def _reach(reader: TexReader, piece: Piece, letters: list[str]) -> Pieces:
     """The operand is one term, and any later ones that can only be read with its variable."""
     first, *later = summands(reader.rest)
@@ -119,10 +127,12 @@ def _last_factor(
     for at in (x for x in starts if not varies(term[x:]) and varies(term[:x])):
         if term[at].text in ("∧", "∨") and piece.text in ("sum", "prod"):
             raise reader.ambiguous(term[at], f"inside the \\{piece.text}", "outside it")
-        if piece.text == "sum" or not (term[at].begins_operand or term[at].text in "·×/"):
+        if not (term[at].begins_operand or term[at].text in "·×/"):
             continue
-        if any(each.text in OPERATORS for each in term[at : at + 2]):
+        if any(each.text in OPERATORS for each in term[at : at + 1 + (term[at].kind == "sign")]):
             return at
+        if piece.text == "sum":
+            continue
         if piece.text != "prod" and term[at].text in "·×/":
             return at
         argument = (
@@ -200,23 +210,23 @@ def _ends(
     size = sizes[0] if len(sizes) == 1 else None
     for end in filter(None, (low, high)):
         reader.scope.mark(end, "bound")
-    if (
-        low
-        and high
-        and low in (t.ZERO, t.ONE)
-        and high.is_variable
-        and not reader.scope.is_bound(high.name)
-    ):
-        reader.scope.ranges.setdefault(entry.name, set()).add((low, high))
-    if not (low or high or size) and len(usual := _usual_ranges(reader, entry)) == 1:
-        return usual.pop()
-    divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
-    counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
-    if not (low or high or size) and "index" in entry.uses and reader.scope.guessed is not None:
-        return t.ONE, t.SIZE
-    return low or (t.ONE if size or (high and counted) else None), high or size or (
-        low and t.INFINITY
-    )
+    scope, usual = reader.scope, _usual_ranges(reader, entry)
+    if low in (t.ZERO, t.ONE) and high and high.is_variable and not scope.is_bound(high.name):
+        scope.ranges.setdefault(entry.name, set()).add((low, high))
+    if size or (low and high):
+        return low or t.ONE, high or size
+    if high:
+        divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
+        counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
+        return t.ONE if counted else None, high
+    moving = low and any(scope.is_bound(x) or not scope.named(x) for x in low.names)
+    if low and not (moving and "index" in entry.uses):  # Σ_{j > i} x_j may well end at n.
+        return low, t.INFINITY
+    usual = usual or set(scope.ranges.get(min(low.names), ()) if low and low.names else ())
+    if len(usual) == 1:
+        return low or min(usual)[0], min(usual)[1]
+    guessed = "index" in entry.uses and scope.guessed is not None
+    return (low or t.ONE, t.SIZE) if guessed else (low, None)
 
 
 def _usual_ranges(reader: TexReader, entry: Entry) -> set[tuple[Plain, Plain]]:
@@ -252,90 +262,9 @@ def _end(
     return None
 
 
-def _variable(reader: TexReader, pieces: Pieces, kind: str) -> Entry:
-    if not (name := bindings.spelling(reader, pieces)):
-        raise reader.error("expected one variable here", pieces[0] if pieces else None)
-    known = reader.scope.find(name)
-    return Entry(known[0].name if known and not known[0].arity else name.name, kind)
-
-
 def _limit(reader: TexReader, piece: Piece, below: Pieces) -> Plain:
-    name, target = sentences.approach(reader, below)
-    entry = _variable(reader, name, "")
+    name, target = relating.approach(reader, below)
+    entry = infinitesimal.variable(reader, name, "")
     pieces = _reach(reader, piece, [name[0].text])
     with reader.scope.binding([entry]):
         return t.over("lim", reader.term(pieces), entry.name, target)
-
-
-def _differential(reader: TexReader, pieces: Pieces, at: int) -> int:
-    """The length of a `dx` at this position, or 0."""
-    piece, following = pieces[at], pieces[at + 1 : at + 3]
-    if piece.text != "d" or not following or following[0].kind != "letter":
-        return 0
-    length = 2 + (len(following) == 2 and following[1].text in ("'", "_"))
-    after = pieces[at + length : at + length + 1]
-    ends = not after or after[0].text in ("+", "-", "d", "/", "·") or after[0].is_operator
-    declared = piece.font != "rm" and reader.scope.find(Spelling("d"))
-    return length * (ends or not (declared or after[0].kind == "script"))
-
-
-def _integral(reader: TexReader, piece: Piece, below: Pieces, above: Pieces) -> Plain:
-    if not above and spelled(below) in ("R", "[]", "()", "[)", "(]"):
-        ends = (
-            reader.terms(below[0].items) if below[0].items else [t.negated(t.INFINITY), t.INFINITY]
-        )
-    else:
-        ends = [reader.term(each) for each in (below, above) if each]
-    if len(ends) != 2:
-        raise reader.error("give this integral both of its ends", piece)
-    rest, inner = reader.rest, 0
-    for at, each in enumerate(rest):
-        inner += each.text == "int"
-        top = each.items[0].items if each.text == "frac" else ()
-        length = _differential(reader, rest, at)
-        within = len(top) >= 2 and not length and _differential(reader, top, len(top) - 2)
-        if (length or within) and (inner := inner - 1) < 0:
-            one = (replace(each, kind="number", text="1", items=(), font=""),)
-            name, body = rest[at + 1 : at + length], rest[:at] or one
-            if within:  # dx/(1 + x), as a fraction
-                numerator = replace(each.items[0], items=top[:-2] or one)
-                name, body = top[-1:], (*rest[:at], replace(each, items=(numerator, each.items[1])))
-            reader.at += at + (length or 1)
-            entry = _variable(reader, name, "real")
-            if not at and length and (reader.peek().begins_operand or reader.peek().text == "/"):
-                body = one * (reader.peek().text == "/") + (more := summands(reader.rest)[0])
-                reader.at += len(more)
-            with reader.scope.binding([entry]):
-                return t.over("integral", reader.term(body), entry.name, *ends)
-    raise reader.error("this integral has no differential, such as \\,dx", piece)
-
-
-def _is_function(reader: TexReader, piece: Piece) -> bool:
-    return any(each.kind == "function" for each in reader.scope.find(Spelling.of(piece)))
-
-
-def derivative(reader: TexReader, piece: Piece) -> Plain | None:
-    """d/dx before a term, or df/dx, of any order."""
-    top, bottom = (each.items for each in piece.items) if piece.text == "frac" else ((), ())
-    if not (top and bottom[1:] and top[0].text == bottom[0].text in ("d", "∂")):
-        return None
-    order = spelled(top[1].items) if top[1:] and top[1].text == "^" else ""
-    name, operand = bottom[1 : -1 if order else None], top[1 + bool(order) :]
-    if not bindings.spelling(reader, name) or len(summands(operand)) > 1:
-        return None
-    if operand and top[0].text == "d" and not top[0].font and not _is_function(reader, operand[0]):
-        declared = reader.scope.find(Spelling("d")) or reader.scope.guessed is not None
-        if declared or not mentions(operand, name[0].text):  # d is a number, as in dT/(dλ).
-            return None
-    if order not in ("", "2", "3", "4") or (order and spelled(bottom[-1].items) != order):
-        raise reader.error("cannot read the order of this derivative", piece)
-    if not operand:
-        operand = summands(reader.rest)[0]
-        closed = operand and operand[0].text in ("()", "[]", "⦃⦄") and operand[1:]
-        if closed and operand[1].kind != "script" and mentions(operand[1:], name[0].text):
-            raise reader.ambiguous(operand[1], "inside the derivative", "outside it")
-        reader.at += len(operand)
-    found, point = reader.term(operand), reader.term(name)
-    for _ in range(int(order or 1)):
-        found = t.call("diff", found, point)
-    return found

@@ -37,6 +37,7 @@ class Progression:
     high: Plain
     before: int
     after: int
+    rising: bool
     values: tuple[Fraction | None, ...]  # its length and first terms, by which two are compared
 
     def written(self, kind: str) -> Plain:
@@ -135,7 +136,7 @@ def _run(
     high = _moved(hole, step * (trailing - 1)) if after else t.INFINITY
     values = ((last - first) * step, *(_value(body, {index: first + step * n}) for n in (1, 2, 3)))
     low, high = (low, high)[::step]
-    return Progression(body, index, low, high, leading, trailing, values)
+    return Progression(body, index, low, high, leading, trailing, step > 0, values)
 
 
 def gap(first: Plain, second: Plain) -> Fraction | None:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from lzproofs.errors import InputError
-from lzproofs.verify.tex import bindings, expectations, sentences, sets
+from lzproofs.verify.tex import bindings, expectations, relating, sentences, sets
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.assumptions import INDEPENDENCE, Assumption
 from lzproofs.verify.tex.heads import Head
@@ -31,13 +31,13 @@ def plain_lines(line: Assumption, first_index: int) -> list[str]:
         return [_definition(line, *line.defined)]
     if line.typed or line.names_set:
         return line.declarations
-    if line.sign in sentences.ARROWS:
-        name, target = sentences.approach(line.reader, line.pieces)
+    if line.sign in relating.ARROWS:
+        name, target = relating.approach(line.reader, line.pieces)
         return [f"{line.reader.term(name)} -> {target}"]
     if line.is_about_laws:
         return line.declarations + _laws(line)
     fact = _closed(line, first_index)
-    empty = sentences.TRUE in (fact, *fact.parts[:1]) and not line.prefix
+    empty = relating.TRUE in (fact, *fact.parts[:1]) and not line.prefix
     return line.declarations + [line.prefix + line.scope.finished(fact)] * (not empty)
 
 

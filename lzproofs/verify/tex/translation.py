@@ -6,13 +6,14 @@ types that are left open. Only then is each line translated.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from lzproofs.errors import InputError
 from lzproofs.verify.language import clauses as plain_clauses
 from lzproofs.verify.language.declarations import BUILT_IN
+from lzproofs.verify.language.limits import MAX_LINES
 from lzproofs.verify.language.tokens import KEYWORDS
 from lzproofs.verify.tex import assumptions, introductions, plain, restating, sentences
 from lzproofs.verify.tex import output as t
@@ -51,6 +52,7 @@ class Translation:
     def __init__(self, claim: str, where: Sequence[str]) -> None:
         self.claim, self.scope, self.errors = claim, Glossary(), list[InputError]()
         self.lines = [WhereLine(each) for text in where for each in _split(text)]
+        _check_count(self.lines)
         self.declares = any(map(is_latex, (claim, *where)))  # whether `x > 0` may declare x
         self.scope.shape_of = self._shape_of
         self._learn_plain()
@@ -61,10 +63,11 @@ class Translation:
                 line.assumptions = assumptions.of_line(self._reader(line.text), self.words)
         with self._kept(WhereLine(claim)):
             self.pieces = self._main_part(lexed(claim, self.words))
+        _check_count(every := [each for _, each in self._assumptions()])
         for stage in introductions.STAGES if self.declares else ():
             for line, each in self._assumptions():
                 with self._kept(line):
-                    stage(each, [other for _, other in self._assumptions()])
+                    stage(each, every)
         self._settle()
 
     def _reader(self, text: str) -> TexReader:
@@ -76,6 +79,8 @@ class Translation:
         try:
             yield
         except InputError as error:
+            if not line.text:  # The "where" of a claim has no text to fall back on.
+                raise
             line.plain, line.assumptions = [line.text], []
             self.errors += [error] * (is_latex(line.text) or line.text == self.claim)
 
@@ -180,6 +185,11 @@ class Translation:
     @property
     def ambiguity(self) -> InputError | None:
         return next((each for each in self.errors if isinstance(each, Ambiguous)), None)
+
+
+def _check_count(lines: Sized) -> None:
+    if len(lines) > MAX_LINES:
+        raise InputError(f"a claim may have at most {MAX_LINES} where lines")
 
 
 def _split(text: str) -> list[str]:

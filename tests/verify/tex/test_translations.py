@@ -71,6 +71,10 @@ CLAIMS = {
     \max\{a_1, \dots, a_n\} \ge a_1 a_2 \cdots a_n ⇒ maximum(a(i), i, 1, n) >= prod(a(i), i, 1, n)
     \prod_{i=1}^n a_i \prod_{j=1}^n b_j > 0 ⇒ prod(a(i), i, 1, n)*prod(b(j), j, 1, n) > 0
     \sum_{i=1}^n a_i \le \sum_i b_i         ⇒ sum(a(i), i, 1, n) <= sum(b(i), i, 1, n)
+    \sum_{i=1}^n a_i \sum_{i=1}^n b_i > 0   ⇒ sum(a(i), i, 1, n)*sum(b(i), i, 1, n) > 0
+    \sum_{i=1}^n\sum_{j=1}^n a_j > \sum_{i=1}^n \sum_{j>i} a_j ⇒ sum(sum(a(j), j, 1, n), i, 1, n) > sum(sum(a(j), j, i + 1, n), i, 1, n)
+    |\{t \le T : a_t > 1\}| \le T           ⇒ sum(1 if a(t) > 1 else 0, t, 1, T) <= T
+    a_1 \le a_2 \le \dots \le a_n           ⇒ a(i) <= a(i + 1) for i: int in [1, n - 1]
     N_n^T = N_{nT} + N_n^2(T)               ⇒ N(n, T) == N(n, T) + N(n, T)^2
     a_{t+1} \le a_t \quad \forall t \in [T] ⇒ a(t + 1) <= a(t) for t: int in [1, T]
     """,
@@ -82,6 +86,7 @@ CLAIMS = {
     D_{\mathrm{KL}}(p \,\|\, q) \ge d_{TV}(p, q) - H(p) ⇒ KL(p, q) >= TV(p, q) - entropy(p)
     \sum_i p_i x(i) \le \max_i g_{T,i}      ⇒ sum(p[i]*x[i], i, 1, d) <= maximum(g(T)[i], i, 1, d)
     \mathbb{E}_{u \sim P(\cdot|s)}[x_u] = (Px)_s ⇒ sum(P[s][u]*x[u], u, 1, d) == (P*x)[s]
+    x \ne 0 \implies \|x\| > 0              ⇒ not (x == 0) implies norm(x) > 0
     \sup_{\|z\| \le 1} \langle z, x \rangle \ge \mathbf 1^\top x ⇒ sup(dot(z, x) for z: vector(d), norm(z) <= 1) >= dot(ones(d), x)
     """,
     RANDOM: r"""
@@ -138,11 +143,13 @@ REFUSED = {
     \|A\|_1 \ge 0                       ⇒ an operator norm or one by entries
     \log|V| \ge \|x\|                   ⇒ abs\(V\) or det\(V\)
     """,
+    r"x \in [0, 1]": r"\mathbb{E}[x] \le x ⇒ a random x or a fixed one",
+    "x: real": r"x > 0 \text{ where } x > \foo ⇒ no command",
+    SEQUENCES: r"\sum_{i<j} a_i a_j > 0 ⇒ give the range of j",
     RANDOM: r"""
     \mathbb{E}_n[Z_n] = 0               ⇒ given the past
     \mathbb{E}_X[XY] = 0                ⇒ the whole mean or one given the other
     \mathbb{E} X/Y = 0                  ⇒ E\[X/Y\] or E\[X\]/Y
-    \mathbb{E}[c] = c                   ⇒ nothing here is random
     """,
     r"t: int >= 1; a(i): real; a_t \ge 0": r"\sum_{s=1}^t a_s \ge 0 ⇒ declared t or for every t",
 }
@@ -184,7 +191,13 @@ def test_plain_text_comes_back_unchanged():
 
 
 @pytest.mark.parametrize(
-    "claim", ["{" * 2000 + r"\pi", r"\log" * 1000 + "x < 1", r"\|" + "|x" * 999]
+    "claim",
+    [
+        "{" * 2000 + r"\pi",
+        r"\log" * 1000 + "x < 1",
+        r"\|" + "|x" * 999,
+        r"\sum_{i\in[" * 12 + "1" + "]} i" * 12 + "> 0",
+    ],
 )
 def test_deep_nesting_is_bad_input(claim):
     with pytest.raises(InputError, match=r"nest|bars"):
