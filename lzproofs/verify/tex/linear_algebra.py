@@ -9,7 +9,7 @@ from lzproofs.verify.language import to_text
 from lzproofs.verify.language.typed import forms
 from lzproofs.verify.tex import operators
 from lzproofs.verify.tex import output as t
-from lzproofs.verify.tex.names import Spelling
+from lzproofs.verify.tex.names import UNKNOWN, Spelling
 from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import Piece, spelled, split
 
@@ -69,7 +69,9 @@ def _norm(reader: TexReader, term: Plain, below: Piece) -> Plain:
     if not term.shape and reader.scope.guessed is None:
         if text and reader.scope.is_random(term):
             return _lebesgue(reader, term, below)
-        if text not in ("", "2") or reader.scope.is_random(term):
+        defined = any((x := reader.scope.named(y)) and x.kind == "defined" for y in term.names)
+        doubtful = defined and any(each.shape not in ((), UNKNOWN) for each in reader.scope.entries)
+        if text not in ("", "2") or doubtful or reader.scope.is_random(term):
             raise reader.error(f"{term} is no vector, so write this norm out", below)
         return t.call("abs", term)
     if text == "0" and term.shape:

@@ -16,6 +16,7 @@ from lzproofs.verify.tex.vocabulary import GREEK
 MARKS = {"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "\u0307": "_dot", "'": "_prime"}
 ALIASES = {"ell": ("l",), "l": ("ell",), "lambda": ("lam", "lmbda", "lambd")}
 MAX_LABELS = 4
+UNKNOWN = ("",)  # the shape of a plain definition, until it is needed
 
 
 @dataclass(eq=False)
@@ -32,6 +33,8 @@ class Entry:
     uses: set[str] = field(default_factory=set)
     sizes: set[str] = field(default_factory=set)  # of the arrays that it indexes
     needs: set[str] = field(default_factory=set)  # the names that define it
+    given: tuple[Shape, ...] = ()  # the shapes of a definition's arguments, if any is an array
+    is_plain: bool = False  # whether a line in the plain language defines it
     random: bool = False
     stated: bool = False  # whether a binder has given its set
 

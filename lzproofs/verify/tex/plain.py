@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from lzproofs.errors import InputError
-from lzproofs.verify.language import parse, tree
+from lzproofs.verify.language import parse
 from lzproofs.verify.language.printing import to_text
 from lzproofs.verify.language.typed import forms
-from lzproofs.verify.tex.names import Entry, Glossary, key
+from lzproofs.verify.tex.names import UNKNOWN, Entry, Glossary, key
 from lzproofs.verify.tex.output import Shape
 
 NAME = r"[^\W\d][\w'′\u0300-\u036f]*"
@@ -26,7 +26,6 @@ DECLARATION = re.compile(
 )
 DEFINITION = re.compile(rf"\s*{HEAD.pattern}\s*(?::=|==?|≔|≜)(?P<body>.*)", re.DOTALL)
 HINT = re.compile(r"\s*(invariant|induction|lemma|substitute|split|use)\s*:(?!=)")
-UNKNOWN = ("",)  # the shape of a definition, until it is needed
 
 
 def typed(name: str, arity: int, written: str) -> Entry:
@@ -77,7 +76,7 @@ def define(scope: Glossary, line: str, taken: Iterable[str]) -> None:
     built_in = found and (found[1] in taken or (found[2] and found[1] in forms.heads()))
     if found and not scope.named(found[1]) and (not built_in or ":=" in line):
         name, arity = _heads(line)[0]
-        scope.declare(Entry(name, "defined", arity, UNKNOWN))
+        scope.declare(Entry(name, "defined", arity, UNKNOWN, is_plain=True))
     if found and (entry := scope.named(found[1])) and entry.kind == "defined":
         entry.needs |= {*re.findall(NAME, found["body"])}
 
@@ -96,6 +95,9 @@ def shape_of(entry: Entry, lines: list[str]) -> Shape:
     with suppress(InputError):
         if make := builder_for(lines):
             (builder := make("0 == 0", lines)).statement("0 == 0")
-            call = tree.Call(entry.name, (tree.expression(1),) * entry.arity)
+            shapes = entry.given or ((),) * entry.arity
+            arguments = ", ".join(f"ones({', '.join(each)})" if each else "1" for each in shapes)
+            text = f"{entry.name}({arguments})" if arguments else entry.name
+            call = builder.grammar(text, builder.scope).expression()
             return tuple(map(to_text, builder.lowered(call)[1]))
     return ()

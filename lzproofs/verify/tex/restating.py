@@ -107,20 +107,21 @@ def _laws(line: Assumption) -> list[str]:
     return lines
 
 
-def _parameters(line: Assumption, named: Head) -> list[Entry]:
-    """One that has a declared array's name is an array too."""
+def _parameters(line: Assumption, named: Head, given: tuple[t.Shape, ...]) -> list[Entry]:
+    """One is an array if it is `given` one, or else if it has a declared array's name."""
     found = []
     for at, pattern in enumerate(named.patterns):
         if spelling := bindings.spelling(line.reader, split(pattern, "+")[0]):
             known = [x for x in line.scope.find(spelling) if not x.arity] or [Entry(spelling.name)]
-            found.append(Entry(known[0].name, "int" * (at < named.counted), 0, known[0].shape))
+            shape = given[at] if given else known[0].shape
+            found.append(Entry(known[0].name, "int" * (at < named.counted), 0, shape))
     return found
 
 
 def _definition(line: Assumption, entry: Entry, named: Head) -> str:
     """Its right side may be in the plain language."""
     reader, scope, sign = line.reader, line.scope, line.pieces[len(line.sides[0])]
-    with scope.binding(parameters := _parameters(line, named)):
+    with scope.binding(parameters := _parameters(line, named, entry.given)):
         places = [reader.term(each) for each in named.patterns]
         left = t.call(entry.name, *places) if places else entry.name
         try:

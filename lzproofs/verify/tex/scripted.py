@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lzproofs.errors import InputError
 from lzproofs.verify.tex import commands
 from lzproofs.verify.tex import output as t
-from lzproofs.verify.tex.names import Entry, Spelling
+from lzproofs.verify.tex.names import UNKNOWN, Entry, Spelling
 from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import Piece, Pieces, every, relations, spelled, split
 from lzproofs.verify.tex.vocabulary import NO_GRADIENT
@@ -182,6 +182,8 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
             raise reader.ambiguous(above, f"a power of {found.name}(x)", "an iterate")
         places += _arguments(reader, reader.take().items)
     own, places = places[: found.arity], places[found.arity :]
+    if found.kind == "defined":
+        shape = _shape_at(reader, piece, found, own)
     if found.kind != "function" and (found.kind != "defined" or given.below):
         own = [scope.mark(each, "index") for each in own]
     whole = found.kind == "int"
@@ -196,6 +198,17 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     if not shape:  # An array is often bold in one place, and not in the next.
         _check_font(reader, piece, found)
     return reader.raised(term, above) if above else term
+
+
+def _shape_at(reader: TexReader, piece: Piece, found: Entry, arguments: list[Plain]) -> t.Shape:
+    """A definition's parameters take their shapes from its calls, which must agree."""
+    shapes = tuple(each.shape for each in arguments)
+    if any(shapes) and not found.given:
+        found.given = shapes
+        found.shape = UNKNOWN if found.is_plain else found.shape
+    if found.given and shapes != found.given and reader.scope.guessed is None:
+        raise reader.error(f"{found.name} is applied to arguments of different shapes", piece)
+    return reader.scope.shape_of(found)
 
 
 def _arguments(reader: TexReader, pieces: Pieces) -> list[Plain]:

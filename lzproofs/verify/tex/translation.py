@@ -23,7 +23,7 @@ from lzproofs.verify.tex.expressions import TexReader
 from lzproofs.verify.tex.heads import head
 from lzproofs.verify.tex.lexer import lexed
 from lzproofs.verify.tex.marks import is_latex
-from lzproofs.verify.tex.names import Entry, Glossary, Spelling
+from lzproofs.verify.tex.names import UNKNOWN, Entry, Glossary, Spelling
 from lzproofs.verify.tex.pieces import Ambiguous, Pieces, relations, split, trimmed
 
 UNESCAPED = {*v.FUNCTIONS, *v.LAWS, "max", "min", "Var", "Cov", "Pr", "KL", "TV", "oo"} - {
@@ -122,7 +122,7 @@ class Translation:
         return {x for x in UNESCAPED | own if not set(x) <= names or x in own - v.GREEK}
 
     def _shape_of(self, entry: Entry) -> t.Shape:
-        if entry.shape == plain.UNKNOWN:
+        if entry.shape == UNKNOWN:
             known = [each for line in self.lines for each in line.plain or ()]
             known += [
                 x for _, each in self._assumptions() for x in (*each.declarations, each.definition)
@@ -130,7 +130,7 @@ class Translation:
             defined = {each.name for each in self.scope.entries if each.kind == "defined"}
             lines = [x for x in known if plain.DECLARATION.fullmatch(x)]
             lines += [x for x in known if (y := plain.DEFINITION.fullmatch(x)) and y[1] in defined]
-            arrays = any(each.shape not in ((), plain.UNKNOWN) for each in self.scope.entries)
+            arrays = any(each.shape not in ((), UNKNOWN) for each in self.scope.entries)
             entry.shape = plain.shape_of(entry, lines) if arrays else ()
         return entry.shape
 
@@ -156,10 +156,11 @@ class Translation:
 
     def _settle(self) -> None:
         """A trial reading finds the shapes of definitions, and the uses of the other names."""
-        for _, each in self._assumptions() * 2:
-            restating.survey(each)
-        with suppress(InputError):
-            self.guessed()
+        for _trial in range(3 if any(each.defined for _, each in self._assumptions()) else 1):
+            for _, each in self._assumptions():
+                restating.survey(each)
+            with suppress(InputError):
+                self.guessed()
         for line, each in self._assumptions():
             with self._kept(line):
                 introductions.settle(each)

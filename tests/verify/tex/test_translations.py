@@ -111,6 +111,7 @@ X_i \overset{iid}{\sim} \mathcal N(0, 1) ⇒ \mathbb E X_1 = 0 ⇒ X(i): random;
 a_0 = 1; a_{t+1} = a_t/2            ⇒ a_3 < 1               ⇒ a(0) = 1; a(t + 1) = a(t)/2
 \alpha_t = 1/t; \alpha_t^i = \alpha_i\alpha_t ⇒ \alpha_2^{i} < \alpha_1 \ \forall i \ge 1 ⇒ alpha(t) = 1/t; alpha2(t, i) = alpha(i)*alpha(t)
 x: real; \sigma^2 \triangleq x^2    ⇒ \sigma \ge 0          ⇒ x: real; sigma := sqrt(x^2)
+x \in \mathbb{R}^d; \nabla f(u) = 2u ⇒ \|\nabla f(x)\| \ge 0 ⇒ d: int; x: vector(d); f_grad(u) = 2*u
 \Omega = [n]; n: int >= 1           ⇒ \sum_{i \in \Omega} 1 = |\Omega| ⇒ n: int >= 1
 f: \mathbb{R} \to \mathbb{R}        ⇒ f(0)^2 \ge 0          ⇒ f: function
 """
@@ -183,6 +184,14 @@ def test_where_lines_declare_define_and_assume(latex, claim, plain):
 def test_what_has_two_readings_or_none_is_refused(where, latex, message):
     with pytest.raises(InputError, match=message):
         tex.translated(latex, [where])
+
+
+@pytest.mark.parametrize("line", [r"g(u) = \tfrac12 u; f(u) = \|u\|", "g(u) = u/2; f(u) = norm(u)"])
+def test_a_definition_takes_its_shape_from_its_argument(line):
+    where = ["d: int >= 1; x: vector(d)", line]
+    claim, lines = tex.translated(r"\|g(x)\|_2 \le f(x)", where)
+    assert claim == "norm(g(x)) <= f(x)"
+    assert lines[-1].endswith("= norm(u)")
 
 
 def test_plain_text_comes_back_unchanged():
