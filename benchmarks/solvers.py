@@ -9,15 +9,13 @@ warmed up first. A peer counts only where its gain is within 1e-9 of ours, allow
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from time import process_time
 
 import numpy as np
 
-from lzproofs.mdp import MDP, read_mdp, solve
+from lzproofs.mdp import MDP, solve
 from lzproofs.mdp.families import riverswim
 
-CASES = Path(__file__).parents[1] / "tests" / "cases" / "models"
 TOLERANCE = 1e-9
 SECONDS_A_TOOL = 1.0
 Gains = Callable[[], np.ndarray]
@@ -36,8 +34,6 @@ def models(small: bool) -> Iterator[tuple[str, MDP]]:
         yield f"order {order}", of_order(order)
     length = 20 if small else 1000
     yield f"RiverSwim, {length} states", riverswim(length)
-    for name in "two-cycle", "zero-gain", "fork", "sticky":
-        yield name, read_mdp(CASES / f"{name}.csv")
 
 
 def quantecon(mdp: MDP) -> list[Gains]:

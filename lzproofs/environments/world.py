@@ -47,7 +47,7 @@ class World(ABC):
     @cached_property
     def solution(self) -> Solution:
         """The optimum over the `reachable` states, in their order."""
-        return solve(self.mdp.restricted(self.reachable), once=True)
+        return solve(self.mdp.restricted(self.reachable))
 
     @cached_property
     def gain(self) -> float:

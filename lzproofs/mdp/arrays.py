@@ -7,8 +7,8 @@ import numpy as np
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import exact_number
 from lzproofs.files.probabilities import check_rows
+from lzproofs.mdp.layout import MAX_REWARD, MIN_PROBABILITY, Layout, require_size
 from lzproofs.mdp.loops import offsets, owners, segments
-from lzproofs.mdp.model import MAX_REWARD, MDP, MIN_PROBABILITY, require_size
 from lzproofs.mdp.rationals import decimals, objects
 
 
@@ -21,7 +21,7 @@ class Table(NamedTuple):
     width: int
 
 
-def from_arrays(P: Any, R: Any) -> MDP:
+def from_arrays(P: Any, R: Any) -> Layout:
     tables = [_table(matrix, "P") for matrix in _layers(P, "P[action][state, next]")]
     n_actions, n_states = len(tables), tables[0].width
     if any((len(table.first) - 1, table.width) != (n_states, n_states) for table in tables):
@@ -49,7 +49,7 @@ def from_arrays(P: Any, R: Any) -> MDP:
     return _build(stacked, state, action, reward[(state, action)[: reward.ndim]])
 
 
-def from_pairs(R: Any, Q: Any, s_indices: Any, a_indices: Any) -> MDP:
+def from_pairs(R: Any, Q: Any, s_indices: Any, a_indices: Any) -> Layout:
     reward = _numbers(R, "R")
     if s_indices is None and a_indices is None:
         product = _numbers(Q, "Q")
@@ -68,7 +68,7 @@ def from_pairs(R: Any, Q: Any, s_indices: Any, a_indices: Any) -> MDP:
 
 def _build(
     table: Table, state: np.ndarray, action: np.ndarray, reward: np.ndarray, by_move: bool = False
-) -> MDP:
+) -> Layout:
     """The MDP whose pairs are the rows of `table`, but for those whose reward is −inf."""
     order = np.lexsort((action, state))
     if not by_move:
@@ -102,7 +102,7 @@ def _build(
         given = decimals(weights)
         return given / np.add.reduceat(given, first[:-1])[owners(first)], decimals(reward)
 
-    return MDP(
+    return Layout(
         first_pair=offsets(pairs_by_state),
         action=action,
         first_move=first,

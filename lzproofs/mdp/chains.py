@@ -12,8 +12,8 @@ from collections.abc import Callable
 import numpy as np
 
 from lzproofs.mdp.graphs import strong_components
-from lzproofs.mdp.linear import Matrix, Solver
 from lzproofs.mdp.loops import Rows, owners, segments
+from lzproofs.mdp.matrices import Matrix, Solver
 from lzproofs.mdp.rationals import filled
 
 

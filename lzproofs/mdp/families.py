@@ -8,7 +8,8 @@ import numpy as np
 from lzproofs.errors import InputError
 from lzproofs.files.numbers import exact_number, whole_number
 from lzproofs.machine import require_memory
-from lzproofs.mdp.model import MAX_MOVES, MDP, MIN_PROBABILITY, require_size
+from lzproofs.mdp.layout import MAX_MOVES, MIN_PROBABILITY, require_size
+from lzproofs.mdp.model import MDP
 from lzproofs.mdp.rationals import doubles, objects
 
 Number = int | float | str | Fraction

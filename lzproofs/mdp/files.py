@@ -37,4 +37,4 @@ def _read_csv(path: Path, case: str | None) -> MDP:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
     table = open_table(path, COLUMNS)
-    return assemble(table.rows(), "line", table.numbers, case)
+    return MDP(**assemble(table.rows(), "line", table.numbers, case))

@@ -1,75 +1,38 @@
-"""Searches of a directed graph whose vertex v has the edges `target[first[v]:first[v + 1]]`."""
+"""Reachability, strongly connected components and end components of a transition graph.
+
+Vertex v has the edges `target[first[v]:first[v + 1]]`.
+"""
 
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from lzproofs.mdp.loops import Rows, loop, offsets, owners
 
 
 def reachable(first: np.ndarray, target: np.ndarray, start: int) -> np.ndarray:
     """The vertices that `start` can reach, in order."""
-    seen = np.zeros(len(first) - 1, bool)
-    _spread(target, first, int(start), seen, np.empty(len(seen), np.int32))
-    return np.flatnonzero(seen)
+    graph = _graph(first, target)
+    return np.sort(csgraph.breadth_first_order(graph, start, return_predecessors=False))
 
 
-@loop
-def _spread(
-    target: np.ndarray, first: np.ndarray, start: int, seen: np.ndarray, queue: np.ndarray
-) -> None:
-    queue[0], seen[start] = start, True
-    head, tail = 0, 1
-    while head < tail:
-        for edge in range(first[queue[head]], first[queue[head] + 1]):
-            if not seen[target[edge]]:
-                queue[tail], seen[target[edge]] = target[edge], True
-                tail += 1
-        head += 1
+def depth_first(first: np.ndarray, target: np.ndarray, start: int) -> np.ndarray:
+    """The vertices that `start` can reach, as a depth-first search meets them."""
+    return csgraph.depth_first_order(_graph(first, target), start, return_predecessors=False)
 
 
 def strong_components(first: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """For each vertex, one vertex that names its strongly connected component (Tarjan, 1972)."""
-    work = np.zeros((6, len(first) - 1), np.int32)
-    _tarjan(target, first, work[0], work[1], work[2], work[3], work[4], work[5])
-    return work[0].copy()
+    """For each vertex, the least vertex of its strongly connected component."""
+    count, label = csgraph.connected_components(_graph(first, target), connection="strong")
+    least = np.full(count, len(label), np.int32)
+    np.minimum.at(least, label, np.arange(len(label), dtype=np.int32))
+    return least[label]
 
 
-@loop
-def _tarjan(
-    target: np.ndarray,
-    first: np.ndarray,
-    component: np.ndarray,
-    rank: np.ndarray,
-    lowest: np.ndarray,
-    next_edge: np.ndarray,
-    parent: np.ndarray,
-    stack: np.ndarray,
-) -> None:
-    """A vertex's rank is 0 until it is seen, then its height on the stack, then `finished`."""
-    finished = len(rank) + 1
-    height = 0
-    for root in range(len(rank)):
-        vertex = root if rank[root] == 0 else -1
-        parent[root] = -1
-        while vertex >= 0:
-            if rank[vertex] == 0:
-                stack[height], next_edge[vertex] = vertex, first[vertex]
-                height += 1
-                rank[vertex] = lowest[vertex] = height
-            if next_edge[vertex] < first[vertex + 1]:
-                child = target[next_edge[vertex]]
-                if rank[child] == 0:
-                    parent[child] = vertex
-                    vertex = child
-                else:
-                    lowest[vertex] = min(lowest[vertex], lowest[child])
-                    next_edge[vertex] += 1
-                continue
-            if lowest[vertex] == rank[vertex]:
-                while rank[vertex] != finished:
-                    height -= 1
-                    component[stack[height]] = vertex
-                    rank[stack[height]] = lowest[stack[height]] = finished
-            vertex = parent[vertex]
+def _graph(first: np.ndarray, target: np.ndarray) -> csr_array:
+    size = len(first) - 1
+    graph = csr_array((np.ones(len(target)), target, first), shape=(size, size), copy=True)
+    graph.sum_duplicates()  # SciPy's search for strong components needs distinct edges
+    return graph
 
 
 def reversed_moves(rows: Rows) -> tuple[np.ndarray, np.ndarray]:

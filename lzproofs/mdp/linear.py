@@ -5,21 +5,20 @@ is trusted but `exactly`: a certificate checks what the others give.
 """
 
 import heapq
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from lzproofs.errors import InputError
+from lzproofs.mdp.matrices import Matrix, Solver
 from lzproofs.mdp.rationals import common_denominator, doubles, filled, objects, rationals
-
-Solver = Callable[[np.ndarray], np.ndarray]
+from lzproofs.mdp.sparse import sparse_solver
 
 EXTENDED_ROUNDOFF = 2.0**-120
-LARGEST_DENSE = 300  # unknowns for which dense algebra costs less than importing SciPy
+LARGEST_DENSE = 300  # unknowns for which dense algebra is quicker than sparse
 MAX_FILL_OF_PIVOT = 40  # entries that one exact elimination may touch before FLINT takes over
 MAX_EXACT_CORE = 2000  # unknowns left to FLINT
 MAX_EXACT_BITS = 2**32  # in all the pivots
@@ -29,22 +28,10 @@ class ConvergenceError(InputError):
     """No answer could be proven within the limits."""
 
 
-class Matrix(NamedTuple):
-    """Entries, which add up where they repeat. Eliminating down the diagonal never meets a zero,
-    in any order that leaves the unknowns in `last` to the end."""
-
-    row: np.ndarray
-    column: np.ndarray
-    value: np.ndarray
-    last: np.ndarray  # a mask, by unknown
-
-
 def in_doubles(matrix: Matrix) -> Solver:
     """Raises `ArithmeticError`, now or on a solve, if doubles prove too coarse."""
     size = len(matrix.last)
     if size > LARGEST_DENSE and 20 * len(matrix.value) < size * size:
-        from lzproofs.mdp.sparse import sparse_solver
-
         return sparse_solver(matrix)
     cells = matrix.row.astype(np.int64) * size + matrix.column
     dense = np.bincount(cells, matrix.value, size * size).reshape(size, size)

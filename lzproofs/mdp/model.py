@@ -8,7 +8,7 @@ The model's true numbers are rationals. Where the source has none, a double stan
 shortest decimal that gives it, and each row is rescaled to sum to exactly 1.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,16 +16,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lzproofs.errors import InputError
+from lzproofs.mdp import arrays, toy_text
 from lzproofs.mdp.graphs import reachable
+from lzproofs.mdp.layout import ExactNumbers, Labels
 from lzproofs.mdp.loops import Rows, offsets, owners, segments
 from lzproofs.mdp.rationals import decimals, rationals
-
-Labels = Sequence[str] | Callable[[], Sequence[str]] | None
-ExactNumbers = Callable[[], tuple[Any, Any]]
-
-MAX_MOVES = 10**8
-MAX_REWARD = 1e100
-MIN_PROBABILITY = 1e-300  # of those that are given exactly and are not 0
+from lzproofs.mdp.transitions import from_transitions
 
 
 class MDP:
@@ -105,9 +101,7 @@ class MDP:
 
         `case` says whether to "ignore" differences in how a label is spelt, or to "keep" them.
         """
-        from lzproofs.mdp.transitions import from_transitions
-
-        return from_transitions(transitions, case)
+        return MDP(**from_transitions(transitions, case))
 
     @staticmethod
     def from_gymnasium(environment: Any, terminal: str = "restart", start: Any = None) -> "MDP":
@@ -117,9 +111,7 @@ class MDP:
         the initial distribution or is absorbed in a state that pays 0 for ever. `start`
         gives that distribution, by state. An environment that may not follow its table is refused.
         """
-        from lzproofs.mdp.toy_text import from_gymnasium
-
-        return from_gymnasium(environment, terminal, start)
+        return MDP(**toy_text.from_gymnasium(environment, terminal, start))
 
     @staticmethod
     def from_arrays(P: Any, R: Any) -> "MDP":
@@ -128,16 +120,12 @@ class MDP:
         Rewards are R[state, action], R[state] or R[action][state, next]; −inf marks an action
         that is not available.
         """
-        from lzproofs.mdp.arrays import from_arrays
-
-        return from_arrays(P, R)
+        return MDP(**arrays.from_arrays(P, R))
 
     @staticmethod
     def from_pairs(R: Any, Q: Any, s_indices: Any = None, a_indices: Any = None) -> "MDP":
         """From QuantEcon's R[pair] and Q[pair, next], or with no indices, its product form."""
-        from lzproofs.mdp.arrays import from_pairs
-
-        return from_pairs(R, Q, s_indices, a_indices)
+        return MDP(**arrays.from_pairs(R, Q, s_indices, a_indices))
 
     @cached_property
     def states(self) -> Sequence[str]:
@@ -229,11 +217,6 @@ class MDP:
     def __repr__(self) -> str:
         sizes = f"{self.n_states:,} states, {self.n_actions:,} actions"
         return f"MDP({sizes}, {len(self.successor):,} transitions)"
-
-
-def require_size(moves: int) -> None:
-    if moves > MAX_MOVES:
-        raise InputError(f"the model has {moves:,} transitions, and the limit is {MAX_MOVES:,}")
 
 
 def _flat(values: Any, dtype: type) -> np.ndarray:

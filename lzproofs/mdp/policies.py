@@ -13,14 +13,15 @@ import numpy as np
 from lzproofs.mdp import linear
 from lzproofs.mdp.chains import Chain
 from lzproofs.mdp.graphs import reversed_moves
-from lzproofs.mdp.loops import Rows, loop, owners, part
+from lzproofs.mdp.loops import Rows, loop, owners
+from lzproofs.mdp.matrices import Matrix, Solver
 from lzproofs.mdp.rationals import common_denominator, filled, like
 
 WIDE_ROW = 8  # moves a pair, from which a common denominator saves exact work
 
 
 class Arithmetic(NamedTuple):
-    factoring: Callable[[linear.Matrix], linear.Solver]
+    factoring: Callable[[Matrix], Solver]
     roundoff: float
 
 
@@ -80,7 +81,7 @@ def _improved(
     tied = allowed.copy()
     if len(gain) > 1:
         unpaid = rows._replace(reward=filled(gain, len(allowed)))
-        if loop(improve)(unpaid, gain.copy(), better, allowed, tied, zero, gain_noise):
+        if _improve(unpaid, gain.copy(), better, allowed, tied, zero, gain_noise):
             return better
         allowed = tied & may_tie
         allowed[policy] = True
@@ -91,11 +92,11 @@ def _improved(
         scale = common_denominator(bias)
         excess, values = excess * scale, values * scale
     paid = rows._replace(reward=excess)
-    return better if loop(improve)(paid, values, better, allowed, tied, floor, bias_noise) else None
+    return better if _improve(paid, values, better, allowed, tied, floor, bias_noise) else None
 
 
-@part
-def improve(
+@loop
+def _improve(
     rows: Rows,
     values: np.ndarray,
     policy: np.ndarray,

@@ -30,7 +30,6 @@ from lzproofs.mdp.policies import (
 from lzproofs.mdp.rationals import doubles, fractions, rationals
 from lzproofs.mdp.results import Solution
 from lzproofs.mdp.sweeps import iterate_values, sweep
-from lzproofs.mdp.tiny import solve_tiny
 
 METHODS = ("auto", "policy", "value", "lp")
 TOLERANCE = 1e-9
@@ -53,23 +52,17 @@ def solve(
     method: str = "auto",
     exact: bool = False,
     tolerance: float | str = TOLERANCE,
-    *,
-    once: bool = False,
 ) -> Solution:
     """The optimal gain by state, a policy that attains it, and a bias.
 
     The error is proven, and at most `tolerance` unless the gain is too large for a double to hold
-    it so closely. With `exact`, gain and bias are `Fraction`s. `once` says that few more solves
-    will follow, so that a tiny model isn't worth compiling for; the answer is the same.
+    it so closely. With `exact`, gain and bias are `Fraction`s.
     """
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     wanted = checked_tolerance(tolerance)
     if exact:
         _require_exact_size(mdp)
-    tiny = len(mdp.successor) <= TINY_MODEL and method in ("auto", "policy")
-    if tiny and not exact and (found := solve_tiny(mdp, wanted, once)):
-        return Solution(mdp, *found, method)
     with np.errstate(all="ignore"):  # an overflow fails its certificate
         policy, gain, bias, error = _answer(mdp, method, exact, wanted)
     if exact:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph, csr_array, diags_array, linalg
 
-from lzproofs.mdp.linear import Matrix, Solver
 from lzproofs.mdp.loops import loop, owners
+from lzproofs.mdp.matrices import Matrix, Solver
 
 NARROW_BAND = 16
 MAX_FACTORING_WORK = 5e10  # multiplications, were the whole band to fill

@@ -13,7 +13,7 @@ from typing import Any
 from lzproofs.errors import InputError, note, unknown_name
 from lzproofs.files.numbers import exact_number
 from lzproofs.files.probabilities import distributions
-from lzproofs.mdp.model import MDP
+from lzproofs.mdp.layout import Layout
 from lzproofs.mdp.transitions import from_transitions
 
 TERMINAL_RULES = ("restart", "absorb")
@@ -31,7 +31,7 @@ WATCHERS = (
 )
 
 
-def from_gymnasium(environment: Any, terminal: str, start: Any) -> MDP:
+def from_gymnasium(environment: Any, terminal: str, start: Any) -> Layout:
     if terminal not in TERMINAL_RULES:
         raise unknown_name("rule for terminal states", terminal, TERMINAL_RULES)
     inner = getattr(environment, "unwrapped", environment)

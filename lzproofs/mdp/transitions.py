@@ -13,8 +13,8 @@ from lzproofs.errors import InputError
 from lzproofs.files import labels as spellings
 from lzproofs.files.numbers import ROW_TOLERANCE, exact_number
 from lzproofs.files.probabilities import check_rows, require_near_one, rescaled
+from lzproofs.mdp.layout import MAX_REWARD, MIN_PROBABILITY, Layout
 from lzproofs.mdp.loops import offsets, owners
-from lzproofs.mdp.model import MAX_REWARD, MDP, MIN_PROBABILITY
 from lzproofs.mdp.rationals import doubles, objects
 
 # Where it stands in its source, and its state, action, next state, probability and reward.
@@ -23,7 +23,9 @@ Transition = tuple[int, Sequence[Any]]
 Reader = Callable[[dict[Any, int]], Mapping[Any, Fraction]]
 
 
-def assemble(transitions: Iterable[Transition], place: str, read: Reader, case: str | None) -> MDP:
+def assemble(
+    transitions: Iterable[Transition], place: str, read: Reader, case: str | None
+) -> Layout:
     """Check the transitions, each named by `place` and its number, and build their MDP.
 
     States and actions are numbered in the order in which they first head a transition. `case`
@@ -83,7 +85,7 @@ def assemble(transitions: Iterable[Transition], place: str, read: Reader, case: 
         rows = (rescaled(weights[start:stop]) for start, stop in pairwise(first_move))
         return objects(chance for row in rows for chance in row), rewards
 
-    return MDP(
+    return Layout(
         first_pair=offsets(np.bincount(state[starts])),
         action=action[starts],
         first_move=first_move,
@@ -159,7 +161,7 @@ def _heads_first(table: np.ndarray, labels: list[str]) -> tuple[list[str], int]:
     return objects(labels)[order].tolist(), len(heads)
 
 
-def from_transitions(transitions: Iterable[Sequence[Any]], case: str | None = None) -> MDP:
+def from_transitions(transitions: Iterable[Sequence[Any]], case: str | None = None) -> Layout:
     checked, numbers = [], {}
     state_name, action_name = _namer(), _namer()
     for number, row in enumerate(transitions, 1):

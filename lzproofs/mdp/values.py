@@ -10,8 +10,9 @@ from lzproofs.files.probabilities import distributions
 from lzproofs.mdp.certificates import ROUND_UP, advantages
 from lzproofs.mdp.chains import Chain
 from lzproofs.mdp.derived import following, restarting
+from lzproofs.mdp.layout import MIN_PROBABILITY
 from lzproofs.mdp.linear import MAX_EXACT_CORE, exactly
-from lzproofs.mdp.model import MDP, MIN_PROBABILITY
+from lzproofs.mdp.model import MDP
 from lzproofs.mdp.policies import DOUBLES
 from lzproofs.mdp.rationals import doubles, fractions, rationals
 from lzproofs.mdp.results import DiscountedValues, Evaluation

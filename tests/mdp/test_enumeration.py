@@ -2,14 +2,13 @@
 
 import random
 from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
 
 from lzproofs.errors import InputError
-from lzproofs.mdp import MDP, cesaro_limit, discounted_values, evaluate, solve, solver, tiny
+from lzproofs.mdp import MDP, cesaro_limit, discounted_values, evaluate, solve, solver
 from lzproofs.mdp.certificates import gain_error
 from lzproofs.studies.mdp_strategies import every_policy
 
@@ -116,32 +115,6 @@ def test_methods_agree_with_enumeration(style, moves, monkeypatch):
     monkeypatch.setattr(solver, "VALUE_WORK", (10**4, 10**5))
     for seed in range(moves, moves + 25):
         agrees_with_enumeration(style, seed)
-
-
-def tiny_route_is_right(style, seed, monkeypatch):
-    """Compiled or not, it gives the same bits, and they are right. Returns whether it answered."""
-    mdp, rows = generated(style, seed)
-    answers = []
-    for modules in [], ["numba"]:
-        monkeypatch.setattr(tiny, "sys", SimpleNamespace(modules=modules))
-        answers.append(tiny.solve_tiny(mdp, 1e-9))
-    np.testing.assert_equal(*answers)
-    if answers[0] is None:
-        return False
-    gain, bias, error, policy = answers[0]
-    best, attained = solve(mdp, exact=True).gain, evaluate(mdp, policy, exact=True)
-    assert distance(gain, best) <= error and distance(gain, attained.gain) <= error
-    assert distance(bias, attained.bias) <= 1e-9
-    for (state, _), (chance, reward) in rows.items():
-        if chance @ best == best[state]:
-            assert reward + chance @ bias <= gain[state] + bias[state] + 1e-9
-    return True
-
-
-@pytest.mark.parametrize("style", STYLES)
-def test_the_tiny_route_is_right_whichever_way_it_runs(style, monkeypatch):
-    answered = sum(tiny_route_is_right(style, seed, monkeypatch) for seed in range(80))
-    assert answered > (70 if style == "ties" else 3)
 
 
 @pytest.mark.parametrize("style", STYLES)
