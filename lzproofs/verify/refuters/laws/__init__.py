@@ -1,6 +1,7 @@
 """Searching for laws of the random variables under which a claim is false or undefined.
 
     reading                 what is to be chosen
+    outright                the point, if the hypotheses leave no choice
     bounds, assigning       the hypotheses as bounds on it
     designs, schedule       ways to build random variables from free numbers, and their order
     genes, outcomes         those numbers, and the outcomes over which a mean is taken

@@ -1,6 +1,7 @@
 """The search: each design in turn, with more effort in each round."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -19,10 +20,11 @@ from lzproofs.verify.refuters.laws import schedule
 from lzproofs.verify.refuters.laws.confirming import confirmed
 from lzproofs.verify.refuters.laws.designs import Design
 from lzproofs.verify.refuters.laws.genes import Genes
+from lzproofs.verify.refuters.laws.outright import outright
 from lzproofs.verify.refuters.laws.reading import Problem
 from lzproofs.verify.refuters.laws.showing import written_up
 from lzproofs.verify.refuters.laws.trials import UNMET, Effort, Trial
-from lzproofs.verify.refuters.laws.witnesses import Witnesses
+from lzproofs.verify.refuters.laws.witnesses import Witness, Witnesses
 from lzproofs.verify.result import Evidence
 
 EFFORTS = (Effort(1, 6, 0.1), Effort(3, 14), Effort(2, 30, 0.1), Effort(2, 30), Effort(4, 60, 0.02))
@@ -72,6 +74,8 @@ class _Search:
         self.misses, self.rounds = Counter[str](), Counter[str]()
 
     def find(self, obligation: str, deadline: float) -> Found | None:
+        if found := self._outright(obligation, deadline):
+            return found
         if obligation == "inhabited":
             for design in schedule.plainest(self.problem):
                 if found := self._attempt(obligation, design, Effort(0.1, 2), deadline):
@@ -90,6 +94,13 @@ class _Search:
                 return found
             if obligation == "fails" and design in self.trials:
                 self.margins[_form(design)] = min(self.trials[design].best, 1)
+        return None
+
+    def _outright(self, obligation: str, deadline: float) -> Found | None:
+        for name in ["fails", "undefined"] if obligation == "fails" else [obligation]:
+            with suppress(*UNFIT):
+                if given := outright(self.problem):
+                    return self._found(name, given[:1], given[1], deadline + GRACE)
         return None
 
     @cached_property
@@ -136,8 +147,11 @@ class _Search:
     def _confirmed(self, trial: Trial, name: str, genes: Genes, deadline: float) -> Found | None:
         if not (floats := trial.rounded(genes, name, deadline)):
             return None
-        witnesses, problem = Witnesses(floats), self.problem
-        last = max(witnesses.last, trial.plan.length)
+        witnesses = Witnesses(floats)
+        return self._found(name, witnesses, max(witnesses.last, trial.plan.length), deadline)
+
+    def _found(self, name: str, witnesses: Iterable[Witness], last: int, deadline: float) -> Found:
+        problem = self.problem
         (point, functions), theorem = confirmed(problem.meant, name, witnesses, last, deadline)
         found = Found(name, theorem, functions)
         return found if name == "inhabited" else written_up(problem.statement, found, point)

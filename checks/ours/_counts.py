@@ -1,0 +1,47 @@
+"""A run's counts as random sequences, and what the bounds on E U assume of them.
+
+The sequences are those of `_parsing`. F(t) is the past and the action at step t. Each hypothesis is
+the statement of another claim, or a line of the parsing rule.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lzproofs.verify import Formula
+
+from .._parsing import FACTS, LEMMAS, RULE
+
+COUNTS = ["F: filtration", "N(t), m(t), u(t): random int"]
+PARSING = {
+    "counts": FACTS["COUNTS"],
+    "falling": FACTS["FALLING"],
+    "first phrase": "u(1) == 1",
+    "phrases": RULE["phrases"],
+}
+FROM_PARSING = ["parsing-rule", "parsing-rule.counts", "parsing-rule.falling"]
+
+HALVES = "Pr[2*m(t + 1) <= m(t) | F(t)] >= ({} else 0) for 1 <= t < T"
+ALL_HALVE = HALVES.format("p if m(t) >= 1")
+LIGHT_HALVE = HALVES.format("q if 1 <= m(t) <= n1")
+
+
+def gain(p: str) -> str:
+    return f"G := 2 + min(2.9069/{p}, 5.83/sqrt({p}))"
+
+
+def theorem(
+    text: str, where: Iterable[str], proof: str, example: Iterable[str], lemmas: str = "u_rate"
+) -> Formula:
+    file = LEMMAS / f"{lemmas}.toml"
+    return Formula(text, where, proof=proof, lemmas=file, example=example, label="every process")
+
+
+def stream(steps: int, **terms: str) -> list[str]:
+    """Hypotheses that single out one run, by a formula in t for each sequence."""
+    equations = (f"{name}(t) == {term} for 1 <= t <= T" for name, term in terms.items())
+    return [f"T == {steps}", *equations]
+
+
+def lacking(hypothesis: str, at: Iterable[str]) -> Mapping[str, Any]:
+    """The neighbour that lacks a hypothesis, and a run on which it should then fail."""
+    return {"without": hypothesis, "at": tuple(at)}
