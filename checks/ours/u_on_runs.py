@@ -1,4 +1,4 @@
-"""Results 3, 4, 6 and 7 of docs/bounding-u.md, on runs of Algorithm 1.
+"""Runs of Algorithm 1 for the claims of docs/bounding-u.md, and results 4 and 7 on them.
 
 A total that exceeds T cannot fail, so each result is tested through its parts. A mean is tested in
 each environment apart, so that slack in one hides nothing in another.
@@ -20,7 +20,6 @@ from lzproofs.theory.phrases import max_phrases
 from lzproofs.verify import AllOf, Argument, Check, Outcome, Statistical, at_most, claim
 
 from .._runs import (
-    BONUS,
     DELAYED,
     DELTA,
     FIRST_PAYS,
@@ -71,6 +70,7 @@ class Totals(NamedTuple):
     light_gain: Any
     heavy_pairs: Any
     heavy_gain: Any
+    halved: Any  # whether the first count from 1 to `light` (if not 0) after half-time then halves
 
 
 @cache
@@ -81,6 +81,8 @@ def totals(case: RunCase, count: int, light: int = 0) -> Totals:
         run = replace(case, seed=seed).follow()
         m = run["visits_before"]
         gain, is_light = (m + 1.0) ** -0.5, m <= light
+        times = np.flatnonzero((m[:-1] >= 1) & (m[:-1] <= (light or case.steps)))
+        late = times[times >= case.steps // 2][:1]
         return Totals(
             phrases=run.phrases[-1],
             u=run.uncertainty.sum(),
@@ -90,6 +92,7 @@ def totals(case: RunCase, count: int, light: int = 0) -> Totals:
             light_gain=gain @ is_light,
             heavy_pairs=np.sum(m == light),
             heavy_gain=gain @ ~is_light,
+            halved=np.all(2 * m[late + 1] <= m[late]),
         )
 
     return Totals(*np.array([of(seed) for seed in range(count)]).T)
@@ -155,43 +158,6 @@ def without_floor(settings: dict[str, Any]) -> Iterator[tuple[str, RunCase, dict
 
 
 @claim(
-    "u-rate-with-floor",
-    source=f"{PAGE}, result 3",
-    statement=r"\mathbb E U \le (2 + 2.9069/p)\, \mathbb E u = O(T/\log T)",
-    hypotheses=[FLOOR],
-    depends=[
-        *("u-per-phrase", "phrase-count"),
-        *("u-rate-with-floor.exact", "u-rate-with-floor.levels", "u-rate-with-floor.length"),
-    ],
-    expect="supported",
-    note="The written proof covers any agent, and both its bounds are of order T/log T. Only "
-    "Algorithm 1 is run here.",
-    neighbours={"an eighth of the bound": {"factor": 1 / 8}, "no floor": {"floor_holds": False}},
-    warm_up=warm_up,
-)
-def rate_with_floor(factor: float = 1, floor_holds: bool = True) -> Check:
-    """With a floor, Algorithm 1's E U lies between the two bounds of result 3."""
-
-    def parts(name: str, case: RunCase, p: float) -> Iterator[Check]:
-        world, T = case.environment, case.steps
-        least = bounds.least_mean_u(T, p, len(world.actions) * len(world.responses), world.order)
-        yield mean_is_bounded(
-            case, f"U, {name}", "u", lambda u: factor * bounds.mean_u_with_floor(u, p), T
-        )
-        yield mean_is_bounded(
-            case,
-            f"f({LEVEL}), {name}",
-            "pairs_at_level",
-            lambda u: bounds.mean_pairs_at_level(u, p, LEVEL),
-            T / LEVEL,
-        )
-        label = f"U from below, {name}"
-        yield sampled(case, label, lambda n: totals(case, n, 0).u, at_least=least, within=(0, T))
-
-    return AllOf(*(part for each in with_floor(floor_holds) for part in parts(*each)))
-
-
-@claim(
     "u-high-probability",
     source=f"{PAGE}, result 4",
     statement=r"U \le (2 + 4/p)\, u + \ln(1/\delta)/p \text{ with probability } 1 - \delta",
@@ -220,51 +186,6 @@ def likely_rate(factor: float = 1, floor_holds: bool = True) -> Check:
 
     total = sampled(long, f"U, {name}", exceeds, at_most=DELTA, samples=40)
     return AllOf(total, *(lingers(*each) for each in cases))
-
-
-@claim(
-    "u-rate",
-    source=f"{PAGE}, result 6",
-    statement=r"\mathbb E U \le (2 + 2.9069/q)\, \bar u"
-    r" + 2\sqrt{\frac{T \bar u}{q \lceil n_1/2 \rceil}} = O(T/\log T)",
-    hypotheses=[BONUS, *NO_FLOOR],
-    depends=[
-        *("light-pairs", "u-per-phrase", "u-worst-case"),
-        *("u-rate.heavy-window", "u-rate.light-count", "u-rate.heavy-order"),
-    ],
-    expect="supported",
-    note="The written proof covers every environment, and for a fixed S ≥ ¼ gives O(T/log T), "
-    "with no lower bound. The runs are in two environments with no floor.",
-    neighbours={
-        "ties to the first action": {"ties": "first"},
-        "no bonus": {"bonus": 0},
-        "an eighth of the bound": {"factor": 1 / 8},
-    },
-    warm_up=warm_up,
-)
-def rate(factor: float = 1, ties: str = "uniform", bonus: Any = None) -> Check:
-    """With uniform ties and n₁ ≥ 1, Algorithm 1's light and heavy steps each add to E U at most
-    their term of result 6.
-    """
-
-    def parts(name: str, case: RunCase, theory: dict[str, Any]) -> Iterator[Check]:
-        T, actions = case.steps, len(case.environment.actions)
-        n1 = bounds.light_count(T, **theory)
-        heavy = bounds.mean_u_terms(T, most_phrases(case), actions, n1)["heavy"]
-        limits: dict[str, tuple[Callable[[Any], Any], float]] = {
-            "light_gain": (
-                lambda u: factor * u * bounds.mean_u_terms(T, 1, actions, n1)["light"],
-                T,
-            ),
-            "heavy_pairs": (lambda u: bounds.mean_heavy_pairs(u, actions, n1), T / (n1 + 1)),
-            "heavy_gain": (lambda u: factor * heavy, T / n1**0.5),
-        }
-        for total, (bound, largest) in limits.items():
-            label = f"{total.replace('_', ' ')}, {name}"
-            yield mean_is_bounded(case, label, total, bound, largest, n1)
-
-    cases = without_floor({"ties": ties, "bonus": bonus})
-    return AllOf(*(part for each in cases for part in parts(*each)))
 
 
 @claim(

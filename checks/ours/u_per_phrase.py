@@ -1,12 +1,13 @@
 """Result 2 of docs/bounding-u.md: counts halve along a phrase, so it adds little to U."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from lzproofs.theory.bounds import BAND_SUM, ROOT_CONSTANT, floor_halving, gain_per_phrase
 from lzproofs.theory.game import next_phrase_gain
-from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
+from lzproofs.verify import Check, Exhaustive, Outcome, at_most, ball, claim, grid
 
+from .._parsing import changed
 from .._u_bound import (
     FLOOR,
     FLOORS,
@@ -20,30 +21,61 @@ from .._u_bound import (
     worst_gains,
     worst_stay,
 )
+from ._counts import (
+    ALL_HALVE,
+    CHAIN,
+    COUNTS,
+    FROM_PARSING,
+    HALVING_RUN,
+    PARSING,
+    gain,
+    lacking,
+    theorem,
+    without_parsing,
+)
 
 SOURCE = f"{PAGE}, result 2"
+
+# Y is what the phrase of step s adds from that step on. So s may be the phrase's first step.
+PER_PHRASE = theorem(
+    "E[Y | F(s)] <= G",
+    [
+        *("T: int >= 1", "s: int in [1, T]", "p: real in (0, 1]"),
+        *(*COUNTS, *PARSING.values(), ALL_HALVE, gain("p")),
+        "Y := sum(1/sqrt(m(t) + 1) if u(t) == u(s) else 0, t, s, T)",
+    ],
+    "use rest-of-phrase with K(t) = F(t)",
+    ["s == 1", "p == 1", *HALVING_RUN],
+)
+SURELY = ["s == 2", "p == 1"]
 
 
 @claim(
     "u-per-phrase",
     source=SOURCE,
-    statement=r"\mathbb E[Y \mid \text{past}] \le 2 + \min(2.9069/p, \; 5.83/\sqrt p)",
-    hypotheses=[FLOOR],
-    depends=[
-        "u-per-phrase.falling",
-        "u-per-phrase.halving",
-        "u-per-phrase.window",
-        "u-per-phrase.band-sum",
-        "u-per-phrase.root-bound",
-    ],
-    expect="verified",
-    neighbours={"constants a tenth as large": {"share": Fraction(1, 10)}, **NO_FLOOR},
+    **PER_PHRASE.displayed,
+    depends=[*FROM_PARSING, "u-per-phrase.floor"],
+    expect="proved",
+    note="Under a floor ε, counts halve with p = (|X| − 1)ε, whatever the agent does.",
+    neighbours={
+        "constants a tenth as large": {"share": Fraction(1, 10)},
+        "no floor": {"floored": False, **lacking(ALL_HALVE, SURELY, CHAIN)},
+        **without_parsing(SURELY, "counts", "falling", "phrases"),
+    },
     timeout=120,
 )
 def per_phrase(
-    share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False
+    share: Fraction = Fraction(1),
+    floored: bool = True,
+    without: str = "",
+    at: Sequence[str] = (),
+    thorough: bool = False,
 ) -> Iterator[Check]:
-    """With a floor, the next phrase adds at most G(p) to U in the mean, whatever the play."""
+    """If counts halve with probability p, a phrase adds at most G(p) to U in the mean."""
+    if share == 1:
+        yield changed(PER_PHRASE, "", without, at)
+    else:
+        yield changed(PER_PHRASE, f"E[Y | F(s)] <= 2 + {share}*(G - 2)", at=PER_PHRASE.example)
 
     def bound(floor: Fraction, responses: int) -> Fraction:
         return 2 + share * (rounded_down(gain_per_phrase(floor_halving(floor, responses))) - 2)
@@ -80,7 +112,7 @@ def per_phrase(
     statement=r"\mathbb E[\#\{\text{steps of the phrase with } w \le m < 2w\} \mid \text{past}] "
     r"\le 1/p",
     hypotheses=[FLOOR, r"w \ge 1"],
-    depends=["u-per-phrase.halving", "u-per-phrase.geometric"],
+    depends=["u-per-phrase.halving"],
     expect="verified",
     neighbours={"a window four times as wide": {"ratio": 8}, **NO_FLOOR},
     timeout=60,
@@ -98,21 +130,6 @@ def window(ratio: int = 2, floored: bool = True, thorough: bool = False) -> Chec
         grid(least=[1, 2, 3, 4, 8, 16], floor=FLOORS),
         range=f"all play on every tree of up to {most} contexts, alphabets of 2, four floors, "
         "w in {1, 2, 3, 4, 8, 16}",
-    )
-
-
-@claim(
-    "u-per-phrase.geometric",
-    source=f"{PAGE}, the window lemma",
-    statement=r"\sum_{i=0}^{n} (1 - p)^i \le 1/p",
-    hypotheses=[r"0 < p < 1", r"n \ge 0"],
-    expect="proved",
-    neighbours={"1/p − 1": {"less": 1}},
-)
-def geometric(less: int = 0) -> Check:
-    """Algebra: a geometric sum of ratio 1 − p is at most 1/p."""
-    return Formula(
-        f"sum((1 - p)^i, i, 0, n) <= 1/p - {less}", where=["p: real in (0, 1)", "n: int >= 0"]
     )
 
 
@@ -139,7 +156,6 @@ def band_sum(constant: float = BAND_SUM) -> Check:
     source=SOURCE,
     statement=r"\sum_{j \ge 0} \frac{\min(1/p, \; 2^j + 1)}{\sqrt{2^j + 1}} \le 5.83/\sqrt p",
     hypotheses=[r"0 < p \le 1"],
-    depends=["u-per-phrase.root-constant"],
     expect="verified",
     neighbours={"5.82": {"constant": 5.82}},
 )
@@ -155,19 +171,3 @@ def root_bound(constant: float = ROOT_CONSTANT) -> Check:
     # Between these kinks, √p times the sum is convex in log p, so it is largest at one of them.
     kinks = [Fraction(1), *(Fraction(1, 2**j + 1) for j in range(41))]
     return Exhaustive(bounded, grid(p=kinks), range="p = 1, and p = 1/(2^j + 1) for j ≤ 40")
-
-
-@claim(
-    "u-per-phrase.root-constant",
-    source=SOURCE,
-    statement=r"(2 + \sqrt 2) z + (1 + \sqrt 2)/z \le 5.83",
-    hypotheses=[r"1/\sqrt 2 \le z \le 1"],
-    expect="proved",
-    neighbours={"5.82": {"constant": 5.82}},
-)
-def root_constant(constant: float = ROOT_CONSTANT) -> Check:
-    """Algebra: (2 + √2)z + (1 + √2)/z is at most 5.83, for z from 1/√2 to 1."""
-    return Formula(
-        f"(2 + sqrt(2))*z + (1 + sqrt(2))/z <= {constant}",
-        where=["z: real in (0, 1]", "2*z^2 >= 1"],
-    )

@@ -49,7 +49,7 @@ def mean_u(share: Fraction = Fraction(1), floored: bool = True, thorough: bool =
     source=f"{PAGE}, result 3",
     statement=r"\mathbb E f(l) \le \frac{u}{p \lfloor l/2 \rfloor}",
     hypotheses=[FLOOR, r"l \ge 2", r"\text{adaptive play for } u \text{ phrases}"],
-    depends=["u-per-phrase.window", "u-rate.heavy-window"],
+    depends=["u-per-phrase.window"],
     expect="verified",
     neighbours={"a quarter of the bound": {"share": Fraction(1, 4)}, **NO_FLOOR},
     timeout=60,
@@ -174,21 +174,6 @@ def log_sum(constant: Fraction = Fraction(bounds.LOG_MOMENT)) -> Check:
 
 
 @claim(
-    "u-rate.heavy-window",
-    source=f"{PAGE}, the level lemma",
-    statement=r"w = \lceil l/2 \rceil: \quad l - 1 < 2w, \quad l - w = \lfloor l/2 \rfloor",
-    hypotheses=[r"l \ge 2"],
-    expect="proved",
-    neighbours={"rounded down": {"rounding": "floor"}},
-)
-def heavy_window(rounding: str = "ceil") -> Check:
-    """Algebra: the counts from w = ⌈l/2⌉ to l − 1 number ⌊l/2⌋, and are below 2w."""
-    return Formula(
-        "l - 1 < 2*w and l - w == floor(l/2)", where=["l: int >= 2", f"w := {rounding}(l/2)"]
-    )
-
-
-@claim(
     "u-rate.light-count",
     source=f"{PAGE}, result 6",
     statement=r"\lceil \lfloor x \rfloor / 2 \rceil \ge x/4",
@@ -199,28 +184,3 @@ def heavy_window(rounding: str = "ceil") -> Check:
 def light_count(least: int = 1) -> Check:
     """Algebra: if n₁ ≥ 1, then ⌈n₁/2⌉ is at least 4S²Hι."""
     return Formula("ceil(floor(x)/2) >= x/4", where=[f"x: real >= {least}"])
-
-
-@claim(
-    "u-rate.heavy-order",
-    source=f"{PAGE}, result 6",
-    statement=r"2\sqrt{\frac{T \bar u}{4 q S^2 H \iota}} \le \frac{T}{S \ln T}\sqrt{\frac{C}{q}}",
-    hypotheses=[r"\bar u \le CT/\ln T", r"\iota \ge \ln T > 0", r"H \ge 1"],
-    expect="proved",
-    neighbours={"a bonus that doesn't grow with T": {"least_iota": "1"}},
-)
-def heavy_order(least_iota: str = "L") -> Check:
-    """Algebra: putting ū ≤ CT/ln T into result 6's second term leaves a multiple of T/ln T.
-
-    In the formula, L stands for ln T.
-    """
-    return Formula(
-        "4*T*u/(4*q*S^2*H*iota) <= (T/(S*L))^2*C/q",
-        where=[
-            "T, L, S, C, q: real > 0",
-            "H: real >= 1",
-            f"iota: real >= {least_iota}",
-            "u: real in [0, C*T/L]",
-        ],
-        label="both sides squared",
-    )

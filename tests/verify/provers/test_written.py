@@ -151,3 +151,11 @@ def test_a_proof_names_the_law_given_the_other_terms_only_if_they_are_independen
     assert lzproofs.prove_lemmas(file) == {}
     file.write_text(OTHERS.format(assumed=""))
     assert "no hypothesis says that X(2)" in lzproofs.prove_lemmas(file)["given-others"]
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(65, "refuted"), (66, "proved")])
+def test_a_long_run_with_a_filtration_may_be_given_outright(bound, verdict):
+    where = ["T: int >= 1", "F: filtration", "m(t): random int", "T == 12"]
+    where.append("m(t) == 12 - t for 1 <= t <= T")
+    text = f"E[sum(m(t), t, 1, T)] <= {bound}"
+    assert decided(text, where).verdict == verdict

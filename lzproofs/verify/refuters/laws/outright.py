@@ -7,6 +7,7 @@ from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.laws.bounds import OMEGA
 from lzproofs.verify.refuters.laws.reading import LAW, Problem, Unknown, index_variables
 from lzproofs.verify.refuters.laws.witnesses import Witness
+from lzproofs.verify.theories.computing import TypedComputer
 from lzproofs.verify.theories.laws import DRAWS, MAX_TERMS, by_cases
 
 
@@ -47,5 +48,6 @@ def _value(problem: Problem, unknown: Unknown) -> t.Expr | None:
 
 def _listed(body: t.Expr, index: t.Var, last: int) -> t.Expr:
     """As a table of numbers, of which the solver sees at once that each is whole."""
-    terms = (constant_value(t.substitute(body, {index.name: i})) for i in range(1, last + 1))
-    return by_cases(index, [t.expression(each or 0) for each in terms])
+    computer = TypedComputer(())
+    terms = (computer.at({index.name: i}, computer.function(body)) for i in range(1, last + 1))
+    return by_cases(index, [t.expression(int(each)) for each in terms])
