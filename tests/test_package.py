@@ -1,3 +1,4 @@
+import ast
 import subprocess
 import sys
 import tomllib
@@ -34,3 +35,10 @@ def test_help_loads_no_heavy_library():
     script = "import sys, lzproofs.cli as c; c.execute(['run', '--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "numba", "sympy", "pandas"} & set(loaded)
+
+
+def test_every_public_name_is_typed_from_its_home():
+    tree = ast.parse(Path(lzproofs.__file__).read_text())
+    [typed] = (node.body for node in tree.body if isinstance(node, ast.If))
+    homes = {name.asname: line.module for line in typed for name in line.names}
+    assert homes == {name: f"lzproofs.{home}" for name, home in lzproofs._HOMES.items()}

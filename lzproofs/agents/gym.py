@@ -1,6 +1,7 @@
 """Our agents on Gymnasium's discrete environments. Gymnasium is an optional extra."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,11 +53,9 @@ def play(
     if not isinstance(env.action_space, spaces.Discrete):
         raise InputError(f"the actions must be Discrete, not {env.action_space}")
     actions, first_action = int(env.action_space.n), int(env.action_space.start)
-    space = env.observation_space
-    player = Player(
-        agent, actions=actions, responses=_size(space), steps=steps, seed=seed, **settings
-    )
-    response = _number(space, env.reset(seed=seed)[0])
+    responses, number = _numbering(env.observation_space)
+    player = Player(agent, actions=actions, responses=responses, steps=steps, seed=seed, **settings)
+    response = number(env.reset(seed=seed)[0])
     player.state = response % player.task.states
     returns = [0.0]
     for _ in range(steps):
@@ -69,23 +68,28 @@ def play(
         if terminated or truncated:
             observation = env.reset()[0]
             returns.append(0.0)
-        player.learn(_number(space, observation), (reward - low) / (high - low))
+        player.learn(number(observation), (reward - low) / (high - low))
     return Played(steps, math.fsum(returns), returns[:-1], player)
 
 
-def _size(space: Any) -> int:
-    if isinstance(space, spaces.Discrete):
-        return int(space.n)
-    if isinstance(space, spaces.Tuple | spaces.MultiDiscrete):
-        return math.prod(_size(space[place]) for place in range(len(space)))
-    raise InputError(f"observations must be Discrete, MultiDiscrete or a Tuple of those: {space}")
+def _numbering(space: Any) -> tuple[int, Callable[[Any], int]]:
+    """The size of a space, and an observation's place in it. Parts are digits, the first highest.
 
-
-def _number(space: Any, observation: Any) -> int:
-    """An observation's place in its space; the parts of a tuple are digits, the first highest."""
+    The space is taken apart only here, since each index into a `MultiDiscrete` builds a new one.
+    """
     if isinstance(space, spaces.Discrete):
-        return int(observation) - int(space.start)
-    number = 0
-    for place, part in enumerate(observation):
-        number = number * _size(space[place]) + _number(space[place], part)
-    return number
+        start = int(space.start)
+        return int(space.n), lambda observation: int(observation) - start
+    if not isinstance(space, spaces.Tuple | spaces.MultiDiscrete):
+        raise InputError(
+            f"observations must be Discrete, MultiDiscrete or a Tuple of those: {space}"
+        )
+    digits = [_numbering(space[place]) for place in range(len(space))]
+
+    def number(observation: Any) -> int:
+        total = 0
+        for (base, digit), part in zip(digits, observation, strict=True):
+            total = total * base + digit(part)
+        return total
+
+    return math.prod(base for base, _ in digits), number

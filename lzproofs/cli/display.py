@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from threading import Event, Thread
 from time import monotonic
 from typing import Annotated, Any
 
@@ -48,6 +49,31 @@ def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(title), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def elapsed_time(title: str) -> Iterator[None]:
+    """Show on standard error that work of unknown length goes on, and for how long it has."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+        columns = SpinnerColumn(), title, TimeElapsedColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as spinner:
+            spinner.add_task(title, total=None)
+            yield
+        return
+    start, ended = monotonic(), Event()
+
+    def log() -> None:
+        while not ended.wait(SECONDS_BETWEEN_LOG_LINES):
+            print(f"{title}: {monotonic() - start:.0f} s so far", file=sys.stderr, flush=True)
+
+    Thread(target=log, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 def _progress_log(title: str) -> Callable[[float, float], None]:

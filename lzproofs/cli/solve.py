@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from lzproofs.cli.display import JsonFlag, print_json, print_table
+from lzproofs.cli.display import JsonFlag, elapsed_time, print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from lzproofs.mdp import MDP
@@ -43,12 +43,15 @@ def solve(
     from lzproofs.mdp.solver import TOLERANCE, checked_tolerance
 
     problem = load_model(model, case)
-    discounted = (
-        None if horizon is None else mdp.discounted_values(problem, horizon, exact, tolerance)
-    )
-    distance = mdp.diameter(problem, exact) if diameter else None
+    discounted = distance = None
+    with elapsed_time("solving exactly" if exact else "solving"):
+        if horizon is not None:
+            discounted = mdp.discounted_values(problem, horizon, exact, tolerance)
+        solution = mdp.solve(problem, method, exact, tolerance)
+    if diameter:
+        with progress_bar("diameter") as progress:
+            distance = mdp.diameter(problem, exact, progress=progress)
     distance_error = TOLERANCE * distance if distance and not exact and distance < math.inf else 0.0
-    solution = mdp.solve(problem, method, exact, tolerance)
     extras = _structure(problem) if structure else {}
 
     if json:

@@ -43,10 +43,10 @@ def sweep(
     scheduler
         The address of a Dask scheduler to use instead.
     """
-    from lzproofs.report import sweep_plots
+    from lzproofs import sweeping
 
     with progress_bar("sweeping") as progress:
-        result = sweep_plots.sweep(
+        result = sweeping.sweep(
             study,
             out,
             figures=figure or [],

@@ -2,7 +2,7 @@
 
 from lzproofs.environments.builtin import BUILT_IN
 from lzproofs.environments.environment import Environment
-from lzproofs.environments.loading import load_environment, load_model, solve
+from lzproofs.environments.loading import load_environment, load_model
 from lzproofs.environments.world import MDPWorld, World
 
 __all__ = [
@@ -12,5 +12,4 @@ __all__ = [
     "World",
     "load_environment",
     "load_model",
-    "solve",
 ]

@@ -14,7 +14,7 @@ from lzproofs.environments.world import MDPWorld, World
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.files.documents import fields, read_arrays, read_document, reading
 from lzproofs.files.labels import case_rule
-from lzproofs.mdp import MDP, Solution
+from lzproofs.mdp import MDP
 from lzproofs.mdp.files import mdp_from_npz
 
 SIZES = ("actions", "responses")
@@ -32,11 +32,6 @@ def load_model(source: Any, case: str | None = None) -> MDP:
     """The MDP of anything that `load_environment` takes, or of a Gymnasium toy-text environment."""
     found = _load(source, case_rule(case))
     return found if isinstance(found, MDP) else found.mdp
-
-
-def solve(model: Any, method: str = "auto", *, case: str | None = None, **options: Any) -> Solution:
-    """The optimal gain, bias and policy of a model. The options are `lzproofs.mdp.solve`'s."""
-    return mdps.solve(load_model(model, case), method=method, **options)
 
 
 def _load(source: Any, case: str | None = None) -> World | MDP:

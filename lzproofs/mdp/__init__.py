@@ -1,6 +1,7 @@
 """Average-reward Markov decision processes, solved with proven error bounds."""
 
-from lzproofs.mdp.connectivity import Kind, Structure, diameter, structure
+from lzproofs.mdp.connectivity import Kind, Structure, structure
+from lzproofs.mdp.diameters import diameter
 from lzproofs.mdp.files import read_mdp
 from lzproofs.mdp.linear import ConvergenceError
 from lzproofs.mdp.model import MDP

@@ -6,13 +6,14 @@ is trusted but `exactly`: a certificate checks what the others give.
 
 import heapq
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from lzproofs.errors import InputError
+from lzproofs.mdp.interruptible import interruptibly
 from lzproofs.mdp.matrices import Matrix, Solver
 from lzproofs.mdp.rationals import common_denominator, doubles, filled, objects, rationals
 from lzproofs.mdp.sparse import sparse_solver
@@ -21,6 +22,7 @@ EXTENDED_ROUNDOFF = 2.0**-120
 LARGEST_DENSE = 300  # unknowns for which dense algebra is quicker than sparse
 MAX_FILL_OF_PIVOT = 40  # entries that one exact elimination may touch before FLINT takes over
 MAX_EXACT_CORE = 2000  # unknowns left to FLINT
+QUICK_CORE = 300  # unknowns that FLINT solves too soon for Ctrl-C to be missed
 MAX_EXACT_BITS = 2**32  # in all the pivots
 
 
@@ -81,7 +83,10 @@ def exactly(matrix: Matrix) -> Solver:
             f"this needs exact arithmetic on {len(core):,} densely linked states, "
             f"and the limit is {MAX_EXACT_CORE:,}"
         )
-    dense = fmpq_mat(len(core), len(core), [rows[i].get(j, 0) for i in core for j in core])
+    dense = [rows[i].get(j, 0) for i in core for j in core]
+    solve_core = (
+        _dense_solution if len(core) <= QUICK_CORE else partial(interruptibly, _dense_solution)
+    )
 
     def solve(right: np.ndarray) -> np.ndarray:
         values = list(right)
@@ -89,10 +94,8 @@ def exactly(matrix: Matrix) -> Solver:
             for user, multiplier in multipliers:
                 values[user] -= multiplier * values[unknown]
         if core:
-            # FLINT would multiply a long denominator on the right into the whole matrix.
-            scale = common_denominator(values[i] for i in core)
-            solved = dense.solve(fmpq_mat(len(core), 1, [values[i] * scale for i in core])) / scale
-            for unknown, value in zip(core, solved.entries(), strict=True):
+            solved = solve_core(dense, [values[i] for i in core])
+            for unknown, value in zip(core, solved, strict=True):
                 values[unknown] = value
         for unknown, pivot, _ in reversed(steps):
             for other, entry in rows[unknown].items():
@@ -101,6 +104,13 @@ def exactly(matrix: Matrix) -> Solver:
         return objects(values)
 
     return solve
+
+
+def _dense_solution(entries: list[Any], right: list[fmpq]) -> list[fmpq]:
+    # FLINT would multiply a long denominator on the right into the whole matrix.
+    size, scale = len(right), common_denominator(right)
+    column = fmpq_mat(size, 1, [value * scale for value in right])
+    return list((fmpq_mat(size, size, entries).solve(column) / scale).entries())
 
 
 def _eliminate(

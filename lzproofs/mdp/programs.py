@@ -4,6 +4,7 @@ Both are subject to ρ + V(s) ≥ r(s, a) + PV(s, a) for every pair. The first m
 fixes that ρ, and V = 0 at a state that an optimal policy visits for ever, and minimises ΣV.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array, hstack
 
 from lzproofs.errors import InputError
+from lzproofs.mdp.interruptible import interruptibly
 from lzproofs.mdp.linear import ConvergenceError
 from lzproofs.mdp.loops import owners
 from lzproofs.mdp.model import MDP
@@ -18,6 +20,7 @@ from lzproofs.mdp.policies import greedy_pairs
 
 MAX_PROGRAM_MOVES = 10**6
 MAX_SECONDS = 120
+QUICK_PROGRAM = 3000  # entries, up to which HiGHS ends before a child process could start
 
 
 def gain_program(mdp: MDP) -> tuple[float, int]:
@@ -55,7 +58,8 @@ def _scale(mdp: MDP) -> float:
 
 def _minimise(costs: np.ndarray, constraints: Any, limits: np.ndarray, bounds: Any) -> Any:
     options = {"time_limit": MAX_SECONDS}
-    result = linprog(costs, constraints, limits, bounds=bounds, method="highs", options=options)
+    run = linprog if constraints.nnz <= QUICK_PROGRAM else partial(interruptibly, linprog)
+    result = run(costs, constraints, limits, bounds=bounds, method="highs", options=options)
     if not result.success:
         cause = "ran out of time" if result.status == 1 else "lost too much to rounding"
         raise ConvergenceError(f"method lp did not converge: HiGHS {cause}; use auto")

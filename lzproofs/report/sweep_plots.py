@@ -3,14 +3,13 @@
 import csv
 import io
 import math
-import os
 import re
 import textwrap
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -18,12 +17,9 @@ from matplotlib.figure import Figure
 from lzproofs import style
 from lzproofs.errors import InputError
 from lzproofs.files.output import spreadsheet_text
-from lzproofs.simulation.batch import own_measures
-from lzproofs.simulation.results import MEASURES, Checkpoint
-from lzproofs.simulation.runs import Progress
-from lzproofs.simulation.sweep import Cell, Sweep, run_study
+from lzproofs.simulation.results import Checkpoint
+from lzproofs.simulation.sweep import Cell, Sweep
 from lzproofs.simulation.sweep.store import Store
-from lzproofs.simulation.sweep.study import Study, load_study
 
 PER_STEP = ("regret", "U")
 FORMATS = ("png", "pdf")
@@ -38,54 +34,20 @@ class Curve(NamedTuple):
     values: list[list[float]]  # by time and seed
 
 
-def sweep(
-    study: Any,
-    out: str | os.PathLike[str],
-    *,
-    figures: str | Iterable[str] = (),
-    workers: Any = None,
-    scheduler: Any = None,
-    progress: Progress | None = None,
-) -> Sweep:
-    """Run or resume a study (a TOML file or a dictionary), and write its table and plots to `out`.
-
-    `figures` adds to the study's own: formulas to plot, such as "U/(T/sqrt(log(T)))". It uses
-    `workers` local cores, or the Dask `scheduler`: an address, a cluster or a client.
-    """
-    plan = load_study(study)
-    formulas = _formulas(
-        plan, [*plan.figures, *([figures] if isinstance(figures, str) else figures)]
-    )
-    result = run_study(plan, out, workers=workers, scheduler=scheduler, progress=progress)
-    result.files.extend(save_plots(result))
-    for number, (text, quantity) in enumerate(formulas.items(), 1):
-        stem = "-".join(["figure", str(number), *re.findall(r"\w+", text.replace("/", " per "))])[
-            :60
-        ]
-        files = _save(result, stem, text, quantity, with_table=True)
-        if result.cells and not files:
-            raise InputError(f"no run has a value of {text}; the runs are stored")
-        result.files.extend(files)
-    return result
-
-
-def _formulas(plan: Study, texts: list[Any]) -> dict[str, Quantity]:
-    """Read before the first run, so that a slip costs nothing."""
-    if not texts:
-        return {}
-    from lzproofs.studies.plotted import Plotted
-
-    known = [*MEASURES]
-    for setup in {(setup.entrant.label, setup.variant): setup for setup in plan.setups}.values():
-        known += [*own_measures(setup.job), *setup.settings]
-    return {each.text: each for each in (Plotted(text, dict.fromkeys(known)) for text in texts)}
-
-
 def save_plots(result: Sweep) -> list[Path]:
     def per_step(measure: str) -> Quantity:
         return lambda _, point: math.nan if (x := point.measure(measure)) is None else x / point.t
 
     return [path for m in PER_STEP for path in _save(result, m, f"{m} per step", per_step(m))]
+
+
+def save_figure(result: Sweep, number: int, formula: str, quantity: Quantity) -> list[Path]:
+    words = re.findall(r"\w+", formula.replace("/", " per "))
+    stem = "-".join(["figure", str(number), *words])[:60]
+    files = _save(result, stem, formula, quantity, with_table=True)
+    if result.cells and not files:
+        raise InputError(f"no run has a value of {formula}; the runs are stored")
+    return files
 
 
 def _save(

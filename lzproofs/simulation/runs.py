@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -20,13 +19,12 @@ from lzproofs.machine import cores, free_memory
 from lzproofs.simulation.batch import Batch, Job
 from lzproofs.simulation.footprint import bytes_per_run
 from lzproofs.simulation.results import Run, Runs, checkpoint_times
+from lzproofs.simulation.scheduler import Scheduler
 from lzproofs.simulation.traces import trace_writer
 
 MAX_SEEDS = 10**5
 LONG_RUN = 10**7  # from here, compiling for the alphabets and interleaving repay their cost
 MEMORY_SHARE = 0.9
-POLL_SECONDS = 0.1
-STOP_SECONDS = 0.5
 
 Progress = Callable[[float, float], None]
 
@@ -137,31 +135,20 @@ def _batches(job: Job, runs: Sequence[Run], workers: int) -> tuple[list[Batch], 
 
 
 def _finish(batches: Sequence[Batch], workers: int, progress: Progress | None) -> None:
-    """Run the batches on threads. Compiled code ignores Ctrl-C, so this thread only watches."""
     total = sum(len(batch.runs) for batch in batches) * batches[0].job.task.steps
     batches[0].start()  # compiles here, where Ctrl-C is heard
-    waiting, failures = iter(batches), []
+    waiting = iter(batches)
 
     def work() -> None:
-        try:
-            for batch in waiting:
-                batch.finish()
-        except BaseException as error:
-            failures.append(error)
+        for batch in waiting:
+            scheduler.finish(batch)
 
-    threads = [threading.Thread(target=work, daemon=True) for _ in range(workers)]
-    try:
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            while thread.is_alive() and not failures:
-                thread.join(POLL_SECONDS)
-                if progress:
-                    progress(sum(batch.t * len(batch.runs) for batch in batches), total)
-    finally:
-        for batch in batches:
-            batch.stop()
-        for thread in filter(threading.Thread.is_alive, threads):
-            thread.join(STOP_SECONDS / workers)
-    if failures:
-        raise failures[0]
+    def tick(_: int) -> None:
+        if progress:
+            progress(sum(batch.t * len(batch.runs) for batch in batches), total)
+
+    with Scheduler(workers, tick) as scheduler:
+        for _ in range(workers):
+            scheduler.start(work)
+        while scheduler.busy:
+            scheduler.wait()

@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 
 from lzproofs.environments import load_environment
 from lzproofs.errors import InputError
-from lzproofs.report.sweep_plots import curves_of, draw, sweep
+from lzproofs.report.sweep_plots import curves_of, draw
 from lzproofs.simulation.sweep import load_sweep, run_study
+from lzproofs.sweeping import sweep
 
 
 def test_a_plot_shows_the_mean_of_whole_runs_though_a_seed_is_missing(tmp_path):

@@ -6,12 +6,13 @@ no disk with us. Nothing is scattered, so the scheduler can redo all that a lost
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from lzproofs.environments import World
-from lzproofs.errors import InputError
+from lzproofs.errors import InputError, note
 from lzproofs.files.output import write_text
 from lzproofs.machine import free_memory
 from lzproofs.simulation.results import Run
@@ -20,6 +21,7 @@ from lzproofs.simulation.sweep.local import STEPS_PER_PIECE, Deliver, Pool, Work
 from lzproofs.simulation.sweep.setups import Entrant, Setup, digest
 
 CONNECT_SECONDS = 10
+WATCH_SECONDS = 2
 MAX_SEEDS_PER_TASK = 100
 WORKER_MEMORY_SHARE = 0.7  # Dask pauses a worker at 80% of its limit
 
@@ -45,9 +47,9 @@ def connected(scheduler: Any) -> Iterator[Any]:
 
 
 def play_on(client: Any, work: Work, deliver: Deliver, tick: Callable[[int], None]) -> None:
-    from distributed import as_completed
     from distributed.client import FutureCancelledError
 
+    idle = _note_if_empty(client, told=False)
     threads = max(1, sum(client.nthreads().values()))
     worlds: dict[int, Any] = {}
     tasks: dict[Any, tuple[Setup, Sequence[int]]] = {}
@@ -64,7 +66,16 @@ def play_on(client: Any, work: Work, deliver: Deliver, tick: Callable[[int], Non
             for start in range(0, len(seeds), count):
                 some = seeds[start : start + count]
                 tasks[client.submit(_play, worlds[id(world)], some, *job, pure=False)] = setup, some
-        for future in as_completed(tasks, loop=client.loop):
+        ended: SimpleQueue[Any] = SimpleQueue()
+        for future in tasks:
+            future.add_done_callback(ended.put)
+        while tasks:
+            try:
+                future = ended.get(timeout=WATCH_SECONDS)
+            except Empty:
+                with suppress(OSError):  # a lost scheduler fails the tasks themselves
+                    idle = client.status == "running" and _note_if_empty(client, told=idle)
+                continue
             setup, seeds = tasks.pop(future)
             try:
                 outcomes = future.result()
@@ -77,6 +88,15 @@ def play_on(client: Any, work: Work, deliver: Deliver, tick: Callable[[int], Non
     finally:
         if client.status == "running":
             client.cancel([*tasks, *worlds.values()])
+
+
+def _note_if_empty(client: Any, told: bool) -> bool:
+    """Whether the cluster has no workers. It may be about to get some, so that is no error."""
+    empty = not client.nthreads()
+    if empty and not told:
+        address = client.scheduler.address
+        note(f"the cluster has no workers; waiting for one. To add one: dask worker {address}")
+    return empty
 
 
 def _held(world: World) -> World:

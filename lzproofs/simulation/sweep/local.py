@@ -1,21 +1,20 @@
 """Playing a study's runs on this machine's cores, within its memory.
 
 The memory is cut into one share for each worker. A batch holds as many shares as it needs, so
-large runs go fewer at a time. Compiled code releases the GIL, so the workers are threads.
+large runs go fewer at a time.
 """
 
 import math
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from queue import Empty, SimpleQueue
+from functools import partial
 
 from lzproofs.errors import InputError
 from lzproofs.simulation.batch import Batch
 from lzproofs.simulation.footprint import bytes_per_run
 from lzproofs.simulation.results import Run
-from lzproofs.simulation.runs import POLL_SECONDS, STOP_SECONDS
+from lzproofs.simulation.scheduler import Scheduler
 from lzproofs.simulation.sweep.setups import Setup
 
 TINY_RUN = 10**4  # up to here the time goes to Python, and a second thread only gets in the way
@@ -34,31 +33,24 @@ class Piece:
     seeds: Sequence[int]
     lanes: int
     shares: int
-    batch: Batch | None = None
 
 
 class Pool:
     def __init__(self, workers: int, memory: int, deliver: Deliver) -> None:
         self.workers, self.share, self.deliver = workers, memory // workers, deliver
-        self._running: dict[threading.Thread, Piece] = {}
-        self._ended: SimpleQueue[tuple[threading.Thread, BaseException | None]] = SimpleQueue()
         self._again: deque[Piece] = deque()
-        self._stopping = False
 
     def play(self, work: Work, tick: Callable[[int], None] = lambda steps: None) -> None:
         """Play all of `work`. Now and then `tick` is given the steps of the unfinished runs."""
-        try:
-            self._start_all((piece for each in work for piece in self._pieces(*each)), tick)
-            while self._running or self._again:
-                self._start_all([self._again.popleft() for _ in range(len(self._again))], tick)
-                self._wait(tick)
-        finally:
-            self._stopping = True
-            for piece in self._running.values():
-                if batch := piece.batch:
-                    batch.stop()
-            for thread in filter(threading.Thread.is_alive, self._running):
-                thread.join(STOP_SECONDS / self.workers)
+        with Scheduler(self.workers, tick) as scheduler:
+            for piece in (piece for each in work for piece in self._pieces(*each)):
+                scheduler.start(partial(self._play, scheduler, piece), piece.shares)
+            while scheduler.busy or self._again:
+                if self._again:
+                    piece = self._again.popleft()
+                    scheduler.start(partial(self._play, scheduler, piece), piece.shares)
+                else:
+                    scheduler.wait()
 
     def _pieces(self, setup: Setup, seeds: Sequence[int]) -> Iterator[Piece]:
         if setup.steps <= TINY_RUN:
@@ -87,45 +79,16 @@ class Pool:
         if whole < len(seeds):
             yield from self._pieces(setup, seeds[whole:])
 
-    def _start_all(self, pieces: Iterable[Piece], tick: Callable[[int], None]) -> None:
-        for piece in pieces:
-            while (
-                sum(other.shares for other in self._running.values()) + piece.shares > self.workers
-            ):
-                self._wait(tick)
-            thread = threading.Thread(target=self._work, args=[piece], daemon=True)
-            self._running[thread] = piece
-            thread.start()
+    def _play(self, scheduler: Scheduler, piece: Piece) -> None:
+        for start in range(0, len(piece.seeds), piece.lanes):
+            self._play_batch(scheduler, piece, piece.seeds[start : start + piece.lanes])
 
-    def _wait(self, tick: Callable[[int], None]) -> None:
-        """Compiled code ignores Ctrl-C, so this thread only watches."""
-        try:
-            thread, error = self._ended.get(timeout=POLL_SECONDS)
-        except Empty:
-            pass
-        else:
-            del self._running[thread]
-            if error:
-                raise error
-        batches = [piece.batch for piece in self._running.values()]
-        tick(sum(batch.t * len(batch.runs) for batch in batches if batch))
-
-    def _work(self, piece: Piece) -> None:
-        fatal = None
-        try:
-            for start in range(0, len(piece.seeds), piece.lanes):
-                self._play_batch(piece, piece.seeds[start : start + piece.lanes])
-        except BaseException as error:  # such as a full disk, which would fail every run
-            fatal = error
-        self._ended.put((threading.current_thread(), fatal))
-
-    def _play_batch(self, piece: Piece, seeds: Sequence[int]) -> None:
+    def _play_batch(self, scheduler: Scheduler, piece: Piece, seeds: Sequence[int]) -> None:
         setup, runs = piece.setup, list(map(Run, seeds))
         task = replace(setup.job.task, max_bytes=self.share * piece.shares // piece.lanes)
-        piece.batch = Batch(replace(setup.job, task=task), runs)
+        batch = Batch(replace(setup.job, task=task), runs)
         try:
-            if not self._stopping:
-                piece.batch.finish()
+            scheduler.finish(batch)
         except (Exception, SystemExit) as error:
             # A run isn't blamed for its neighbour, nor for having had only part of the memory.
             shares = self.workers if isinstance(error, MemoryError) else piece.shares
@@ -134,8 +97,6 @@ class Pool:
             else:
                 self.deliver(setup, seeds[0], describe(error))
             return
-        finally:
-            piece.batch = None
         for run in runs:
             if run.checkpoints and run.last.t == setup.steps:
                 self.deliver(setup, run.seed, run)
