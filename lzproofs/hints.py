@@ -1,4 +1,4 @@
-"""Hints to the compiler. None changes a result, and in plain Python each does next to nothing."""
+"""Prefetching and compile-time constants for Numba. None of them changes a result."""
 
 from typing import Any, TypeVar
 

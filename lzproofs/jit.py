@@ -1,4 +1,4 @@
-"""The one way that code is compiled and cached.
+"""Compiling with Numba, with a disk cache that is keyed by every source file a kernel reaches.
 
 A `kernel` is an entry point, called from Python. An `inline` or `subroutine` function stays plain
 Python, so that it also runs on fractions, and is compiled into each kernel that calls it.

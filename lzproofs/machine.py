@@ -1,4 +1,4 @@
-"""What this machine has to give: cores, memory and CPU time."""
+"""The cores, memory and CPU time that are available to this process."""
 
 import math
 import os

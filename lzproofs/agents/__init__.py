@@ -1,4 +1,4 @@
-"""Agents, one to a file, behind the small contract of `contract.py`."""
+"""The built-in agents, one to a file, and loading an agent by name or from a file."""
 
 import importlib
 from pathlib import Path

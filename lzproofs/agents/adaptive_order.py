@@ -1,4 +1,4 @@
-"""An agent for the setting of Wu (2023) that learns the order, and never forgets its context.
+"""An agent for the setting of Wu (2023) that estimates the environment's order as it learns.
 
 From time to time it asks which orders matter (`suffixes.py`), takes the deepest as its state, and
 plans in the estimated model. In between, each state is a bandit: the agent plays the action whose

@@ -1,4 +1,4 @@
-"""Compiling an agent into a kernel, and the compiler's complaints about it as one line."""
+"""Compiling an agent with Numba, and turning a compiler error into a one-line message."""
 
 import hashlib
 import re

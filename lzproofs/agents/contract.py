@@ -1,4 +1,4 @@
-"""What an agent is: a memory, and two functions on it that the simulation loop compiles.
+"""The agent interface: a memory, and the functions `act` and `learn` that update it.
 
     act(memory, state, draw) -> action
     learn(memory, state, action, response, reward, next_state)

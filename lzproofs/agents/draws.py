@@ -1,4 +1,4 @@
-"""Uniform draws by number: SplitMix64 (Steele, Lea and Flood, 2014).
+"""Counter-based uniform random numbers: SplitMix64 (Steele, Lea and Flood, 2014).
 
 The draw at step t depends on the seed and t alone, so a run is the same however it is batched.
 """

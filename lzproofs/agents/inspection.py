@@ -1,4 +1,4 @@
-"""Every value that Algorithm 1 holds, in the thesis's terms. Looking changes nothing."""
+"""Read-only access to Algorithm 1's contexts, counts and values, in the thesis's notation."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

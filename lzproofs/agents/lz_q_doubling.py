@@ -1,4 +1,4 @@
-"""Algorithm 1 of Wu (2023), not told T.
+"""Algorithm 1 of Wu (2023) with the doubling trick, for an unknown run length T.
 
 It guesses T as the next power of two, and takes H and the bonus from the guess. The tree is never
 restarted, so its phrases and U are those of the whole stream. Values are stored less H, so they

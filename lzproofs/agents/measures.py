@@ -1,4 +1,4 @@
-"""What an agent's memory says of a run so far: its tree's measures, and any of its own."""
+"""The statistics of a run that are read from an agent's memory: its tree's, and its own."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Counts of the moves seen, in room that grows with their number and not with states squared.
+"""Sparse transition counts, for the agents that estimate a model.
 
 A *move* is a pair with a next state. Moves are numbered from 1 as they are first seen, and each is
 on two linked lists: its hash bucket's, for counting, and its pair's, for planning.

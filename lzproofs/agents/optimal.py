@@ -1,4 +1,4 @@
-"""Optimal play in the true model: the yardstick whose regret is noise alone."""
+"""The optimal policy of the true model, as a baseline."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The reward by action and response alone, shared by every history, as a game's table would be."""
+"""Estimates of a stage game's payoff table: the mean reward by action and response."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Stepping an agent from Python, so that it can play what we don't simulate."""
+"""`Player`: an agent stepped from Python, for environments outside the simulator."""
 
 import operator
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""From what a user names to an agent's task."""
+"""Checking a run's length, seed and order, and building the `Task` that an agent is given."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""A user's function as it stands now: its code, and every helper and constant that it reads.
+"""Copies of a user's function with the helpers and constants that it reads, for Numba's cache.
 
 Numba freezes those when it first compiles a function, and its caches see no later change in them.
 So what is compiled is a copy, named after a digest of them all. A change gives another copy.

@@ -1,4 +1,4 @@
-"""What follows each recent history, at every order at once, and which orders matter.
+"""Response and reward estimates for the history's suffixes of every order, with shrinkage.
 
 A *pair* of order k is the last k (action, response) symbols with an action. Its *parent* forgets
 the oldest symbol. Responses and rewards are two *kinds* of outcome, and are treated alike: an

@@ -1,4 +1,4 @@
-"""What a parsing tree says of a run so far: Wu (2023), sections 3.1.1 and 3.3.1."""
+"""Phrases, U and the other statistics of a parsing tree: Wu (2023), sections 3.1.1 and 3.3.1."""
 
 import math
 from typing import Any

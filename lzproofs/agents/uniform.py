@@ -1,4 +1,4 @@
-"""Uniformly random play: the yardstick of an agent that learns nothing."""
+"""The uniformly random policy, as a baseline."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`lzproofs asymptotics`."""
+"""`lzproofs asymptotics`: the leading terms of an expression."""
 
 from typing import Annotated
 

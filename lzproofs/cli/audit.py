@@ -1,4 +1,4 @@
-"""`lzproofs audit`."""
+"""`lzproofs audit`: the slack of each inequality of the thesis's proof along a run."""
 
 from textwrap import fill
 from typing import TYPE_CHECKING, Any

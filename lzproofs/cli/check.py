@@ -1,4 +1,4 @@
-"""`lzproofs check`."""
+"""`lzproofs check`: verdicts on the catalogue, on claim files and on papers."""
 
 from itertools import zip_longest
 from typing import TYPE_CHECKING

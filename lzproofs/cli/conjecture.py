@@ -1,4 +1,4 @@
-"""`lzproofs conjecture`."""
+"""`lzproofs conjecture`: prove or refute one claim."""
 
 from pathlib import Path
 from typing import Annotated, Literal

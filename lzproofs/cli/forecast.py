@@ -1,4 +1,4 @@
-"""`lzproofs forecast`."""
+"""`lzproofs forecast`: Algorithm 1's phrases, U and regret beyond any simulation."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

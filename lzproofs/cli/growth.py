@@ -1,4 +1,4 @@
-"""`lzproofs growth`."""
+"""`lzproofs growth`: a quantity's growth in T, compared with candidate rates."""
 
 from pathlib import Path
 from typing import Annotated

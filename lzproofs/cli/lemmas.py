@@ -1,4 +1,4 @@
-"""`lzproofs lemmas`."""
+"""`lzproofs lemmas`: list the library's lemmas and axioms."""
 
 from dataclasses import asdict
 

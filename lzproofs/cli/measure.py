@@ -1,4 +1,4 @@
-"""`lzproofs measure`."""
+"""`lzproofs measure`: phrases and U of a logged stream."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`lzproofs prove`."""
+"""`lzproofs prove`: prove a file of lemmas from their written proofs."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`lzproofs recheck`."""
+"""`lzproofs recheck`: replay certificates in the kernel."""
 
 from dataclasses import asdict
 from typing import Literal

@@ -1,4 +1,4 @@
-"""`lzproofs report`."""
+"""`lzproofs report`: write the report on the thesis, or a referee's report on a paper."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""`lzproofs run`."""
+"""`lzproofs run`: simulate an agent in an environment."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`lzproofs solve`."""
+"""`lzproofs solve`: the optimal gain, bias and policy of an MDP, and its structure."""
 
 import math
 from typing import TYPE_CHECKING, Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""`lzproofs sweep`."""
+"""`lzproofs sweep`: run or resume a study, and print its means."""
 
 import sys
 from collections import Counter

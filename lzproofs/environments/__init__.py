@@ -1,4 +1,4 @@
-"""What agents play in: environments of any order, and MDPs."""
+"""Environments whose responses depend on the last k steps, and MDPs used as environments."""
 
 from lzproofs.environments.builtin import BUILT_IN
 from lzproofs.environments.environment import Environment

@@ -1,4 +1,4 @@
-"""The environments and MDPs that go by a name, as in `random:order=2,seed=7`."""
+"""The built-in environments and MDPs, which are named as in `random:order=2,seed=7`."""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""An environment as the compiled loop reads it: for each state and action, a row of outcomes."""
+"""An environment's transition and reward tables, flattened for the simulation loop."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The form of an environment that a person writes: a default row, and exceptions to it."""
+"""Expanding an environment file's default row and its exceptions into full tables."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""From a name, a file or an object to an environment or an MDP."""
+"""Loading an environment or an MDP from a built-in name, a file or a Python object."""
 
 import inspect
 import os

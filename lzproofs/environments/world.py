@@ -1,4 +1,4 @@
-"""What a run needs of its environment, and an MDP in that role."""
+"""`World`, the interface of every environment, and `MDPWorld`, which gives it to an MDP."""
 
 import hashlib
 from abc import ABC, abstractmethod

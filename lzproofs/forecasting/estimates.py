@@ -1,4 +1,4 @@
-"""The model's mean over independent pools, with the error that sampling and the grid leave."""
+"""Monte Carlo estimates over independent pools, with their sampling and discretisation errors."""
 
 import math
 from collections.abc import Sequence

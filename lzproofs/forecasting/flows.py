@@ -1,4 +1,4 @@
-"""How visits flow down the pool: the mean depth from the leaves up, the census from the root down.
+"""The flow of visits through the pool: mean phrase depths, and the expected number of contexts.
 
 A count between two levels is shared between them, linearly in ln N, so each pass is the other's
 transpose. A child that takes nearly all of a context's visits is needed at the very level being

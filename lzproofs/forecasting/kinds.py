@@ -1,4 +1,4 @@
-"""The kinds of context, and what follows an action in each.
+"""The types of context in the model of the parsing tree, and their transition probabilities.
 
 What happens beneath a valid context depends only on its state, so each state is a kind. An invalid
 context hides part of the state. It is a kind of its own, whose rows are those of the states that it

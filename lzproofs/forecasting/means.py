@@ -1,4 +1,4 @@
-"""Means of phrases, U and regret over samples or seeds, and how far two of them are apart.
+"""Means and standard errors of phrases, U and regret, and the discrepancy between two means.
 
 Every error is relative. Values are divided before they are squared, since they may be near 10^300.
 """

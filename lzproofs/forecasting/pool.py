@@ -1,4 +1,4 @@
-"""A pool of contexts that stands for the whole parsing tree.
+"""A finite population of contexts that approximates the whole parsing tree.
 
 The pool has some contexts of each kind, and each takes its children at random from the pool. A
 context keeps its past at each *level*, a count of visits on a grid. So one context can serve many

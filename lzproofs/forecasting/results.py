@@ -1,4 +1,4 @@
-"""What a forecast returns."""
+"""A forecast for one run length, a curve of them, and the refusal of an unreliable one."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A pair's next stretch of visits: Wu (2023), Algorithm 1, lines 13 to 17, many at a time.
+"""The Q-learning update over many visits at once: Wu (2023), Algorithm 1, lines 13 to 17.
 
 While its count is small, a stretch is one visit, and the update is the algorithm's own. Later it is
 a fixed share of the count. Q then relaxes to its mean target, with the noise that the responses

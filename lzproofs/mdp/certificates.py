@@ -1,4 +1,4 @@
-"""Proven bounds on the optimal gain, from any policy and any vectors, however they were found.
+"""Rigorous bounds on the optimal gain, from the Bellman residuals of any policy and bias.
 
 Write A(s, a) = r(s, a) + PV(s, a) − V(s). Along any run the values of V telescope, so the mean
 reward is the mean of A. Hence (Odoni, 1969)

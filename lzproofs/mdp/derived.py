@@ -1,4 +1,4 @@
-"""MDPs made from another, which turn other questions into the average-reward one."""
+"""Reductions of discounted values, policy evaluation and hitting times to average reward."""
 
 from fractions import Fraction
 

@@ -1,4 +1,4 @@
-"""Loops that are written once and run three ways.
+"""The compressed-row arrays of an MDP, and the decorator that compiles a loop over them.
 
 On small arrays a loop is interpreted, which spares the import of Numba. On large ones it is
 compiled. On arrays of rationals it is interpreted too, and so is exact.

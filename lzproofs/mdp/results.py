@@ -1,4 +1,4 @@
-"""What the solvers return."""
+"""A policy's evaluation, an optimal solution and discounted values, with their error bounds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

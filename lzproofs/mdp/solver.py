@@ -1,4 +1,4 @@
-"""The optimal gain of any finite MDP, with a proof.
+"""The optimal gain, bias and policy of any finite MDP, with a proven error bound.
 
 A method proposes a policy. Policy iteration then checks and improves it in doubles, in extended
 precision and in rationals, and stops at the first whose certificate is good enough.

@@ -1,4 +1,4 @@
-"""Value iteration: plain, which converges wherever the gain is constant, and accelerated.
+"""Relative value iteration, and its accelerated Gauss–Seidel form.
 
 Neither is trusted. Each gives a policy and values, which a certificate then checks.
 """

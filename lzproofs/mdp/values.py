@@ -1,4 +1,4 @@
-"""The values of a given policy, and discounted values, with the solver's certificates."""
+"""Policy evaluation, Cesàro limits and optimal discounted values, with proven error bounds."""
 
 from typing import Any
 

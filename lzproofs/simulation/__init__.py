@@ -1,1 +1,1 @@
-"""The one loop in which every agent meets every environment, and what is measured on it."""
+"""Simulating agents in environments, and the statistics of the runs."""

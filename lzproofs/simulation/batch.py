@@ -1,4 +1,4 @@
-"""The runs that one core takes turns on, from their first step to their last checkpoint."""
+"""A batch of runs that are interleaved on one core, and the recording of their checkpoints."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

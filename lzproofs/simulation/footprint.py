@@ -1,4 +1,4 @@
-"""How much memory a run will take, found before it starts."""
+"""An estimate of a run's memory use, made before it starts."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a simulation returns."""
+"""The results of a simulation: checkpoints, the run of one seed, and the runs of several."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,1 +1,1 @@
-"""Where verification meets reinforcement learning."""
+"""Checks of claims against runs: the audit, conjectures, growth rates and the report's data."""

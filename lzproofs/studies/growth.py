@@ -1,4 +1,4 @@
-"""Which rate a quantity grows at, and whether the data can tell.
+"""Statistical tests of a quantity's growth in T against candidate rates.
 
 If y grows like g, then log(y/g) is flat but for three things. Its slope against log log T, over a
 window of run lengths, is the rate's *drift* there, and the *allowance* for a drift is the sum of:

@@ -1,1 +1,1 @@
-"""The sources' formulas, each written once, for any number type."""
+"""The formulas of the thesis and of our own bounds, for floats, fractions or balls."""

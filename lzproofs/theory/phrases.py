@@ -1,4 +1,4 @@
-"""How many phrases a stream can hold: Wu (2023), section 3.2.1.
+"""Bounds on the number of phrases in a Lempel-Ziv parsing: Wu (2023), section 3.2.1.
 
 Each finished phrase ends at a context of its own, and takes one step more than that context's
 depth. So the most phrases come from filling the tree breadth first.

@@ -1,4 +1,4 @@
-"""E U when actions and responses are uniform, as they are for a uniform agent in such a world.
+"""The expectation of U when actions and responses are uniform and independent.
 
 Of a context's n visits, the first ends there, and the other n − 1 split evenly at random among its
 b = |A||X| children. So, with h(j) = 1 + 2^(−1/2) + ... + j^(−1/2), the mean U of its subtree is

@@ -1,4 +1,4 @@
-"""The most that one phrase can earn on any tree of a given size, far beyond what can be listed.
+"""The largest payoff of one phrase over all parsing trees of a size, by dynamic programming.
 
 Let W(n) be that maximum over the trees of n contexts, so that the root has n visits. An action
 there passes on some s < n phrases. Its count is s + 1 if it was the root's first action, and s

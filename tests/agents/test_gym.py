@@ -5,7 +5,7 @@ from gymnasium.utils.env_checker import check_env
 
 from lzproofs import InputError
 from lzproofs.agents import NAMES
-from lzproofs.agents.gym import play
+from lzproofs.agents.gym import _numbering, play
 from lzproofs.environments import BUILT_IN, load_environment
 from lzproofs.environments.gym import GymEnvironment
 
@@ -78,3 +78,9 @@ def test_every_agent_plays_frozen_lake_the_same_twice(agent):
 def test_what_cannot_be_played_is_refused(env, cause):
     with pytest.raises(InputError, match=cause):
         play(env, "uniform", steps=10)
+
+
+def test_a_multi_discrete_space_is_numbered_without_indexing_it_at_each_step(monkeypatch):
+    size, number = _numbering(spaces.MultiDiscrete([2, 3], start=[5, -1]))
+    monkeypatch.delattr(spaces.MultiDiscrete, "__getitem__")
+    assert [number([a, b]) for a in (5, 6) for b in (-1, 0, 1)] == list(range(size))

@@ -68,7 +68,9 @@ def test_a_child_process_gives_the_same_answers(monkeypatch):
 
 
 def test_ctrl_c_ends_a_linear_program_and_its_process():
-    arguments = "-m", "lzproofs", "solve", "random-mdp:states=20000", "--method", "lp"
+    # A background shell has the signal ignored.
+    script = "import signal as s, lzproofs.cli as c; s.signal(s.SIGINT, s.default_int_handler)"
+    arguments = "-c", f"{script}; c.main()", "solve", "random-mdp:states=20000", "--method", "lp"
     with subprocess.Popen([sys.executable, *arguments], stderr=subprocess.PIPE) as command:
         try:
             while not (children := psutil.Process(command.pid).children()):

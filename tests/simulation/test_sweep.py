@@ -291,6 +291,27 @@ def test_dask_gives_the_same_table_though_a_worker_is_lost(tmp_path, mine, monke
     assert table(tmp_path / "out") == table(tmp_path / "calm")
 
 
+def test_a_cluster_with_no_workers_says_so_and_waits_for_one(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    notes = []
+    with distributed.LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=tmp_path / "dask",
+    ) as cluster:
+        monkeypatch.setattr(
+            "lzproofs.simulation.sweep.cluster.note",
+            lambda text: (notes.append(text), cluster.scale(1)),
+        )
+        result = run_study(SMALL, tmp_path / "out", scheduler=cluster)
+    assert (result.ran, len(notes)) == (2, 1) and "no workers" in notes[0]
+
+
 def test_a_scheduler_without_dask_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"lzproofs\[dask\]"):

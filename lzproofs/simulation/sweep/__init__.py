@@ -1,4 +1,4 @@
-"""Studies of environments × agents × settings × seeds × run lengths, which resume."""
+"""Resumable parameter sweeps over environments, agents, settings, seeds and run lengths."""
 
 from lzproofs.simulation.sweep.results import Cell, Failure, Sweep
 from lzproofs.simulation.sweep.running import load_sweep, run_study

@@ -73,6 +73,8 @@ def play_on(client: Any, work: Work, deliver: Deliver, tick: Callable[[int], Non
             try:
                 future = ended.get(timeout=WATCH_SECONDS)
             except Empty:
+                if client.status == "closed":
+                    raise InputError("lost the scheduler; the finished runs are stored") from None
                 with suppress(OSError):  # a lost scheduler fails the tasks themselves
                     idle = client.status == "running" and _note_if_empty(client, told=idle)
                 continue

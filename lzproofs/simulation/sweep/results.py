@@ -1,4 +1,4 @@
-"""What a sweep returns: its runs as one tidy table, and its failures."""
+"""The results of a sweep: its runs as one tidy table, and its failures."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""All that a run of a study depends on but its seed, and the key under which it is stored."""
+"""One configuration of a sweep, without its seed, and the key under which its runs are stored."""
 
 import hashlib
 import json

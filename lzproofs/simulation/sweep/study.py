@@ -1,4 +1,4 @@
-"""A study as the user writes it, checked whole and crossed into setups."""
+"""Reading and checking a study file, and expanding its grid into configurations."""
 
 import itertools
 import math

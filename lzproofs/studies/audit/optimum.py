@@ -1,4 +1,4 @@
-"""The true values that a run is measured against: Wu (2023), section 3.1.1."""
+"""The optimal gain and values against which a run is audited: Wu (2023), section 3.1.1."""
 
 from dataclasses import dataclass
 from typing import Any

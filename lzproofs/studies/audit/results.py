@@ -1,4 +1,4 @@
-"""What an audit returns. Whatever decided a finding, its figures are rounded to floats."""
+"""The findings of an audit, with each inequality's slack. Figures are rounded for display only."""
 
 from dataclasses import dataclass
 from html import escape

@@ -1,4 +1,4 @@
-"""What a report is about, and how far its runs go."""
+"""The plan of a report: its environments, agents, seeds and run lengths."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The cases that a conjecture speaks of, and ways to draw, vary and simplify them.
+"""The family of runs that a conjecture ranges over: sampling, mutating and shrinking its cases.
 
 Bounds that the `where` lines put on one quantity shape the draws. They only steer: every case is
 still tested against every hypothesis.

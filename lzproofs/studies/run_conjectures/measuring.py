@@ -1,4 +1,4 @@
-"""A case's quantities, each exact or in a ball that is sure to hold it."""
+"""Measuring the quantities of one run, exactly or in ball arithmetic."""
 
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace

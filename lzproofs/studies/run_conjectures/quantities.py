@@ -1,4 +1,4 @@
-"""The names by which a conjecture speaks of a run."""
+"""The quantities of a run that a conjecture may name."""
 
 # Each quantity, and its other names.
 NAMES = {

@@ -1,4 +1,4 @@
-"""A conjecture about runs, as typed: its names, its means, and the family that it speaks of."""
+"""Parsing a conjecture about runs into its quantities, its means and its family of cases."""
 
 import re
 from collections.abc import Iterable

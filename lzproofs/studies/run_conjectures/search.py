@@ -1,4 +1,4 @@
-"""The search for the case with the least margin: random draws, and variations on the tightest."""
+"""Randomised local search for the run on which a conjecture has the least margin."""
 
 from collections.abc import Iterator
 from contextlib import suppress

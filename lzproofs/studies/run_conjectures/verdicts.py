@@ -1,4 +1,4 @@
-"""From what a search found to a result that people can replay."""
+"""The verdict on a conjecture about runs, with a counterexample that can be replayed."""
 
 import json
 import shlex
