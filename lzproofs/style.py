@@ -55,6 +55,7 @@ def figure(*paths: Path, width: float = 6.6, height: float = 3.6) -> Iterator[Fi
             kind = path.suffix.lower().removeprefix(".")
             with replacing(path) as scratch:
                 drawing.savefig(scratch, format=kind, dpi=160, metadata=_UNDATED.get(kind))
+            drawing.set_layout_engine("none")  # One layout serves every format.
 
 
 def plain(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lzproofs.files.output import spreadsheet_text, write_text
-from lzproofs.report import diagrams, forecast_plots, plots
+from lzproofs.report import claim_graphs, diagrams, forecast_plots, plots
 
 
 class Figure(NamedTuple):
@@ -18,7 +18,7 @@ class Figure(NamedTuple):
 
 FIGURES = {
     "u-rate": Figure("growth", forecast_plots.u_rate, "rows"),
-    "claim-graph": Figure("claims", diagrams.claim_graph, "printed"),
+    "claim-graph": Figure("claims", claim_graphs.claim_graph, "printed"),
     "slack": Figure("audit", plots.slack, "inequalities"),
     "bound-terms": Figure("audit", plots.bound_terms, "terms"),
     "u-per-log": Figure("growth", plots.u_per_log, "rows"),

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,25 +13,27 @@ from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
 from lzproofs.files.output import write_text
-from lzproofs.report import errata
+from lzproofs.report import claim_graphs, core_lemmas, errata, line_breaks
 from lzproofs.report.diagrams import anchor
 from lzproofs.verify.result import one_line
-from lzproofs.verify.tables import assignments, tabulated
+from lzproofs.verify.tables import assignments, plain, tabulated
 
 PAGE, SUMMARY = "index.html", "README.md"
 SIGNATURE = "Written by lzproofs report"  # in both, so that no other file is ever replaced
-LONGEST_COUNTEREXAMPLE = 400
+LONGEST_COUNTEREXAMPLE, LONGEST_VALUE = 400, 80  # characters
 
 _MATHML = LatexToMathML()
 
 
 def write_pages(data: dict[str, Any], figures: list[str], folder: Path) -> None:
+    entries = data["claims"]["claims"]
     context = {
         "data": data,
         "about": data["about"],
         "figures": figures,
-        "graph": _inline_svg(folder / "figures" / "claim-graph.svg"),
-        **_claims(data["claims"]["claims"]),
+        "graphs": claim_graphs.drawings(data["claims"]),  # inline, so that their links work
+        "core_lemmas": core_lemmas.rows(data["claims"].get("core_lemmas", {}), entries),
+        **_claims(entries),
         **_runs(data),
     }
     for name in (PAGE, SUMMARY):
@@ -48,7 +51,7 @@ def rendered(template: str, **context: Any) -> str:
     )
     templates.filters |= {"math": typeset, "anchor": anchor, "md": markdown_text, "power": power}
     templates.filters |= {"one_line": one_line, "witness": witness, "ten_to": ten_to}
-    templates.filters |= {"in_tables": in_tables}
+    templates.filters |= {"in_tables": in_tables, "flowing": flowing, "unpacked": unpacked}
     font = files("lzproofs.report").joinpath("fonts/latinmodern-math-subset.woff2").read_bytes()
     context |= {"signature": SIGNATURE, "font": base64.b64encode(font).decode()}
     return templates.get_template(template).render(context)
@@ -101,6 +104,37 @@ def typeset(latex: str, display: bool = False) -> Markup:
         return Markup("<code>{}</code>").format(latex)
 
 
+def flowing(latex: str) -> Markup:
+    """Like `typeset`, in pieces between which a line may break."""
+    parts = [typeset(rf"\displaystyle {each}") for each in line_breaks.pieces(latex)]
+    if not all(each.startswith("<math") for each in parts):
+        parts = [typeset(latex)]
+    return Markup("").join(Markup('<span class="piece">{}</span>').format(x) for x in parts)
+
+
+def unpacked(claim: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """A claim with its counterexample's plain values alone, and the fields of the others."""
+    values = claim.get("counterexample", {})
+    short, _ = tabulated(values)
+    bulky = {
+        name: value
+        for name, value in short.items()
+        if name != "command"
+        and (name == "options" or isinstance(value, dict) or len(plain(value)) > LONGEST_VALUE)
+    }
+    rest = {name: value for name, value in values.items() if name not in bulky}
+    return claim | {"counterexample": rest}, dict(_fields(bulky))
+
+
+def _fields(values: dict[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{within}{name}: ")
+        else:
+            words = name == "options" and isinstance(value, list)  # of a command
+            yield within + name, " ".join(map(plain, value)) if words else plain(value)
+
+
 def witness(claim: dict[str, Any]) -> str:
     """A claim's counterexample in one line."""
     values = claim.get("counterexample", {})
@@ -127,9 +161,3 @@ def ten_to(exponent: float) -> str:
 
 def markdown_text(text: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&~#!])", r"\\\1", " ".join(str(text).split()))
-
-
-def _inline_svg(path: Path) -> Markup:
-    """Links inside a drawing work only if it is part of the page."""
-    drawing = path.read_text(encoding="utf-8") if path.exists() else "<svg/>"
-    return Markup(drawing[drawing.index("<svg") :])

@@ -122,14 +122,17 @@ def _is_indicator(node: Node) -> bool:
     )
 
 
-def to_latex(node: Node) -> str:
-    """A typed tree must be as it was written, which `raising.as_written` makes a lowered one."""
+def to_latex(node: Node, style: Callable[..., str | None] | None = None) -> str:
+    """A typed tree must be as it was written, which `raising.as_written` makes a lowered one.
+
+    `style` may print any part in its own way, as `typed_latex` does.
+    """
     if not any(map(is_typed, t.walk(node))):
-        return _latex(node, None)
+        return _latex(node, style)
     from lzproofs.verify.language.typed.showing import prepared
     from lzproofs.verify.typed_latex import typed_latex
 
-    return _latex(prepared(node), typed_latex)
+    return _latex(prepared(node), lambda *part: (style and style(*part)) or typed_latex(*part))
 
 
 def is_typed(node: Node) -> bool:

@@ -3,6 +3,7 @@ import math
 import re
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 import lzproofs
 from lzproofs import InputError
-from lzproofs.report import figures, folder, pages
+from lzproofs.report import claim_graphs, figures, folder, line_breaks, pages
 from lzproofs.studies.report_data import PARTS, parts, plan
 from lzproofs.studies.report_data.forecasts import first_fall
 from lzproofs.verify import Claim, Exhaustive, Flaw, at_most, grid
@@ -114,7 +115,7 @@ def test_the_page_works_offline_on_a_phone_and_keeps_text_as_text(report, browse
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.locator("script, [onerror]").count() == 0
     assert HOSTILE in page.inner_text("#errata")
-    assert HOSTILE in page.text_content("#claim-graph svg")
+    assert HOSTILE in "".join(page.locator("#claim-graph svg text").all_text_contents())
     assert page.locator("#errata math").count() > 0
     targets = page.evaluate(
         """[...document.querySelectorAll('a')]
@@ -191,9 +192,10 @@ def test_errata_are_grouped_by_flaw_and_a_verdict_comes_with_its_range(tmp_path)
 
 @pytest.mark.parametrize("inherited", ["supported", "refuted"])
 def test_the_headline_has_its_hypotheses_and_rate_or_is_withheld(tmp_path, inherited):
-    found = {"verdict": "supported", "inherited_repaired": inherited, "as_expected": True}
-    entry = found | {"neighbours": {}, "ranges": [], "findings": "", "proof": ""}
-    ids = ("u-per-phrase", "light-pairs", "u-rate", "regret-rate")
+    held = {"verdict": "supported", "inherited_repaired": inherited, "as_expected": True}
+    entry = held | {"neighbours": {}, "ranges": [], "findings": "", "proof": ""}
+    ids = ("u-per-phrase", "light-pairs", "u-rate", "regret-rate", "regret-tight.upper")
+    ids += ("regret-tight.lower",)
     data = {
         "about": {"version": "0", "command": "lzproofs report", "own_claims": False},
         "claims": {"claims": [entry | {"id": id} for id in ids], "summary": ""},
@@ -203,7 +205,8 @@ def test_the_headline_has_its_hypotheses_and_rate_or_is_withheld(tmp_path, inher
     for name in (pages.PAGE, pages.SUMMARY):
         text = (tmp_path / name).read_text()
         assert "machine transcriptions" in text
-        for words in (*needed, "O(T·√(log log T/log T))"):
+        tight = ["H ≥ H₀", "Ω(T·log log T/log T)", "a bad action", "no machine has checked them"]
+        for words in (*needed, *tight, "O(T·√(log log T/log T))"):
             assert (words in text) == (inherited == "supported")
 
 
@@ -277,4 +280,82 @@ def test_a_report_with_no_receipts_is_replaceable_but_for_the_users_figure(tmp_p
 def test_every_statement_of_the_catalogue_typesets():
     for claim in catalogue():
         for latex in (claim.statement, *claim.hypotheses):
-            assert pages.typeset(latex).startswith("<math"), (claim.id, latex)
+            for each in (latex, *line_breaks.pieces(latex)):
+                assert pages.typeset(each).startswith("<math"), (claim.id, each)
+
+
+def test_a_long_formula_breaks_at_its_joints_and_loses_nothing():
+    term = r"\frac{a + b}{c} \, f\left(x - 1\right)"
+    latex = rf"\Pr\left[{term} + {term} + {term} \le -y\right] \ge 1 - \delta"
+    plain = term.replace(r"\left", "").replace(r"\right", "")
+    assert [each.removeprefix("{}").strip() for each in line_breaks.pieces(latex)] == [
+        rf"\Pr\biggl[{plain}",
+        f"+ {plain}",
+        f"+ {plain}",
+        r"\le -y\biggr]",
+        r"\ge 1 - \delta",
+    ]
+
+
+def test_the_outline_names_claims_of_the_catalogue():
+    claims, outline = {claim.id: claim for claim in catalogue()}, parts.outline()
+    assert len(outline["core_lemmas"]) == 4
+    assert not any(claims[id].repairs for ids in outline["core_lemmas"].values() for id in ids)
+    assert all(claims[id].depends for id in outline["main_results"])
+
+
+def found(id, verdict, **more):
+    blank = {"neighbours": {}, "ranges": [], "findings": "", "proof": "", "certificates": []}
+    return blank | {"id": id, "verdict": verdict, "as_expected": True} | more
+
+
+def written(folder, entries, **more):
+    about = {"version": "0", "command": "lzproofs report", "own_claims": True}
+    data = {"about": about, "claims": {"claims": entries, "summary": ""} | more}
+    pages.write_pages(data, ["claim-graph"], folder)
+    return folder / pages.PAGE
+
+
+@pytest.mark.parametrize(
+    ("verdict", "reach"),
+    [
+        ("proved", "Proved for all sizes."),
+        ("verified", "Not proved, but checked exactly on: n ≤ 6."),
+        ("supported", "Not proved, and only searched on: n ≤ 6."),
+        ("refuted", "Not proved."),
+    ],
+)
+def test_the_opening_table_follows_the_verdicts(tmp_path, verdict, reach):
+    entries = [found("a", "refuted"), found("b", verdict, replaces="a", ranges=["n ≤ 6"])]
+    page = written(tmp_path, entries, core_lemmas={"Lemma 9": ["a"]}).read_text()
+    opening = (tmp_path / pages.SUMMARY).read_text().split("## Findings")[0]
+    [row] = [line.split("|") for line in opening.splitlines() if "Lemma 9" in line]
+    assert "**refuted**" in row[2] and f"**{verdict}**" in row[3] and row[4].strip() == reach
+    assert page.index(reach) < page.index('id="findings"')
+
+
+def test_each_result_has_a_small_graph_whose_labels_fit(tmp_path, browser):
+    ids = [f"W{number}-" + "MW" * number for number in range(30)]
+    edges = [*pairwise(ids), (ids[0], ids[2])]
+    entries = [found(id, "proved") for id in ids]
+    results = [ids[3], ids[-1]]
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto(
+        written(tmp_path, entries, printed=edges, repaired=edges, main_results=results).as_uri()
+    )
+    graphs = page.locator("#claim-graph svg").all()
+    assert [each.locator(".node").count() for each in graphs] == [4, claim_graphs.MAX_BOXES]
+    assert graphs[0].locator(".edge").count() == 3  # the shortcut is implied
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate(
+        """[...document.querySelectorAll('.node text')].every(text =>
+        text.getBBox().width < text.parentNode.querySelector('path').getBBox().width)"""
+    )
+
+
+def test_a_whole_environment_is_behind_a_fold(tmp_path):
+    values = {"t": "2", "environment": {"order": 1, "reward": [[7, 0]]}, "options": ["--seed", "1"]}
+    page = written(tmp_path, [found("a", "refuted", counterexample=values)]).read_text()
+    shown, folded = page.split("<details>")[:2]
+    assert "t = 2" in shown and "[[7, 0]]" not in shown
+    assert "[[7, 0]]" in folded and "--seed 1" in folded

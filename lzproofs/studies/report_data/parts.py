@@ -1,7 +1,9 @@
 """Each part of a report's data: a function of the plan, the store of runs, and a progress bar."""
 
 import math
+import tomllib
 from collections.abc import Callable, Iterator
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ from lzproofs.theory.phrases import max_phrases
 from lzproofs.theory.tailed_stream import tailed_u
 from lzproofs.verify import Findings, Result, Verdict, check
 from lzproofs.verify.certificates import folder
+from lzproofs.verify.files.python import CATALOGUE
 
 Data = dict[str, Any]
 
@@ -38,7 +41,13 @@ MEASURES = ("seed", "U", "phrases", "regret")
 
 
 def claims(plan: Plan, store: Path, progress: Progress) -> Data:
-    return findings_data(check(*plan.claims, neighbours=plan.full, progress=progress))
+    found = findings_data(check(*plan.claims, neighbours=plan.full, progress=progress))
+    return found if plan.own_claims else found | outline()
+
+
+def outline() -> Data:
+    """The catalogue's core lemmas and main results."""
+    return tomllib.loads(resources.files(CATALOGUE).joinpath("outline.toml").read_text("utf-8"))
 
 
 def findings_data(findings: Findings) -> Data:

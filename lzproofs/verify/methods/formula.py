@@ -12,8 +12,8 @@ from typing import Any
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.verify import tex
 from lzproofs.verify.claims import Claim, as_tuple
+from lzproofs.verify.displaying import displayed
 from lzproofs.verify.language import Hint
-from lzproofs.verify.latex import to_latex
 from lzproofs.verify.methods.base import Budget, Check
 from lzproofs.verify.methods.written import WrittenProof
 from lzproofs.verify.result import Result, Verdict
@@ -80,13 +80,8 @@ class Formula(Check):
     @property
     def displayed(self) -> dict[str, Any]:
         """The `statement` and `hypotheses` of a claim that shows just this formula."""
-        statement = self.statement
-        hypotheses = statement.written_hypotheses or statement.hypotheses
-        definitions = (" := ".join(map(to_latex, x)) for x in statement.written_definitions)
-        return {
-            "statement": to_latex(statement.written or statement.claim),
-            "hypotheses": [*map(to_latex, hypotheses), *definitions],
-        }
+        statement, hypotheses = displayed(self.statement)
+        return {"statement": statement, "hypotheses": hypotheses}
 
     def _resolved(self, hint: Hint) -> Hint:
         if hint.kind != "use":

@@ -58,7 +58,7 @@ def test_a_displayed_formula_has_its_events_and_definitions():
     shown = Formula("E[X | X > 0] == 1", where).displayed
     assert shown["statement"] == r"\mathbb{E}\left[X \mid X > 0\right] = 1"
     assert shown["hypotheses"][-2:] == [
-        r"\operatorname{independent}\left(Y\right)",
+        r"Y \text{ independent}",
         r"X := \mathbf{1}\left[Y\left(1\right) > 0\right]",
     ]
 
