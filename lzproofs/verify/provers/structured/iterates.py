@@ -5,7 +5,9 @@ grows by what is known of each step, as in the analysis of the perceptron.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
+from typing import cast
 
 from lzproofs.verify.kernel import ring
 from lzproofs.verify.kernel.functions import ONE, ZERO
@@ -16,7 +18,7 @@ from lzproofs.verify.language.tree import Expr
 from lzproofs.verify.provers.structured.citations import instance
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
-from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal
+from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal, replaced, subterms
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories.unfolding import unguarded
 
@@ -36,6 +38,26 @@ def contracting(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                     v = Lambda("v", (big.index,), _vector(step, size))
                     values = {"d": size, "c": rate, "r": cancel(factor / (1 - rate))}
                     yield from instance(question, "moving-average", w, v, **values, **ends)
+
+
+def stepping(question: Question, terms: list[Expr]) -> Iterator[Lead]:
+    """The goal's norm of one iterate, or of its distance from a point, by that of the last."""
+    for norm in (x for x in terms if x in subterms(question.goal) and head(x) == "norm"):
+        vector, size = cast(t.Apply, norm).args
+        iterate = cast(t.Apply, vector).args[0] if head(vector) == "subtract" else vector
+        for rate, step in _steps(question.known, iterate):
+            if rate == ONE or iterate == vector:
+                factor, step = _factored(step, PLACE.name)
+                last = replaced(vector, iterate, _before(iterate))
+                values = {"x": last, "y": _vector(step, size), "z": vector, "d": size}
+                yield from instance(question, "norm-after-step", c=rate, k=factor, **values)
+
+
+def _before(iterate: Expr) -> Expr:
+    if isinstance(iterate, t.Call):
+        return t.Call(iterate.name, (normal(iterate.args[0] - 1), *iterate.args[1:]))
+    big = cast(t.Big, cast(t.Binder, iterate).body)
+    return replace(cast(t.Binder, iterate), body=replace(big, high=normal(big.high - 1)))
 
 
 def _factored(entry: Expr, time: str) -> tuple[Expr, Expr]:
@@ -97,8 +119,8 @@ def _steps(known: Knowledge, vector: Expr) -> Iterator[tuple[Expr, Expr]]:
     match vector:
         case t.Binder("vec", t.Big("sum", body, index, _, high), place):
             yield ONE, t.substitute(body, {index: high, place: PLACE})
-        case t.Call(name, (time, *others)):
-            before = normal(t.Apply("entry", (t.Call(name, (time - 1, *others)), PLACE)))
+        case t.Call(args=(_, *_)):
+            before = normal(t.Apply("entry", (_before(vector), PLACE)))
             for entry in _entries(known, vector):
                 terms = list(monomials(normal(entry)))
                 own = [as_term(c, [y for y in x if y != before]) for c, x in terms if before in x]
@@ -123,5 +145,8 @@ def _entries(known: Knowledge, call: t.Call) -> Iterator[Expr]:
 
 
 def _vector(entry: Expr, size: Expr) -> Expr:
+    match entry:
+        case t.Apply("entry", (array, place)) if place == PLACE and PLACE not in t.walk(array):
+            return array
     index = t.fresh_name("i", t.free_variables(entry + size))
     return t.Binder("vec", t.substitute(entry, {PLACE.name: t.Var(index)}), index, (size,), t.TRUE)
