@@ -18,7 +18,14 @@ from lzproofs.verify.language.tree import Expr
 from lzproofs.verify.provers.structured.citations import instance
 from lzproofs.verify.provers.structured.knowledge import Knowledge
 from lzproofs.verify.provers.structured.leads import HornClause, Lead
-from lzproofs.verify.provers.structured.normal_forms import as_term, head, monomials, normal, replaced, subterms
+from lzproofs.verify.provers.structured.normal_forms import (
+    as_term,
+    head,
+    monomials,
+    normal,
+    replaced,
+    subterms,
+)
 from lzproofs.verify.provers.structured.question import Question
 from lzproofs.verify.theories.unfolding import unguarded
 
@@ -50,7 +57,46 @@ def stepping(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 factor, step = _factored(step, PLACE.name)
                 last = replaced(vector, iterate, _before(iterate))
                 values = {"x": last, "y": _vector(step, size), "z": vector, "d": size}
+                values |= {"a": _size(question, rate), "b": _size(question, factor)}
                 yield from instance(question, "norm-after-step", c=rate, k=factor, **values)
+
+
+def _size(question: Question, number: Expr) -> Expr:
+    signed = (normal(x) for x in (number, -number) if question.known.attempt(t.compare(x, ">=", 0)))
+    return next(signed, t.op("abs", number))
+
+
+def descending(question: Question, terms: list[Expr]) -> Iterator[Lead]:
+    """Sums of squared norms, and regrets of gradient steps, where the norms have a known bound."""
+    known, sums = question.known, [x for x in terms if isinstance(x, t.Big)]
+    bounds = [x for clause in known.clauses for x in _bound(clause)] if sums else []
+    radii = dict.fromkeys(r for x, sign, r in bounds if (head(x), sign) == ("norm", "<"))
+    for big, radius in product(sums, radii):
+        values = {"a": big.low, "b": big.high, "r": radius}
+        match big.body:
+            case t.Op("^", (t.Apply("norm", (vector, size)), t.Num(2))):
+                x = Lambda("x", (big.index,), vector)
+                yield from instance(question, "sum-of-bounded-squares", x, d=size, **values)
+            case t.Apply("dot", (first, second, size)):
+                for slope, gap in ((first, second), (second, first)):
+                    if isinstance(gap, t.Apply) and gap.name == "subtract":
+                        g = Lambda("g", (big.index,), slope)
+                        w = Lambda("w", (big.index,), gap.args[0])
+                        for rate in _rates(known, gap.args[0]):
+                            more = {"d": size, "u": gap.args[1], "eta": rate}
+                            yield from instance(
+                                question, "descent-regret-bounded", g, w, **values, **more
+                            )
+
+
+def _rates(known: Knowledge, iterate: Expr) -> Iterator[Expr]:
+    """Each constant eta of a step w - eta*g that gives the iterate."""
+    for entry in _entries(known, iterate) if isinstance(iterate, t.Call) and iterate.args else ():
+        for node in t.walk(entry):
+            match node:
+                case t.Apply("subtract", (_, t.Apply("scale", (rate, *_)), _)):
+                    if t.free_variables(rate) <= {each.name for each in known.fixed}:
+                        yield rate
 
 
 def _before(iterate: Expr) -> Expr:
@@ -74,18 +120,24 @@ def drifting(question: Question, _: list[Expr]) -> Iterator[Lead]:
     """The bounds on each step are guessed from what is known at every time of one range."""
     if question.generation > 1:
         return
-    bounds = [(x.spans[0], *y) for x in question.known.clauses for y in _bound(x)]
-    for (time, low, high), term, relation, angle in bounds:
+    bounds = [(x, y) for x in question.known.clauses for y in _bound(x)]
+    for (time, low, high), (term, relation, angle) in (
+        (x.spans[0], y) for x, y in bounds if x.spans
+    ):
         vectors = (x.args for x in t.walk(term) if isinstance(x, t.Apply) and x.name == "dot")
         for vector, size in ((x, args[2]) for args in vectors for x in args[:2]):
             later = t.substitute(vector, {time: t.Var(time) + 1})
             steps = _steps(question.known, later) if relation == "<" else ()
             for step in (each for rate, each in steps if rate == ONE):
                 w, v = Lambda("w", (time,), vector), Lambda("v", (time,), _vector(step, size))
-                others = [each[1:] for each in bounds if each[0] == (time, low, high)]
-                for square, (u, gain) in product(_squares(others), _gains(others, time)):
-                    values = {"d": size, "a": low, "b": high, "u": u, "g": gain, "q": square}
-                    yield from instance(question, "drift-and-spread", w, v, h=angle, **values)
+                others = [each for _, each in bounds]
+                for square in _squares(others):
+                    values = {"d": size, "a": low, "b": high, "q": square, "h": angle}
+                    yield from instance(question, "spread-of-steps", w, v, **values)
+                    for u, gain in _gains(others, time):
+                        yield from instance(
+                            question, "drift-and-spread", w, v, u=u, g=gain, **values
+                        )
 
 
 Bound = tuple[Expr, str, Expr]
@@ -94,7 +146,7 @@ Bound = tuple[Expr, str, Expr]
 
 def _bound(clause: HornClause) -> Iterator[Bound]:
     fact = clause.conclusion
-    if len(clause.spans) == 1 and isinstance(fact, t.Compare) and fact.relation[0] in "<>":
+    if len(clause.variables) == 1 and isinstance(fact, t.Compare) and fact.relation[0] in "<>":
         if clause.names.isdisjoint(t.free_variables(fact.right)):
             yield fact.left, fact.relation[0], fact.right
         elif clause.names.isdisjoint(t.free_variables(fact.left)):

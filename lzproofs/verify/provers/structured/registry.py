@@ -26,6 +26,7 @@ SOURCES = (
     ("shapes.parts", 1),
     ("iterates.contracting", 1),
     ("iterates.drifting", 1),
+    ("iterates.descending", 1),
     ("iterates.stepping", 1),
     ("citations.lemmas", 0),
     ("chance.moments.signs", 0),
