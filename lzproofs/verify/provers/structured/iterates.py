@@ -6,6 +6,7 @@ grows by what is known of each step, as in the analysis of the perceptron.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import cast
 
@@ -27,6 +28,7 @@ from lzproofs.verify.provers.structured.normal_forms import (
     subterms,
 )
 from lzproofs.verify.provers.structured.question import Question
+from lzproofs.verify.provers.structured.rewriting import definitions, replacing
 from lzproofs.verify.theories.unfolding import unguarded
 
 PLACE = t.Var("§i")  # of an entry
@@ -59,6 +61,26 @@ def stepping(question: Question, terms: list[Expr]) -> Iterator[Lead]:
                 values = {"x": last, "y": _vector(step, size), "z": vector, "d": size}
                 values |= {"a": _size(question, rate), "b": _size(question, factor)}
                 yield from instance(question, "norm-after-step", c=rate, k=factor, **values)
+
+
+def distances(question: Question, terms: list[Expr]) -> Iterator[Lead]:
+    """The goal's squared distance of the next iterate from a point is that of its definition."""
+    for term in (x for x in terms if head(x) == "norm" and x**2 in t.walk(question.goal)):
+        match term:
+            case t.Apply(
+                "norm", (t.Apply("subtract", (t.Call(args=(t.Op("+"), *_)) as call, u, _)), size)
+            ):
+                if call.name not in question.known.run.functions:
+                    for value in (_vector(x, size) for x in _entries(question.known, call)):
+                        yield from instance(
+                            question, "norms-of-equals", n=size, x=call, y=value, u=u
+                        )
+                for lead in definitions(question, [call]):
+                    square = replaced(term, call, t.Var("□")) ** 2
+                    after = t.substitute(square, {"□": cast(t.Compare, lead.formula).right})
+                    yield Lead(
+                        t.compare(term**2, "==", after), partial(replacing, square, lead.prove)
+                    )
 
 
 def _size(question: Question, number: Expr) -> Expr:

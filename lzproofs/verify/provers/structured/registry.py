@@ -12,6 +12,7 @@ from importlib import import_module
 
 UNFOLDINGS = (
     ("rewriting.values", 1),
+    ("iterates.distances", 1),
     ("maxima.maxima", 0),
     ("grams.bounds", 1),
     ("citations.translations", 1),
