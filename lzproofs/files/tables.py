@@ -1,39 +1,62 @@
-"""CSV files as spreadsheets save them: any common separator, a title, columns in any order."""
+"""Tables as spreadsheets save them: any common separator, a title, columns in any order."""
 
 import csv
 import re
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from operator import itemgetter
 from pathlib import Path
 
 from lzproofs.errors import InputError, note
-from lzproofs.files.documents import ENCODING, reading
+from lzproofs.files.documents import reading
 from lzproofs.files.labels import label
 from lzproofs.files.numbers import exact_number
+from lzproofs.files.sheets import Sheet, read_sheets
 from lzproofs.files.totals import mentions_totals, totals_lines
 
 SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 100
+ROWS_AT_ONCE = 500  # more would wake the garbage collector
+COLUMNS_LISTED = 40
 UNCLOSED = "a quote opens here and is not closed, so it would swallow the rows below"
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 
 
+class MissingColumnsError(InputError):
+    """No line of a file has all the columns that are needed."""
+
+    def __init__(self, source: object, missing: Sequence[str], header: Sequence[str]) -> None:
+        shown = [
+            f"{cell:.40}" if cell.isprintable() else f"{cell!r:.40}" for cell in header if cell
+        ]
+        more = ", ..." * (len(shown) > COLUMNS_LISTED)
+        has = (
+            f"its columns are {', '.join(shown[:COLUMNS_LISTED])}{more}" if shown else "it is empty"
+        )
+        if any("\0" in cell for cell in header):
+            has = "it is not plain text (save it as CSV or .xlsx)"
+        super().__init__(f"{source}: found no column named {' or '.join(missing)}; {has}")
+
+
 @dataclass(frozen=True)
 class Table:
-    """A CSV file whose header has been found."""
+    """A sheet whose header has been found."""
 
     path: Path
+    sheet: Sheet
     separator: str
     header_line: int
-    width: int
+    header: tuple[str, ...]
     columns: tuple[int, ...]  # where the wanted columns are
     names: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.header)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's line number and its wanted cells. Empty rows and totals are passed over."""
@@ -41,22 +64,21 @@ class Table:
             if cells := self.cells(row, line):
                 yield line, cells
 
-    def coded_rows(self) -> tuple[list[tuple[str, ...]], Sequence[int]]:
-        """The distinct rows, and each row's place among them: for long tables that repeat."""
-        places: dict[tuple[str, ...], int] = {}
-        as_typed: dict[object, int] = {}  # so that only a new spelling is cleaned and checked
-        codes = array("I")
-        wanted, width, append = itemgetter(*self.columns), self.width, codes.append
-        for line, row in self._records(self._totals()):
-            if len(row) == width and (code := as_typed.get(wanted(row))) is not None:
-                append(code)
-            elif cells := self.cells(row, line):
-                as_typed[wanted(row)] = code = places.setdefault(tuple(cells), len(places))
-                append(code)
-        return list(places), codes
+    def batches(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
+        """Line numbers and whole rows as typed, blank cells and all: for long tables."""
+        records, width, first = self._records(self._totals()), self.width, self.columns[0]
+        while batch := list(islice(records, ROWS_AT_ONCE)):
+            lines, rows = zip(*batch, strict=True)
+            if set(map(len, rows)) != {width} or any(
+                column_name(cell) in ("", *self.names) for cell in set(map(itemgetter(first), rows))
+            ):
+                kept = [(line, row) for line, row in batch if self._is_data(row, line)]
+                lines = tuple(line for line, _ in kept)
+                rows = tuple(row + [""] * (width - len(row)) for _, row in kept)
+            yield lines, rows
 
     def _totals(self) -> set[int]:
-        with reading(self.path), self.path.open(encoding=ENCODING, newline="") as file:
+        with reading(self.path), self.sheet.open() as file:
             for _ in range(self.header_line):
                 file.readline()
             if not mentions_totals(file):
@@ -79,7 +101,7 @@ class Table:
             yield "\n"  # so that even a quote left open on the last line runs over two
             ended = True
 
-        with reading(self.path), self.path.open(encoding=ENCODING, newline="") as file:
+        with reading(self.path), self.sheet.open() as file:
             lines = chain(islice(file, self.header_line, None), end())
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
             line = above = self.header_line
@@ -109,20 +131,28 @@ class Table:
 
     def cells(self, row: Sequence[str], line: int) -> list[str]:
         """The wanted cells of one row; none if the row is empty or repeats the header."""
-        if "".join(row).strip() in ("", "```"):  # the latter ends a table pasted from Markdown
+        if not self._is_data(row, line):
             return []
-        if "".join(row[self.width :]).strip():
-            hint = "; put quotes round a cell with a comma in it" * (self.separator == ",")
-            raise self.error(line, f"more cells than the header's {self.width}{hint}")
-        cells = [label(row[column]) if column < len(row) else "" for column in self.columns]
+        cells = self._wanted(row)
         if "" in cells:
             raise self.error(line, f"the {self.names[cells.index('')]} is missing")
-        if _column_name(cells[0]) in self.names:
-            if (headings := tuple(map(_column_name, cells))) == self.names:
-                return []
+        return cells
+
+    def _wanted(self, row: Sequence[str]) -> list[str]:
+        return [label(row[column]) if column < len(row) else "" for column in self.columns]
+
+    def _is_data(self, row: Sequence[str], line: int) -> bool:
+        if "".join(row).strip() in ("", "```"):  # the latter ends a table pasted from Markdown
+            return False
+        if len(row) > len(self.header) and "".join(row[self.width :]).strip():
+            hint = "; put quotes round a cell with a comma in it" * (self.separator == ",")
+            raise self.error(line, f"more cells than the header's {self.width}{hint}")
+        if self.columns[0] < len(row) and column_name(row[self.columns[0]]) in self.names:
+            if (headings := tuple(map(column_name, self._wanted(row)))) == self.names:
+                return False
             if set(headings) == set(self.names):
                 raise self.error(line, "the header is repeated with its columns in another order")
-        return cells
+        return True
 
     def numbers(self, first_lines: dict[str, int]) -> dict[str, Fraction]:
         """The value of each numeric cell, given with the first line on which it stands.
@@ -149,25 +179,46 @@ class Table:
         return InputError(f"{self.path}, line {line}: {cause}")
 
 
-def open_table(path: Path, names: Sequence[str]) -> Table:
-    """Find the header that has the columns `names`, in any order and letter case."""
-    missing = list(names)
-    with reading(path), path.open(encoding=ENCODING, newline="") as file:
+def open_table(path: Path, names: Sequence[str], sheets: Sequence[Sheet] = ()) -> Table:
+    """Find the header that has the columns `names`, in any order and letter case.
+
+    `sheets` are the file's, if it has been read already.
+    """
+    tables, candidates = [], []
+    with reading(path):
+        for sheet in sheets or read_sheets(path):
+            for line, separator, header in _possible_headers(sheet):
+                known = list(map(column_name, header))
+                if missing := [name for name in names if name not in known]:
+                    candidates.append((missing, header))
+                    continue
+                if repeated := [name for name in names if known.count(name) > 1]:
+                    raise InputError(f"{path}, line {line}: two columns are named {repeated[0]}")
+                columns = tuple(map(known.index, names))
+                tables.append(Table(path, sheet, separator, line, header, columns, tuple(names)))
+                break
+    if not tables:
+        nearest = min(candidates, key=_unlikeness, default=(names, ()))
+        raise MissingColumnsError(path, *nearest)
+    if len(tables) > 1:
+        first, second = (table.sheet.title for table in tables[:2])
+        note(f"{path}: only the sheet {first!r} was read, though {second!r} has such columns too")
+    return tables[0]
+
+
+def _possible_headers(sheet: Sheet) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+    with sheet.open() as file:
         for number in range(1, MAX_LINES_ABOVE_HEADER + 2):
             line = file.readline(csv.field_size_limit())
             for separator in SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                header = [_column_name(cell) for cell in cells]
-                missing = min(missing, [name for name in names if name not in header], key=len)
-                if missing:
-                    continue
-                if repeated := [name for name in names if header.count(name) > 1]:
-                    raise InputError(f"{path}, line {number}: two columns are named {repeated[0]}")
-                columns = tuple(map(header.index, names))
-                return Table(path, separator, number, len(header), columns, tuple(names))
-    raise InputError(
-        f"{path}: found no column named {' or '.join(missing)}; the header needs {', '.join(names)}"
-    )
+                yield number, separator, tuple(map(label, cells))
+
+
+def _unlikeness(candidate: tuple[Sequence[str], Sequence[str]]) -> tuple[int, int]:
+    """A header has more of the wanted names than other lines do, and no fewer cells."""
+    missing, cells = candidate
+    return len(missing), -len(list(dropwhile(lambda cell: not cell, cells[::-1])))
 
 
 def _ungrouped(text: str) -> str:
@@ -177,6 +228,6 @@ def _ungrouped(text: str) -> str:
 
 
 @lru_cache(maxsize=2**12)
-def _column_name(text: str) -> str:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.strip())
+def column_name(text: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label(text))
     return re.sub(r"[\s_-]+", "_", words).casefold()

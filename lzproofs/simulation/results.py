@@ -132,29 +132,3 @@ class Runs(Tabular):
             for run in self
         ]
         return vars(self) | {"runs": runs}
-
-
-@dataclass(frozen=True, repr=False)
-class Measurement(Tabular):
-    """The parsing of one logged stream."""
-
-    order: int
-    actions: list[str]
-    responses: list[str]
-    checkpoints: list[Checkpoint]
-
-    @property
-    def last(self) -> Checkpoint:
-        return self.checkpoints[-1]
-
-    def __repr__(self) -> str:
-        last = self.last
-        return (
-            f"{last.t:,} steps at order {self.order}: {last.phrases:,} phrases, U = {last.U:,.1f}"
-        )
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [point.to_row() for point in self.checkpoints]
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"checkpoints": [point.to_json() for point in self.checkpoints]}

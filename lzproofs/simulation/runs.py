@@ -76,7 +76,7 @@ def run(
     try:
         with ExitStack() as stack:
             if trace is not None:
-                record = stack.enter_context(trace_writer(Path(trace), job.dynamics))
+                record = stack.enter_context(trace_writer(Path(trace), world, job.dynamics))
                 job = replace(job, record=record)
             _finish(*_batches(job, runs, workers), progress)
     except KeyboardInterrupt:

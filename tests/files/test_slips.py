@@ -125,7 +125,7 @@ def test_states_that_cannot_be_one_are_kept_apart_with_a_note(saved):
 
 
 def test_labels_that_only_look_alike_need_no_word():
-    names = ["1 11", "11 1", "s", "s'", "0/1", "0/2", "1,1", "1,10", "nan", "inf", "-1", "1"]
+    names = ["1 11", "11 1", "s", "s'", "0/1", "0/2", "1,1", "1,10", "inf", "-1", "1"]
     assert lzproofs.measure([(name, "x") for name in names], 0).actions == names
 
 
@@ -134,7 +134,7 @@ def test_labels_that_only_look_alike_need_no_word():
     [
         "round,action,response\n1,0,1\n2,1,0\nTOTAL:,1,0\n",
         "round,action,response\nTotal,1,1\n1,0,1\n2,1,0\n",
-        "round,action,response\n1,a,x\nGame 1 total,1,1\n1,b,y\nSum,2,2\nMean,a,x\n",
+        "round,action,response\n1,a,x\nGame 1 total,1,1\n2,b,y\nSum,2,2\nMean,a,x\n",
         "action;response;date\na;x;2024-01-02\nb;y;2024-01-03\n2;2;Grand Total\n",
         "player,action,response\nann,a,x\nann,b,y\nTotal,,2\n",
     ],
@@ -191,8 +191,8 @@ def test_units_are_no_move(saved, rows):
 
 
 def test_a_gap_among_numbers_is_named(saved):
-    with pytest.warns(InputNote, match="the actions are numbers but for 'NaN'"):
-        assert steps(saved("action,response\n0,1\nNaN,0\n1,1\n")) == 3
+    with pytest.warns(InputNote, match="the actions include '-', which counts as a move"):
+        assert steps(saved("action,response\n0,1\n-,0\n1,1\n")) == 3
 
 
 def test_a_second_header_is_no_move(saved):
