@@ -43,11 +43,11 @@ def _workbook(content: bytes) -> list[Sheet]:
     from python_calamine import CalamineError, load_workbook
 
     try:
-        book = load_workbook(io.BytesIO(content), load_merged_cells=False)
-        return [
-            _delimited(title, book.get_sheet_by_name(title).to_python(skip_empty_area=False))
-            for title in book.sheet_names
-        ]
+        book = load_workbook(io.BytesIO(content))
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        )
+        return [_delimited(sheet.name, sheet.to_python(skip_empty_area=False)) for sheet in sheets]
     except CalamineError as error:
         raise InputError(f"this is not a workbook that can be opened ({error})") from None
 

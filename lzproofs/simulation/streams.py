@@ -12,6 +12,7 @@ from lzproofs.agents.tree_measures import measures
 from lzproofs.errors import InputError
 from lzproofs.files.labels import case_rule
 from lzproofs.files.numbers import whole_number
+from lzproofs.hints import size
 from lzproofs.machine import free_memory
 from lzproofs.simulation.logs import Layout, Log, Stream, read_log
 from lzproofs.simulation.measurements import COMPARED, LZ78, Measurement, Measurements
@@ -98,7 +99,7 @@ def _measured(
 def _shuffled(tree: trees.Tree, symbols: np.ndarray, shuffles: int, seed: int) -> dict[str, Any]:
     """Means and standard deviations over random orders of the steps, each pair kept together."""
     random, steps, parts = np.random.default_rng(seed), len(symbols), []
-    actions, width = int(tree.actions), int(tree.responses)
+    actions, width = size(tree.actions), size(tree.responses)
     at_once = max(1, STEPS_AT_ONCE // steps)
     for done in range(0, shuffles, at_once):
         orders = np.tile(symbols, (min(at_once, shuffles - done), 1))

@@ -38,9 +38,9 @@ def stepped(world, player, steps):
     return actions
 
 
-def traced_actions(path):
+def traced_actions(world, path):
     with path.open() as file:
-        return [int(row["action"]) for row in csv.DictReader(file)]
+        return [world.actions.index(row["action"]) for row in csv.DictReader(file)]
 
 
 @every_agent
@@ -60,7 +60,7 @@ def test_a_seed_gives_the_same_run_stepped(agent, world, compiled, steps, tmp_pa
     world = lzproofs.load_environment(world)
     last = run(world, agent, steps=steps, seed=3, trace=tmp_path / "run.csv")[0].last
     player = Player(agent, world, steps=steps, seed=3, compiled=compiled, **SETTINGS.get(agent, {}))
-    assert stepped(world, player, steps) == traced_actions(tmp_path / "run.csv")
+    assert stepped(world, player, steps) == traced_actions(world, tmp_path / "run.csv")
     assert player.measures().get("U") == last.U
 
 
@@ -69,7 +69,7 @@ def test_an_agent_in_the_thesis_setting_needs_only_the_alphabets(agent, tmp_path
     world = lzproofs.load_environment(WORLDS[0])
     run(world, agent, steps=5000, trace=tmp_path / "run.csv")
     player = Player(agent, actions=3, responses=2, steps=5000, **SETTINGS.get(agent, {}))
-    assert stepped(world, player, 5000) == traced_actions(tmp_path / "run.csv")
+    assert stepped(world, player, 5000) == traced_actions(world, tmp_path / "run.csv")
 
 
 @pytest.mark.parametrize("agent", ["lz-q-doubling", "active-lz"])

@@ -51,7 +51,9 @@ def traced(tmp_path, name, steps, **settings):
     result = lzproofs.run(name, steps=steps, trace=path, **settings)
     rows = list(csv.reader(path.read_text().splitlines()))
     assert rows[0] == ["action", "response", "reward"]
-    return result, [(int(a), int(x), float(r)) for a, x, r in rows[1:]]
+    world = lzproofs.load_environment(name)
+    action, response = world.actions.index, world.responses.index
+    return result, [(action(a), response(x), float(r)) for a, x, r in rows[1:]]
 
 
 def replay(world, result, trace, bonus_factor=1):

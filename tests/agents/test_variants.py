@@ -82,7 +82,7 @@ def test_a_trace_replays(tmp_path, world, agent, own):
     last = lzproofs.run(world, agent, trace=path, **how)[0].last
     reading = Reading(agent, world, Player(agent, world, compiled=False, **how).memory.rule[0])
     for a, x, r in list(csv.reader(path.read_text().splitlines()))[1:]:
-        reading.step(int(a), int(x), float(r))
+        reading.step(world.actions.index(a), world.responses.index(x), float(r))
     assert (last.phrases, last.invalid_steps) == (reading.phrases, reading.invalid)
     assert math.isclose(last.U, reading.U)
     assert last.f == {l: sum(n >= l for n in reading.n.values()) for l in last.f}
@@ -128,10 +128,10 @@ def test_the_tie_rule_chooses_among_the_best():
 def test_early_updates_and_a_player_past_its_room_give_the_same_run(monkeypatch, tmp_path):
     how = {"steps": 9000, "bonus": 0.5}
     plain = lzproofs.run("rps", ALL_NEW, trace=tmp_path / "trace.csv", **how)
-    player = Player(ALL_NEW, "rps", compiled=False, **how)
+    player, world = Player(ALL_NEW, "rps", compiled=False, **how), lzproofs.load_environment("rps")
     for a, x, r in list(csv.reader((tmp_path / "trace.csv").read_text().splitlines()))[1:]:
-        assert player.act() == int(a)
-        player.learn(int(x), float(r))
+        assert player.act() == world.actions.index(a)
+        player.learn(world.responses.index(x), float(r))
     assert player.measures()["f"] == plain[0].last.f
     monkeypatch.setattr(lz_q, "AT_THE_END", lz_q.LAG)  # as in a long run
     assert lzproofs.run("rps", ALL_NEW, **how) == plain

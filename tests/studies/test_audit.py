@@ -45,9 +45,9 @@ def test_the_record_is_the_run(tmp_path, world):
     how = {"steps": 3001, "seed": 4, "bonus": 0.2}
     last = lzproofs.run(world, trace=tmp_path / "trace.csv", **how)[0].last
     trace = list(csv.reader((tmp_path / "trace.csv").read_text().splitlines()))[1:]
-    run = follow(world, **how)
+    run, names = follow(world, **how), lzproofs.load_environment(world)
     assert run.records[["action", "response", "reward"]].tolist() == [
-        (int(a), int(x), float(r)) for a, x, r in trace
+        (names.actions.index(a), names.responses.index(x), float(r)) for a, x, r in trace
     ]
     assert run.uncertainty.sum() == pytest.approx(last.U)
     assert (run["ends"].sum(), (~run.valid).sum()) == (last.phrases, last.invalid_steps)
