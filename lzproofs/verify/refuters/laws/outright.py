@@ -8,7 +8,9 @@ from lzproofs.verify.refuters.laws.bounds import OMEGA
 from lzproofs.verify.refuters.laws.reading import LAW, Problem, Unknown, index_variables
 from lzproofs.verify.refuters.laws.witnesses import Witness
 from lzproofs.verify.theories.computing import TypedComputer
-from lzproofs.verify.theories.laws import DRAWS, MAX_TERMS, by_cases
+from lzproofs.verify.theories.laws import DRAWS, by_cases
+
+LONGEST = 20  # Past this many terms, a filtration's hypotheses take too long to confirm.
 
 
 def outright(problem: Problem) -> tuple[Witness, int] | None:
@@ -23,7 +25,7 @@ def outright(problem: Problem) -> tuple[Witness, int] | None:
         indices = index_variables(each.arity - each.reals)
         filtration = problem.kind(each.name) == "filtration"
         body = t.Apply("past", (*indices, OMEGA)) if filtration else values.get(each.name)
-        if body is None or last > MAX_TERMS:
+        if body is None or last > LONGEST:
             return None
         if each.integer and len(indices) == 1 and t.free_variables(body):
             body = _listed(body, indices[0], last)
