@@ -1,5 +1,6 @@
 """The steps beneath results 3, 4 and 6 of docs/bounding-u.md that need no runs."""
 
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from flint import arb
@@ -9,6 +10,7 @@ from lzproofs.theory.adversary import worst_case
 from lzproofs.theory.tree import Context, Tree
 from lzproofs.verify import Check, Exhaustive, Formula, Outcome, at_most, ball, claim, grid
 
+from .._parsing import FACTS, changed
 from .._u_bound import (
     FLOOR,
     FLOORS,
@@ -21,6 +23,17 @@ from .._u_bound import (
     rounded_down,
     small_trees,
     worst_stay,
+)
+from ._counts import (
+    ALL_HALVE,
+    CHAIN,
+    COUNTS,
+    FROM_PARSING,
+    HALVING_RUN,
+    PARSING,
+    lacking,
+    stream,
+    theorem,
 )
 
 
@@ -44,18 +57,44 @@ def mean_u(share: Fraction = Fraction(1), floored: bool = True, thorough: bool =
     return mean_u_at_most(bound, "adaptive", 10 if thorough else 8, floored, thorough)
 
 
+# A pair with more than M visits has had just one step with the count M. So `reached` is f(M + 1).
+LEVEL_LEMMA = theorem(
+    "E[reached] <= E[u(T)]/(p*ceil(M/2))",
+    [
+        *("T, M: int >= 1", "p: real in (0, 1]", *COUNTS, *PARSING.values(), FACTS["LEVELS"]),
+        ALL_HALVE,
+        "reached := sum(1 if m(t) == M else 0, t, 1, T)",
+    ],
+    "use level-lemma with K(t) = F(t)",
+    ["M == 2", "p == 1", *HALVING_RUN],
+)
+
+
 @claim(
     "u-rate-with-floor.levels",
     source=f"{PAGE}, result 3",
-    statement=r"\mathbb E f(l) \le \frac{u}{p \lfloor l/2 \rfloor}",
-    hypotheses=[FLOOR, r"l \ge 2", r"\text{adaptive play for } u \text{ phrases}"],
-    depends=["u-per-phrase.window"],
-    expect="verified",
-    neighbours={"a quarter of the bound": {"share": Fraction(1, 4)}, **NO_FLOOR},
+    **LEVEL_LEMMA.displayed,
+    depends=[*FROM_PARSING, "parsing-rule.levels", "u-per-phrase.floor"],
+    expect="proved",
+    neighbours={
+        "a quarter of the bound": {"share": Fraction(1, 4)},
+        "no floor": {"floored": False, **lacking(ALL_HALVE, ["M == 11", "p == 1"], CHAIN)},
+        "a pair may skip a count": lacking(
+            FACTS["LEVELS"], ["M == 4", "p == 1"], stream(2, N="8 - 4*t", m="8 - 4*t", u="1")
+        ),
+    },
     timeout=60,
 )
-def levels(share: Fraction = Fraction(1), floored: bool = True, thorough: bool = False) -> Check:
-    """With a floor, E f(l) is at most u/(p⌊l/2⌋), against adaptive play too."""
+def levels(
+    share: Fraction = Fraction(1),
+    floored: bool = True,
+    without: str = "",
+    at: Sequence[str] = (),
+    thorough: bool = False,
+) -> Iterator[Check]:
+    """If counts halve with probability p, then E f(l) is at most E u/(p⌊l/2⌋), for l = M + 1."""
+    text = "" if share == 1 else LEVEL_LEMMA.text.replace("<=", f"<= {share}*")
+    yield changed(LEVEL_LEMMA, text, without, at or LEVEL_LEMMA.example)
 
     def bounded(phrases: int, level: int, floor: Fraction) -> Outcome:
         bound = bounds.mean_pairs_at_level(phrases, bounds.floor_halving(floor, 2), level)
@@ -64,7 +103,7 @@ def levels(share: Fraction = Fraction(1), floored: bool = True, thorough: bool =
     sizes = range(2, (10 if thorough else 8) + 1)
     # Those sizes pass with no floor too. Many more phrases are cheap only at a high level.
     far = {"phrases": 24, "level": 20, "floor": Fraction(1, 2)}
-    return Exhaustive(
+    yield Exhaustive(
         bounded,
         [*grid(phrases=sizes, level=sizes, floor=FLOORS), far],
         range=f"all play with alphabets of 2: up to {sizes[-1]} phrases at four floors, and "
