@@ -16,7 +16,7 @@ def exact_number(value: object, what: str) -> Fraction:
     """Read `0.4`, `2/5`, `4e-1` or `40%`. A float counts as the shortest decimal that gives it."""
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    text = re.sub(r"\s*/\s*", "/", str(value).strip().replace("−", "-"))
+    text = re.sub(r"\s*/\s*", "/", str(value).strip().replace("−", "-").replace("．", "."))
     try:
         exponent = _EXPONENT.search(text)
         if len(text) <= MAX_DIGITS and not (exponent and abs(int(exponent[1])) > MAX_DIGITS):

@@ -17,8 +17,8 @@ class Sheet(NamedTuple):
     encoding: str
     title: str = ""
 
-    def open(self) -> TextIO:
-        return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline="")
+    def open(self, newline: str | None = "") -> TextIO:
+        return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline=newline)
 
 
 def read_sheets(path: Path) -> list[Sheet]:

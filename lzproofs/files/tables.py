@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, dropwhile, islice
-from operator import itemgetter
 from pathlib import Path
 
 from lzproofs.errors import InputError, note
@@ -20,6 +19,7 @@ from lzproofs.files.totals import mentions_totals, totals_lines
 SEPARATORS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 100
 ROWS_AT_ONCE = 500  # more would wake the garbage collector
+CHARACTERS_AT_ONCE = 2**16
 COLUMNS_LISTED = 40
 UNCLOSED = "a quote opens here and is not closed, so it would swallow the rows below"
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -40,6 +40,9 @@ class MissingColumnsError(InputError):
         if any("\0" in cell for cell in header):
             has = "it is not plain text (save it as CSV or .xlsx)"
         super().__init__(f"{source}: found no column named {' or '.join(missing)}; {has}")
+
+
+Batch = tuple[Sequence[int], Sequence[Sequence[str]]]  # line numbers, and the cells by column
 
 
 @dataclass(frozen=True)
@@ -64,18 +67,44 @@ class Table:
             if cells := self.cells(row, line):
                 yield line, cells
 
-    def batches(self) -> Iterator[tuple[Sequence[int], Sequence[list[str]]]]:
-        """Line numbers and whole rows as typed, blank cells and all: for long tables."""
-        records, width, first = self._records(self._totals()), self.width, self.columns[0]
+    def batches(self) -> Iterator[Batch]:
+        """Every column as typed, blank cells and all, some rows at a time: for long tables."""
+        totals = self._totals()
+        if not totals and b'"' not in self.sheet.content:
+            yield from self._unquoted_batches()
+            return
+        records = self._records(totals)
         while batch := list(islice(records, ROWS_AT_ONCE)):
-            lines, rows = zip(*batch, strict=True)
-            if set(map(len, rows)) != {width} or any(
-                column_name(cell) in ("", *self.names) for cell in set(map(itemgetter(first), rows))
-            ):
-                kept = [(line, row) for line, row in batch if self._is_data(row, line)]
-                lines = tuple(line for line, _ in kept)
-                rows = tuple(row + [""] * (width - len(row)) for _, row in kept)
-            yield lines, rows
+            yield self._by_column(*zip(*batch, strict=True))
+
+    def _unquoted_batches(self) -> Iterator[Batch]:
+        """Without quotes, many rows of equal width can be split in one call."""
+        mark, width, start = self.separator, self.width, self.header_line + 1
+        with self.sheet.open(newline=None) as file:
+            for _ in range(self.header_line):
+                file.readline()
+            while text := file.read(CHARACTERS_AT_ONCE) + file.readline():
+                text = text.removesuffix("\n")
+                lines = range(start, start := start + text.count("\n") + 1)
+                cells = f"{text}\n".replace("\n", f"{mark}\n{mark}").split(mark)[:-1]
+                *columns, ends = (cells[place :: width + 1] for place in range(width + 1))
+                if ends == ["\n"] * len(lines) and self._all_data(columns):
+                    yield lines, columns
+                else:
+                    yield self._by_column(lines, [line.split(mark) for line in text.split("\n")])
+
+    def _by_column(self, lines: Sequence[int], rows: Sequence[list[str]]) -> Batch:
+        if set(map(len, rows)) == {self.width}:
+            columns = list(zip(*rows, strict=True))
+            if self._all_data(columns):
+                return lines, columns
+        kept = [(n, row) for n, row in zip(lines, rows, strict=True) if self._is_data(row, n)]
+        padded = [[*row, *[""] * (self.width - len(row))] for _, row in kept]
+        return [n for n, _ in kept], [[row[c] for row in padded] for c in range(self.width)]
+
+    def _all_data(self, columns: Sequence[Sequence[str]]) -> bool:
+        """A quick look, which rules out empty rows and repeated headers."""
+        return {"", "```", *self.names}.isdisjoint(map(column_name, set(columns[self.columns[0]])))
 
     def _totals(self) -> set[int]:
         with reading(self.path), self.sheet.open() as file:

@@ -107,6 +107,7 @@ def test_one_row(cli):
     [
         "0120011220",
         "RPSRRPPSSR\n",
+        "```csv\n0,1,2,0,0,1,1,2,2,0\n```",
         "My games\n\n0,1,2,0,0,1,1,2,2,0",
         "Ann,R,P,S,R,R,P,P,S,S,R",
         "\n".join(["Games, 2024", "choice", *"RPSRRPPSSR"]),
@@ -137,6 +138,18 @@ def test_a_missed_move_is_never_a_label(saved, gap):
     result = lzproofs.measure(saved("action,response", rows), 1, missed="timeout")
     assert (figures(result), result.missed) == (expected(steps), 2)
     assert set(result.actions) == set(result.responses) == set(MOVES)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_log_with_odd_rows(tmp_path, quote, end):
+    steps = play(0, 12_000)
+    lines = [f"{quote}{action}{quote},{response}" for action, response in steps]
+    lines[9000:9000] = ["rock", "rock,paper,", ",", "", "action,response"]
+    (tmp_path / "t.csv").write_bytes(end.join(["action,response", *lines]).encode())
+    with pytest.warns(InputNote, match="1 round with a missed move, the first in line 9002"):
+        result = lzproofs.measure(tmp_path / "t.csv", 1, shuffles=0)
+    assert figures(result) == expected([*steps[:9000], ("rock", "paper"), *steps[9000:]])
 
 
 def test_a_word_that_may_be_a_missed_move_is_named(saved):

@@ -117,8 +117,9 @@ class _Reader:
 
     def _order(self, groups: np.ndarray, played: np.ndarray) -> np.ndarray:
         """The rows that have a move, group after group."""
-        order = np.flatnonzero(played)
-        order = order[np.argsort(groups[order], kind="stable")]
+        order = np.flatnonzero(played).astype(np.uint32)
+        if self.by:
+            order = order[np.argsort(groups[order], kind="stable")]
         if not self.counter:
             for name, column in self.rows.columns.items():
                 if not self.by and name not in self.sides and len(column.labels) > 1:

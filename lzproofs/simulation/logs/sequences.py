@@ -19,7 +19,8 @@ _SEVERAL_MOVES = re.compile(r"\d{12,}|[A-Z]{12,}|.*\s.*")
 def bare_sequence(path: Path, sheet: Sheet) -> list[str]:
     """The moves, or none if the sheet is anything else."""
     with sheet.open() as file:
-        lines = filter(None, (line.strip(SEPARATORS + " \r\n") for line in file))
+        stripped = (line.strip(SEPARATORS + " \r\n") for line in file)
+        lines = (line for line in stripped if line and not line.startswith("```"))
         start = list(islice(lines, MAX_TITLE_LINES + 2))
         if not start:
             return []

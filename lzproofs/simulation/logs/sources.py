@@ -2,10 +2,10 @@
 
 import os
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
-from operator import itemgetter
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,24 +58,24 @@ def _from_table(table: Table) -> Source:
     known = list(map(column_name, table.header))
 
     def read(names: Sequence[str], counters: Sequence[str]) -> Rows:
-        cells = {name: itemgetter(known.index(name)) for name in (*names, *counters)}
+        cells = {name: known.index(name) for name in (*names, *counters)}
         places: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in names}
         parts: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.int32)] for name in cells}
-        starts = [np.empty(0, np.uint32)]
-        for lines, rows in table.batches():
-            starts.append(np.array(lines, np.uint32))
+        starts: list[Sequence[int]] = []
+        for lines, batch in table.batches():
+            starts.append(lines if isinstance(lines, range) else array("I", lines))
             for name in names:
-                codes = map(places[name].__getitem__, map(cells[name], rows))
-                parts[name].append(np.fromiter(codes, np.int32, len(rows)))
+                codes = map(places[name].__getitem__, batch[cells[name]])
+                parts[name].append(np.fromiter(codes, np.int32, len(lines)))
             for name in counters:
-                parts[name].append(_numbers(list(map(cells[name], rows))))
+                parts[name].append(_numbers(batch[cells[name]]))
         whole = {name: np.concatenate(parts.pop(name)) for name in cells}
         columns = {
             name: Column(list(typed), whole[name]).renamed(list(map(label, typed)))
             for name, typed in places.items()
         }
         numbers = {name: whole[name] for name in counters}
-        return Rows(columns, numbers, lambda row: f"line {np.concatenate(starts)[row]}")
+        return Rows(columns, numbers, lambda row: f"line {next(islice(chain(*starts), row, None))}")
 
     return Source(str(table.path), table.header, read)
 
@@ -128,11 +128,16 @@ def _coded(cells: list[Any]) -> Column:
         codes = np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
     except TypeError:
         raise InputError("a move must be text, a number or a tuple") from None
-    names = ["" if cell is None else str(cell) for cell in places]
+    names = list(map(_name, places))
     return Column(names, codes).renamed(names)
 
 
-def _numbers(cells: list[Any]) -> np.ndarray:
+def _name(cell: Any) -> str:
+    """What pandas and Python have in place of a blank cell is blank."""
+    return "" if not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>") else str(cell)
+
+
+def _numbers(cells: Sequence[Any]) -> np.ndarray:
     try:
         return np.array(cells, float)
     except (TypeError, ValueError):
