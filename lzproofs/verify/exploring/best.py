@@ -1,26 +1,29 @@
 """The best value of a constant: a factor, an exponent, a bound in a hypothesis, or that of `<~`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, isclose
 from typing import Any
 
-from lzproofs.verify.evaluation import enclose
+from lzproofs.verify.evaluation import Undefined, Unsettled, enclose
 from lzproofs.verify.exploring import sharpness
 from lzproofs.verify.exploring.bracketing import bracketed
 from lzproofs.verify.exploring.claim_text import ClaimText
 from lzproofs.verify.exploring.extremes import Extreme, ExtremeSearch
+from lzproofs.verify.exploring.solving import solved
 from lzproofs.verify.formula import wording
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.confirming import confirmed
 from lzproofs.verify.formula.pipeline import USABLE
 from lzproofs.verify.formula.pointwise import Report
 from lzproofs.verify.kernel.balls.numbers import fraction
-from lzproofs.verify.language import to_text
+from lzproofs.verify.language import Statement, to_text
 from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters import PointSearch
-from lzproofs.verify.refuters.constants import exact_between, rounded
+from lzproofs.verify.refuters.constants import exact_between, exact_near, rounded
+from lzproofs.verify.refuters.space import as_trees
 from lzproofs.verify.result import Result, Verdict
 from lzproofs.verify.tables import assignments
 
@@ -57,12 +60,7 @@ def estimate(
         hint = like.extreme.point if like and like.extreme else None
         if not (found := ExtremeSearch(statement, name, clock).run(hint)):
             return None
-        near = float(found.failing)
-        reaches = (x * max(abs(near), 0.01) for x in (SETTLED if found.settled else UNSETTLED))
-        guesses = (
-            exact_between(near - found.side * x / 1e4, near + found.side * x) for x in reaches
-        )
-        exact = next((each for each in guesses if each is not None), None)
+        exact = _exact(statement, name, found)
         return Estimate(found.failing, found.rising, exact, found)
     if not (ends := bracketed(text, name, clock)):
         return None
@@ -72,6 +70,32 @@ def estimate(
         return Estimate(ends.failing, rising, t.Num(ends.holding), whole=adjacent)
     exact = exact_between(float(ends.failing), float(beyond)) if ends.is_narrow() else None
     return Estimate(ends.failing, rising, exact)
+
+
+def _exact(statement: Statement, name: str, found: Extreme) -> t.Expr | None:
+    """A simple number that fits closely, the worst point's own value, or one that fits loosely."""
+    near, converged = float(found.failing), found.settled and not sharpness.far_variables(found)
+    reaches = (x * max(abs(near), 0.01) for x in (SETTLED if converged else UNSETTLED))
+    close, *loose = (
+        exact_between(near - found.side * x / 1e4, near + found.side * x) for x in reaches
+    )
+    guesses = (close, close or _at_worst_point(statement, name, found), *loose)
+    return next((each for each in guesses if each is not None), None)
+
+
+def _at_worst_point(statement: Statement, name: str, found: Extreme) -> t.Expr | None:
+    if sharpness.far_variables(found):
+        return None
+    with suppress(Undefined, Unsettled):
+        near = {
+            x: exact_near(float(enclose(y, {})), 1e-3) for x, y in as_trees(found.point).items()
+        }
+        value = solved(statement, name, {x: y[0] for x, y in near.items() if y})
+        if value is not None and not t.free_variables(value):
+            return (
+                value if isclose(float(enclose(value, {})), found.failing, rel_tol=1e-9) else None
+            )
+    return None
 
 
 def best_value(
@@ -90,6 +114,8 @@ def best_value(
             result, attained = text.assuming(beyond).decided(clock.part(0.25)), False
         if result.verdict.holds or (result.verdict == Verdict.UNKNOWN and result.evidence):
             answer = _Answer(text, name, value, attained, found, result)
+            if answer.may_diverge and (none := _no_value(text, name, clock.part(0.25))):
+                return none
             report(answer.written_up(None, None))
             failure = answer.nearby_failure(clock.part(0.15))
             report(answer.written_up(failure, None))
@@ -99,13 +125,25 @@ def best_value(
 
 
 def _without_answer(text: ClaimText, name: str, clock: Clock) -> Result:
+    if none := _no_value(text, name, clock.part(0.4)):
+        return none
     result = text.decided(clock)
     if result.verdict == Verdict.PROVED:
-        return replace(result, reason=f"it holds for every {name}, so none is the best")
+        return replace(result, reason=f"it holds for every allowed {name}, so none is the best")
     if result.verdict == Verdict.ILL_POSED:
         return result
     what = "holds" if result.verdict.fails else "fails"
     return Result(Verdict.UNKNOWN, f"no value of {name} was found at which the claim {what}")
+
+
+def _no_value(text: ClaimText, name: str, clock: Clock) -> Result | None:
+    """The claim's refutation, if it is also proved that no value of the constant would mend it."""
+    if not text.is_pointwise or (result := text.decided(clock.part(0.3))).verdict != "refuted":
+        return None
+    point = sharpness.as_path(result.counterexample)
+    proof = sharpness.of_no_value(text.statement, name, point, clock)
+    answers = (("no constant will do", f"{proof.label} (proved)"),) if proof else ()
+    return proof and replace(result, answers=answers, related=(proof,))
 
 
 @dataclass(frozen=True)
@@ -116,6 +154,12 @@ class _Answer:
     attained: bool  # Otherwise the claim fails with this value, and holds with any safer one.
     found: Estimate
     result: Result
+
+    @property
+    def may_diverge(self) -> bool:
+        """Whether the value may mark no more than the place where the search stopped."""
+        far = self.found.extreme and sharpness.far_variables(self.found.extreme)
+        return bool(far) and self.result.verdict != Verdict.PROVED
 
     def nearby_failure(self, clock: Clock) -> tuple[Fraction, Result] | None:
         """A short value with which the claim is refuted, at a simple point."""
@@ -134,47 +178,61 @@ class _Answer:
 
     def proof_of_sharpness(self, failure: Result | None, clock: Clock) -> Result | None:
         found, text = self.found, self.text
-        if self.value is not found.exact or not self.attained or found.whole:
+        if self.value is not found.exact:
             return None
-        worse = sharpness.beyond(self.name, self.value, found.rising)
+        worse = sharpness.beyond(self.name, self.value, found.rising, strictly=self.attained)
         if text.statement.limit:
             return sharpness.of_order(text, worse, clock)
         if not found.extreme:
-            return sharpness.at_arrays(
-                text, worse, (failure and failure.counterexample) or {}, clock
-            )
+            point = (failure and failure.counterexample) or {}
+            if not text.is_pointwise:
+                return sharpness.at_arrays(text, worse, point, clock)
+            path = {x: y for x, y in sharpness.as_path(point).items() if x != self.name}
+            return failure and sharpness.along_paths(text.statement, worse, [path], clock)
         paths = sharpness.paths(text, found.extreme, self.name, self.value, clock)
         return sharpness.along_paths(text.statement, worse, paths, clock)
 
     def written_up(self, failure: tuple[Fraction, Result] | None, sharp: Result | None) -> Result:
         name, found = self.name, self.found
         shown = sharpness.exactly(self.value) if self.value is found.exact else to_text(self.value)
-        adjacent = found.whole and failure is not None
+        is_best = sharpness.is_complete(sharp) and self.result.verdict == Verdict.PROVED
         details: dict[str, Any] = {
             "name": name,
             "value": shown,
             "verdict": self.result.verdict.value,
             "attained": self.attained,
-            "sharp": bool(sharp or adjacent or not self.attained)
-            and self.result.verdict == "proved",
+            "sharp": is_best,
         }
         every = f"every {name} {'>' if found.rising else '<'} {shown}, and not {shown} itself"
-        answers = [("best constant", f"{name} = {shown}" if self.attained else every)]
+        line = f"{name} = {shown}" if self.attained else every
         if not isinstance(self.value, t.Num):
-            answers[0] = answers[0][0], f"{answers[0][1]} ≈ {float(enclose(self.value, {})):.6g}"
+            line += f" ≈ {float(enclose(self.value, {})):.6g}"
+        answers = [*answer_lines(line, sharp, is_best)]
+        if self.may_diverge and self.value is not found.exact:
+            answers.append(
+                ("caution", "the worst case lies far out, so perhaps no constant will do")
+            )
         if failure:
             details |= {"refuted_with": str(failure[0]), "refuted_at": failure[1].counterexample}
-        if sharp:
-            answers.append(("it is the best", f"{sharp.label} (proved)"))
-        elif failure and self.attained:
+        if failure and not sharp:
             at = assignments(failure[1].counterexample or {})
-            between = "" if adjacent else "; the values in between are not decided"
-            line = f"{failure[1].label}{f', at {at}' * bool(at)}{between}"
-            answers.append(("it is the best" if adjacent else "nearby", line))
+            between = "" if found.whole else "; the values in between are not decided"
+            answers.append(("nearby", f"{failure[1].label}{f', at {at}' * bool(at)}{between}"))
         related = tuple(filter(None, (sharp, failure and failure[1])))
         return replace(
             self.result, answers=tuple(answers), details={"best_constant": details}, related=related
         )
+
+
+def answer_lines(value: str, sharp: Result | None, is_best: bool) -> Iterator[tuple[str, str]]:
+    """Only a value that is proved to be the best is called so."""
+    yield (
+        ("best constant", value)
+        if is_best
+        else ("constant", f"{value} (not proved to be the best)")
+    )
+    if sharp:
+        yield "it is the best" if is_best else "better values", f"{sharp.label} (proved)"
 
 
 def _refuted_near(text: ClaimText, extreme: Extreme | None, clock: Clock) -> Result | None:

@@ -33,7 +33,7 @@ class Bracket:
 
 
 def bracketed(text: ClaimText, name: str, clock: Clock) -> Bracket | None:
-    integer = name in text.statement.integers
+    integer, verdicts = name in text.statement.integers, set[Verdict | None]()
 
     def fails(value: Fraction, fixed: ClaimText | None = None) -> bool | None:
         """None if the value is not allowed, or leaves the claim with no meaning."""
@@ -42,7 +42,10 @@ def bracketed(text: ClaimText, name: str, clock: Clock) -> Bracket | None:
         fixed, budget = fixed or text.fixing(name, t.Num(value)), clock.part(0.15, SEARCH_SECONDS)
         numeric = fixed.statement.limit or fixed.is_pointwise
         found = fixed.decided(budget) if numeric else searched(fixed.statement, budget)
-        verdict = found.verdict if found else None
+        verdicts.add(verdict := found.verdict if found else None)
+        if numeric and verdict == Verdict.UNKNOWN and Verdict.PROVED in verdicts:
+            # The claim is within the provers' reach, so they just ran out of time.
+            verdict = fixed.decided(clock.part(0.25, 4 * SEARCH_SECONDS)).verdict
         return None if verdict == Verdict.ILL_POSED else verdict == Verdict.REFUTED
 
     seen: dict[bool | None, Fraction] = {}

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice
+from operator import truediv
 
 from lzproofs.errors import InputError
 from lzproofs.verify.evaluation import enclose
 from lzproofs.verify.exploring import sharpness
-from lzproofs.verify.exploring.best import Estimate, estimate
+from lzproofs.verify.exploring.best import Estimate, answer_lines, estimate
 from lzproofs.verify.exploring.claim_text import ClaimText
-from lzproofs.verify.exploring.fitting import fits
+from lzproofs.verify.exploring.fitting import fits, meets
+from lzproofs.verify.exploring.solving import solved
 from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.formula.pipeline import USABLE
 from lzproofs.verify.formula.pointwise import Report
@@ -21,6 +23,8 @@ from lzproofs.verify.result import Result, Verdict
 
 ROWS, FORMULAS = 6, 2
 SLACKS = (1e-9, 1e-4, 3e-3)
+
+Rows = dict[Fraction, Estimate]
 
 
 def best_function(
@@ -37,23 +41,25 @@ def best_function(
     details = {"name": name, "over": parameter}
     reason = "no formula was found that fits the table and holds"
     report(result := Result(Verdict.UNKNOWN, reason, table=table))
-    for formula in islice(_formulas(parameter, rows), FORMULAS):
+    courses = _courses(parameter, rows)
+    for formula in islice(_formulas(text, name, parameter, rows, courses), FORMULAS):
         decided = text.fixing(name, formula).decided(clock.part(0.25))
         if not decided.verdict.fails:
             details |= {"value": to_text(formula), "verdict": decided.verdict.value}
-            answers = (("best constant", f"{name} = {to_text(formula)}, a guess from the table"),)
-            result = replace(decided, table=table, answers=answers)
-            report(result := replace(result, details={"best_constant": details | {"sharp": False}}))
-            sharp = _sharpness(text, name, parameter, formula, rows, clock.part(0.9))
-            if sharp and result.verdict == Verdict.PROVED:
-                lines = {
-                    "best constant": f"{name} = {to_text(formula)}",
-                    "it is the best": f"{sharp.label} (proved)",
-                }
-                found = {"best_constant": details | {"sharp": True}}
-                return replace(result, answers=(*lines.items(),), details=found, related=(sharp,))
-            break
+            report(_written_up(replace(decided, table=table), details, None))
+            sharp = _sharpness(text, name, parameter, formula, rows, courses, clock.part(0.9))
+            return _written_up(replace(decided, table=table), details, sharp)
     return result
+
+
+def _written_up(result: Result, details: dict[str, str], sharp: Result | None) -> Result:
+    is_best = sharpness.is_complete(sharp) and result.verdict == Verdict.PROVED
+    return replace(
+        result,
+        answers=(*answer_lines(f"{details['name']} = {details['value']}", sharp, is_best),),
+        details={"best_constant": {**details, "sharp": is_best}},
+        related=(sharp,) if sharp else (),
+    )
 
 
 def _values(text: ClaimText, parameter: str) -> list[Fraction]:
@@ -74,17 +80,51 @@ def _shown(found: Estimate) -> str:
     )
 
 
-def _formulas(parameter: str, rows: dict[Fraction, Estimate]) -> Iterator[t.Expr]:
-    """First from the values that were recognised, and then from the search's own."""
+def _formulas(
+    text: ClaimText, name: str, parameter: str, rows: Rows, courses: list[sharpness.Path]
+) -> Iterator[t.Expr]:
+    """From the recognised values, from the worst points, and then from the search's own values."""
     exact = {x: float(enclose(y.exact, {})) for x, y in rows.items() if y.exact is not None}
     rough = {x: float(y.failing) for x, y in rows.items()}
-    tables = [(exact, SLACKS[0]), *((rough, each) for each in SLACKS)]
+
+    def fitted(table: dict[Fraction, float], slack: float) -> Iterator[t.Expr]:
+        return islice(fits(parameter, [*table], [*table.values()], slack), 1)
+
+    def at_worst_points() -> Iterator[t.Expr]:
+        for path in courses:
+            found = solved(text.statement, name, path)
+            known = found is not None and t.free_variables(found) <= {parameter}
+            if found and known and meets(found, parameter, [*rough], [*rough.values()], SLACKS[1]):
+                yield found
+
     seen = set[t.Expr]()
-    for table, slack in tables:
-        for formula in islice(fits(parameter, [*table], [*table.values()], slack), 1):
-            if formula not in seen:
-                seen.add(formula)
-                yield formula
+    loose = chain.from_iterable(fitted(rough, each) for each in SLACKS)
+    for formula in chain(fitted(exact, SLACKS[0]), at_worst_points(), loose):
+        if formula not in seen:
+            seen.add(formula)
+            yield formula
+
+
+def _courses(parameter: str, rows: Rows) -> list[sharpness.Path]:
+    """The worst point against the parameter. A homogeneous claim fixes only its direction."""
+    extremes = {x: each.extreme for x, each in rows.items() if each.extreme}
+    if not extremes:
+        return []
+    last = [*extremes.values()][-1]
+    columns = {
+        each: [float(enclose(as_trees(x.point)[each], {})) for x in extremes.values()]
+        for each in last.point
+        if each not in last.running
+    }
+
+    def fitted(scales: list[float]) -> sharpness.Path:
+        scaled = {x: [*map(truediv, ys, scales)] for x, ys in columns.items()}
+        found = {x: next(fits(parameter, [*extremes], ys, 1e-4), None) for x, ys in scaled.items()}
+        return {x: course for x, course in found.items() if course is not None}
+
+    plain = fitted([1.0] * len(extremes))
+    unit = next((ys for ys in columns.values() if all(ys)), None)
+    return [fitted(unit), plain] if unit and len(plain) < len(columns) > 1 else [plain]
 
 
 def _sharpness(
@@ -92,7 +132,8 @@ def _sharpness(
     name: str,
     parameter: str,
     formula: t.Expr,
-    rows: dict[Fraction, Estimate],
+    rows: Rows,
+    courses: list[sharpness.Path],
     clock: Clock,
 ) -> Result | None:
     """Along a path whose coordinates are guessed as functions of the parameter too."""
@@ -100,15 +141,10 @@ def _sharpness(
     if not extremes:
         return None
     value, last = [*extremes.items()][-1]
-    fitted: dict[str, t.Expr] = {}
-    for each in last.point.keys() - last.running:
-        ys = [float(enclose(as_trees(x.point)[each], {})) for x in extremes.values()]
-        if (course := next(fits(parameter, [*extremes], ys, 1e-4), None)) is not None:
-            fitted[each] = course
     there = t.substitute(formula, {parameter: t.Num(value)})
     fixed = text.fixing(parameter, t.Num(value))
     paths = [*islice(sharpness.paths(fixed, last, name, there, clock), 2)]
-    every = [dict(path) | x for x in (fitted, {}) for path in paths]
+    every = [{**path, **x} for x in (*courses, {}) for path in paths]
     distinct = [path for k, path in enumerate(every) if path not in every[:k]]
     worse = sharpness.beyond(name, formula, last.rising)
     return sharpness.along_paths(text.statement, worse, distinct, clock)

@@ -55,7 +55,7 @@ def fits(name: str, xs: Sequence[Fraction], ys: Sequence[float], slack: float) -
         for above, below in _ratios(us, vs, *degrees):
             term = _polynomial(above, inner[1](x))
             term = outer[1](term if below == [1] else term / _polynomial(below, inner[1](x)))
-            if term not in seen and _meets(term, name, xs, ys, slack):
+            if term not in seen and meets(term, name, xs, ys, slack):
                 seen.add(term)
                 yield term
 
@@ -103,7 +103,7 @@ def _polynomial(coefficients: list[int], u: t.Expr) -> t.Expr:
     return reduce(lambda total, each: total - each, negative, first)
 
 
-def _meets(
+def meets(
     term: t.Expr, name: str, xs: Sequence[Fraction], ys: Sequence[float], slack: float
 ) -> bool:
     try:

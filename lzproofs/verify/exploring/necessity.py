@@ -80,7 +80,8 @@ def _written_up(whole: Result, found: dict[str, Result], together: list[str]) ->
         for x, y in found.items()
         if x not in joint
     ]
-    none = "none was shown to" if table else "it has no hypotheses"
+    settled = all(each.verdict.fails for each in found.values())
+    none = "it has no hypotheses" if not table else "none" if settled else "none was shown to"
     return replace(
         whole,
         table=table,

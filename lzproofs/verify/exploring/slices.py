@@ -194,7 +194,8 @@ class Landscape:
         places = ({x: self.anchor[x] + s * step for x, step in move.items()} for s in steps)
         left, right, margin = np.array([self.values(self.anchor | each) for each in places]).T
         told = ", ".join(
-            f"{x} = {self.anchor[x]:.4g} {'+−'[y < 0]} {abs(y):.4g}·s" for x, y in move.items()
+            f"{x} = {self.anchor[x]:.4g} {'+−'[y < 0]} {f'{abs(y):.4g}·' * (abs(y) != 1)}s"
+            for x, y in move.items()
         )
         fixed = {x: self.anchor[x] for x in self.names if x not in move}
         return Slice(f"s, where {told}", steps, left, right, margin, 0.0, fixed)

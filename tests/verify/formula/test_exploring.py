@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 
 import lzproofs
+from lzproofs.verify.exploring import sharpness
 from lzproofs.verify.exploring.claim_text import ClaimText
 from lzproofs.verify.exploring.fitting import fits
 from lzproofs.verify.exploring.slices import Landscape
+from lzproofs.verify.formula.clock import Clock
 from lzproofs.verify.language import to_text
+from lzproofs.verify.language import tree as t
 from lzproofs.verify.refuters.constants import exact_between
 
 PATIENT = 15
@@ -34,6 +37,10 @@ def best(claim, where, name="C", **options):
         ("sum(1/sqrt(t), t, 1, T) = O(T^C)", "T -> oo; C: real", "1/2"),
         ("sqrt(a*b) <~ a + b", "a, b: real > 0", "1/2"),
         ("norm(x, 1) <= C*norm(x)", "x: vector(3); C: real", "sqrt(3)"),
+        ("C*x^2 <= 1 - cos(x)", "x: real in [0, 1]; C: real", "1 - cos(1)"),
+        ("x/C <= log(1 + x)", "x: real in [0, 2]; C: real > 0", "2/log(3)"),
+        ("T/m + sqrt(m*T) >= T^C", "T: real >= 1; m: real > 0; C: real", "2/3"),
+        ("1/(1 - x) <= 1 + 2*x", "x: real in [0, 1); C: real; x <= C", "1/2"),
         (LEMMA, f"H: real >= 3; {WEIGHTS}", "8/7"),
     ],
 )
@@ -53,12 +60,56 @@ def test_a_value_with_no_closed_form_is_not_called_the_best():
 
 def test_a_strict_inequality_has_no_best_value_but_a_bound():
     found = best("x*y < C*(x^2 + y^2)", "x, y: real > 0; C: real").details["best_constant"]
-    assert (found["value"], found["attained"]) == ("1/2", False)
+    assert (found["value"], found["attained"], found["sharp"]) == ("1/2", False, True)
 
 
-def test_no_constant_is_offered_where_none_serves():
-    result = lzproofs.conjecture("x^2 <= C*x", "x: real >= 1; C: real", best="C", timeout=3)
-    assert result.verdict == "unknown" and not result.details
+@pytest.mark.parametrize(
+    ("claim", "where"),
+    [
+        ("x*C*(C + 5) >= 0", "x: real in [0, 1]; C: real"),
+        ("x*(C - 1)*(C + 2)*(C + 3) >= 0", "x: real in [0, 1]; C: int"),
+        ("x*(C - 1)*(C + 2)*(C + 3) > 0", "x: real in [1, 2]; C: real"),
+    ],
+)
+def test_a_value_is_not_called_the_best_if_one_further_off_holds(claim, where):
+    result = best(claim, where)
+    assert not result.details["best_constant"]["sharp"]
+    assert not {"best constant", "it is the best"} & dict(result.answers).keys()
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("real", True), ("int", False)])
+def test_a_failure_between_the_integers_does_not_count(kind, shown):
+    statement = ClaimText("n^2 <= 2*n", (f"n: {kind} >= 0", "C: real", "n <= C")).statement
+    worse = sharpness.beyond("C", t.expression(2), rising=False)
+    proof = sharpness.along_paths(statement, worse, [{"n": t.Var("C")}], Clock(PATIENT))
+    assert sharpness.is_complete(proof) == shown
+
+
+@pytest.mark.parametrize(
+    ("claim", "where"),
+    [
+        ("x^2 <= C*x", "x: real >= 1; C: real"),
+        ("x <= C*x^2", "x: real > 0; C: real"),
+        ("sum(1/t, t, 1, T) <= C", "T: int >= 1; C: real"),
+    ],
+)
+def test_it_is_proved_that_no_constant_serves(claim, where, tmp_path):
+    result = lzproofs.conjecture(claim, where, best="C", certificates=tmp_path)
+    assert result.verdict == "refuted" and "best_constant" not in result.details
+    assert "no constant will do" in dict(result.answers)
+    assert [each.valid for each in lzproofs.recheck(tmp_path)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "value"),
+    [
+        ("x <= C*log(1 + x)", "a: real > 0; x: real in [0, a]; C: real", "a/log(a + 1)"),
+        ("x*y <= a*x^2 + C*y^2", "x, y, C: real; a: real > 0", "1/(4*a)"),
+    ],
+)
+def test_the_worst_point_is_followed_as_the_parameter_moves(claim, where, value):
+    found = best(claim, where, over="a").details["best_constant"]
+    assert (found["value"], found["sharp"]) == (value, True)
 
 
 def test_lemma_1_as_a_function_of_the_horizon():
