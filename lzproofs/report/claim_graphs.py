@@ -21,7 +21,9 @@ TYPE = {"fontname": "Courier,monospace", "fontsize": 10}
 LETTER, LEADING, PADDING = 6.1, 12, 10
 FALSE_FILL = "#f6c9a8"
 ORANGE, BLUE = "#D55E00", "#0072B2"
-ARROWS = {  # by whether the printed proof and the repaired one use the lemma
+ARROWS: dict[
+    tuple[bool, bool], Data
+] = {  # by whether the printed proof and the repaired one use the lemma
     (True, True): {},
     (True, False): {"color": ORANGE, "style": "dashed"},
     (False, True): {"color": BLUE, "penwidth": 1.6},

@@ -33,14 +33,13 @@ FIGURES = {
 }
 
 
-def draw(name: str, data: dict[str, Any], folder: Path) -> bool:
-    """Save a figure as SVG and PDF, with its table as CSV. Say whether the data has it."""
+def draw(name: str, data: dict[str, Any], folder: Path) -> None:
+    """Save a figure as SVG and PDF, with its table as CSV. The data may have none to draw."""
     figure = FIGURES[name]
     if not data.get(figure.part, {}).get(figure.needs):
-        return False
+        return
     table = figure.draw(data[figure.part], [folder / f"{name}.{kind}" for kind in ("svg", "pdf")])
     text = table.map(spreadsheet_text).to_csv(
         index=False, float_format="%.12g", lineterminator="\n"
     )
     write_text(folder / f"{name}.csv", text)
-    return True

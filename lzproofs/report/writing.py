@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -14,8 +15,9 @@ from typing import Any
 from lzproofs import __version__
 from lzproofs.errors import InputError, unknown_name
 from lzproofs.report import figures, folder, pages, referee
+from lzproofs.report.background import in_background
 from lzproofs.simulation.runs import Progress
-from lzproofs.studies.report_data import PARTS, make_plan
+from lzproofs.studies.report_data import PARTS, Plan, make_plan
 from lzproofs.studies.report_data.parts import CERTIFICATES, FILES
 from lzproofs.verify.papers.paper import Paper
 
@@ -62,25 +64,33 @@ def write_report(
     written += [*map(folder.data_file, parts), *chain(*map(folder.figure_files, names))]
     _require_writable(out, written)
     files, data = dict[str, bytes](), {}
-    for part in parts:
-        with progress(part) as tell:
-            computed = PARTS[part](plan, out / RUNS, tell)
-        beside = computed.pop(FILES, {})
-        with _writing(out):
-            folder.require_replaceable(out, list(beside))
-        files |= {name: text.encode() for name, text in beside.items()}
-        saved = json.dumps(computed, ensure_ascii=False) + "\n"
-        files[folder.data_file(part)] = saved.encode("utf-8", "backslashreplace")
-        data[part] = json.loads(saved)
+    with _work(plan, parts, out / RUNS) as work:
+        for part, compute in work.items():
+            with progress(part) as tell:
+                computed = compute(tell)
+            beside = computed.pop(FILES, {})
+            files |= {name: text.encode() for name, text in beside.items()}
+            saved = json.dumps(computed, ensure_ascii=False) + "\n"
+            files[folder.data_file(part)] = saved.encode("utf-8", "backslashreplace")
+            data[part] = json.loads(saved)
+            with _writing(out), _stage(files) as stage:
+                folder.require_replaceable(out, list(beside))
+                for name in names:
+                    if figures.FIGURES[name].part == part:
+                        figures.draw(name, data, stage / "figures")
+    shown = [name for name in names if folder.figure_files(name)[0] in files]
     data["about"] = {
         "version": __version__,
         "command": shlex.join(["lzproofs", "report", *plan.arguments, *_out_option(out)]),
         "own_claims": plan.own_claims,
     }
     with _writing(out):
-        if not (drawn := _drawn(data, names, with_pages=figure is None)):
+        if figure is None:
+            with _stage(files) as stage:
+                pages.write_pages(data, shown, stage)
+        elif not shown:
             raise InputError(f"this report has nothing to draw in {figure}")
-        folder.publish(out, files | drawn)
+        folder.publish(out, files)
         if "claims" in parts:
             folder.remove_others(out, CERTIFICATES, files)
     if figure is not None:
@@ -114,16 +124,27 @@ def _out_option(out: Path) -> list[str]:
     return [] if out == DEFAULT_FOLDER else ["--out", str(out)]
 
 
-def _drawn(data: dict[str, Any], names: list[str], with_pages: bool) -> dict[str, bytes]:
-    """The figures and pages, made away from the report's folder so that a kill leaves it clean."""
+@contextmanager
+def _work(plan: Plan, parts: list[str], store: Path) -> Iterator[dict[str, Callable[..., Any]]]:
+    """What computes each part, in the order in which to ask for them.
+
+    Compiling and drawing leave cores idle, so the catalogue is checked meanwhile. A full report's
+    runs need all the memory, and a fault in a user's claims is best met before any run.
+    """
+    work: dict[str, Callable[..., Any]] = {x: partial(PARTS[x], plan, store) for x in parts}
+    if plan.full or plan.own_claims or "claims" not in work:
+        yield work
+    else:
+        with in_background(work.pop("claims")) as claims:
+            yield work | {"claims": claims}
+
+
+@contextmanager
+def _stage(files: dict[str, bytes]) -> Iterator[Path]:
+    """A folder that ends up in `files`, away from the report's so that a kill leaves that clean."""
     with TemporaryDirectory() as scratch:
-        stage = Path(scratch)
-        shown = [name for name in names if figures.draw(name, data, stage / "figures")]
-        if with_pages:
-            pages.write_pages(data, shown, stage)
-        return {
-            file.relative_to(stage).as_posix(): file.read_bytes() for file in stage.rglob("*.*")
-        }
+        yield (stage := Path(scratch))
+        files |= {x.relative_to(stage).as_posix(): x.read_bytes() for x in stage.rglob("*.*")}
 
 
 @contextmanager

@@ -2,6 +2,8 @@ import json
 import math
 import re
 import shutil
+import threading
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -213,6 +215,30 @@ def test_the_headline_has_its_hypotheses_and_rate_or_is_withheld(tmp_path, inher
 def test_one_figure_can_be_remade(cli, tmp_path):
     assert cli("report", "rps", "--out", tmp_path, "--figure", "parsing-tree").status == 0
     assert {file.stem for file in (tmp_path / "figures").iterdir()} == {"parsing-tree"}
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_the_catalogue_is_checked_during_the_runs(tmp_path, monkeypatch, interrupted):
+    running, finished = threading.Event(), []
+
+    def claims(plan, store, progress):
+        while interrupted or not running.is_set():
+            progress(0, 1)
+        finished.append(True)
+        return {"claims": [found("a", "proved")], "summary": "checked", "status": 0}
+
+    def tree(*arguments):
+        running.set()
+        if interrupted:
+            raise KeyboardInterrupt
+        return parts.tree(*arguments)
+
+    monkeypatch.setattr(plan.Plan, "parts", ["claims", "tree"])
+    monkeypatch.setitem(PARTS, "claims", claims)
+    monkeypatch.setitem(PARTS, "tree", tree)
+    with pytest.raises(KeyboardInterrupt) if interrupted else nullcontext():
+        assert lzproofs.write_report("rps", out=tmp_path).summary == "checked"
+    assert bool(finished) == (tmp_path / pages.PAGE).exists() == (not interrupted)
 
 
 def test_a_failure_leaves_the_earlier_report_whole(claim_file, tmp_path, monkeypatch):
