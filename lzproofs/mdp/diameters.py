@@ -76,6 +76,8 @@ def _within(mdp: MDP, goal: int, times: np.ndarray, limit: float) -> bool:
         order = times.argsort().astype(np.uint32)
         if compiled(_sweep)(mdp.rows.unsigned(), order, goal, times, limit, sweeps):
             return bool(time_bound(mdp, goal, times) <= limit)
+        # Where the goal is seldom hit, the scale of the times is what sweeps correct most slowly.
+        times *= min(1, limit / times.max())
         left -= sweeps
     return False
 
