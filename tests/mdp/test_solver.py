@@ -268,7 +268,7 @@ def test_policies_by_label_and_at_random():
         (lambda: riverswim("1e9"), "at most"),
         (lambda: jump_riverswim(10**6), "the limit is"),
         (lambda: lower_bound(diameter=3), "diameter must be at least 8"),
-        (lambda: diameter(riverswim(10**4)), "limited to"),
+        (lambda: diameter(riverswim(10**5)), "limited to"),
     ],
 )
 def test_bad_requests_name_the_cause(call, cause):
