@@ -15,7 +15,7 @@ CASES = {
     for case in map(json.loads, (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines())
 }
 CHOSEN = "v35 v36 v37 v38 v39 v40 v41 la117 la118 d91 d92"
-CHOSEN += " an-m43 md83 o113 p91 v42 v43 v44 md84"
+CHOSEN += " an-m43 md83 o113 p91 v42 v43 v44 md84 la119"
 
 
 @pytest.mark.parametrize("id", CHOSEN.split())

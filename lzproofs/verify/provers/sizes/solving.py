@@ -20,6 +20,7 @@ from lzproofs.verify.provers.derivation import inference as infer
 from lzproofs.verify.provers.derivation.leaves import by_evaluation
 from lzproofs.verify.provers.derivation.scope import SOLVER
 from lzproofs.verify.provers.sizes.network import Fact, Network
+from lzproofs.verify.provers.solver.session import Session
 from lzproofs.verify.provers.symbolic.bisection import exactly
 
 RESOURCES = 12_000_000  # of z3, for one question
@@ -76,11 +77,17 @@ def _bounds(term: Expr) -> Iterator[Fact]:
             yield Fact(between, (("x", term),))
 
 
-@cache
-def _context() -> Any:
+_contexts: dict[int, tuple[Session, Any]] = {}
+
+
+def _context(session: Session) -> Any:
+    """One for each proof, since what a context has seen changes the work that a question takes."""
     import z3
 
-    return z3.Context()
+    if id(session) not in _contexts:
+        _contexts.clear()
+        _contexts[id(session)] = session, z3.Context()
+    return _contexts[id(session)][1]
 
 
 class Solver:
@@ -89,7 +96,7 @@ class Solver:
     def __init__(self, network: Network) -> None:
         import z3
 
-        self.solver = z3.SimpleSolver(_context())
+        self.solver = z3.SimpleSolver(_context(network.scope.session))
         # z3's older simplex is the faster on these problems.
         self.solver.set("arith.solver", 2, "relevancy", 0, "rlimit", RESOURCES)
         self.network, self.scope = network, network.scope
@@ -136,11 +143,13 @@ class Solver:
             self.solver.from_string("".join(self.lines))
             self.lines = []
         for label in set(labels) - self.switches.keys():
-            self.switches[label] = z3.Bool(label, _context())
+            self.switches[label] = z3.Bool(label, self.solver.ctx)
         # The C interface, since the checks of Python's would cost as much as the solving.
         array = (z3.Ast * len(labels))(*(self.switches[each].ast for each in labels))
         if (
-            z3.Z3_solver_check_assumptions(_context().ref(), self.solver.solver, len(labels), array)
+            z3.Z3_solver_check_assumptions(
+                self.solver.ctx.ref(), self.solver.solver, len(labels), array
+            )
             != z3.Z3_L_FALSE
         ):
             return None

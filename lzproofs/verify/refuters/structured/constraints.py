@@ -81,8 +81,9 @@ def entrywise(tape: Tape, each: Constraint) -> Iterator[Constraint]:
         pairs = [(part, large) for part in small.inputs]
     elif large.kind == "min":
         pairs = [(small, part) for part in large.inputs]
-    elif large.kind == "neg":
-        pairs = [(large.inputs[0], tape.apply("neg", small))] * (small.kind != "neg")
+    elif large.kind == "neg" and unguarded(large.inputs[0]).kind in ("abs", "max", "most"):
+        # Any other bound would be turned round for ever.
+        pairs = [(large.inputs[0], tape.apply("neg", small))] * (small.kind not in ("neg", "most"))
     elif small.kind == "most":
         bound = set(small.inputs[0].axes) - set(small.axes)
         pairs = [(small.inputs[0], large)] * bound.isdisjoint((*large.axes, *each.active.axes))
