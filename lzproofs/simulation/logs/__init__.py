@@ -146,9 +146,8 @@ class _Reader:
     def _repeated(self, which: str, earlier: int, row: int) -> InputError:
         within = f" for the same {' and '.join(self.by)}" * bool(self.by)
         names = [name for name in self.others if name and name != self.counter]
-        likely = [
-            n for n in names if rounds.PLAYER_NAME.fullmatch(n) or rounds.GAME_NAME.fullmatch(n)
-        ]
+        patterns = rounds.PLAYER_NAME, rounds.GAME_NAME, *rounds.ROUND_NAMES
+        likely = [name for name in names if any(each.fullmatch(name) for each in patterns)]
         choice = f" ({', '.join((likely or names)[:10])})" * bool(names)
         return InputError(
             f"{self.name}, {self.rows.place(row)}: {which} was already in "
