@@ -68,7 +68,7 @@ def alphabet(column: Column, what: str, case: str | None) -> Column:
     if len(column.labels) > MAX_LABELS:
         raise InputError(f"{what} have {len(column.labels):,} labels; the limit is {MAX_LABELS:,}")
     if case != "keep" and (gap := _likely_gap(column.labels)):
-        note(f"{what} include {gap!r}, which counts as a move; if it is none, give --missed={gap}")
+        note(f"{what} include {gap!r}, which counts as a move; --missed={gap} leaves it out")
     return column
 
 
