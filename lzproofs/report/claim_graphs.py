@@ -137,7 +137,7 @@ def drawings(data: Data) -> dict[str, str]:
 def claim_graph(data: Data, paths: list[Path]) -> pd.DataFrame:
     """All those graphs on one sheet, and the table of every use."""
     uses = Uses.of(data)
-    save(_drawn(uses, uses.results, rankdir="LR", pack=24, packmode="array_t2"), paths)
+    save(_drawn(uses, uses.results, rankdir="LR", pack=24, packmode="array_c2"), paths)
     return pd.DataFrame(
         {"lemma": used, "used by": user} | {x: x in proofs for x in ("printed", "repaired")}
         for used, user, proofs in uses.graph.edges(data=True)
