@@ -16,7 +16,8 @@ def test_every_package_is_shipped():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = {file.parent for file in (ROOT / "lzproofs").rglob("__init__.py")}
     found = {".".join(folder.relative_to(ROOT).parts) for folder in folders}
-    assert set(listed) == found | {"lzproofs.checks"}
+    catalogue = (file.parent.relative_to(ROOT) for file in (ROOT / "checks").rglob("__init__.py"))
+    assert set(listed) == found | {".".join(("lzproofs", *each.parts)) for each in catalogue}
 
 
 @pytest.mark.parametrize("name", lzproofs.__all__)

@@ -23,7 +23,7 @@ def require_replaceable(path: str | Path) -> None:
         with reading(file):
             content = file.read_text(encoding="utf-8", errors="replace")
         paper = re.search(r"\\[a-z]+[{[]", content) and not content.startswith(_PREAMBLE)
-        if paper or file.suffix.lower() in SUFFIXES:
+        if paper or file.suffix.lower() in {*SUFFIXES} - {".tex"}:
             raise InputError(f"{path} holds work of yours, not our proofs; choose another name")
 
 
