@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
-from lzproofs.checks import algorithm_1, lemma_5
+from lzproofs.checks.thesis import algorithm_1, lemma_5
 
 from lzproofs.environments import builtin
 from lzproofs.machine import cpu_time
