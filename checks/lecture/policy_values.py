@@ -50,7 +50,7 @@ def mean_rewards(power: int | None = None) -> Formula:
     neighbours={"with a high power of P for its Cesàro limit": {"power": 12}},
 )
 def cesaro_limit(power: int | None = None) -> Iterator[Check]:
-    """A chain's mean powers converge to a matrix that it leaves fixed, and that gives the gain."""
+    """Given the axioms on P̄, a chain's mean rewards converge to the gain P̄r at the rate 1/T."""
 
     def fixed(chain: MDP) -> Iterator[Outcome]:
         (P, r), (limit, gain, _) = dense(chain), limits(chain)
@@ -138,11 +138,11 @@ def centred_bias(one_step: bool = False) -> Formula:
     depends=["bias-formula-repaired", "cesaro-limit"],
     timeout=SECONDS,
     expect="proved",
-    note=CLOSED_FORM,
+    note=f"{CLOSED_FORM} Exact checks also cover the first {STEPS} partial sums that define it.",
     neighbours={"with P for its limit": {"one_step": True}},
 )
 def bias_centred(one_step: bool = False) -> Iterator[Check]:
-    """The bias averages to 0 in the long run, as do the first partial sums that define it."""
+    """The bias averages to 0 in the long run."""
 
     def centred(chain: MDP) -> Iterator[Outcome]:
         (P, r), (limit, gain, bias) = dense(chain), limits(chain)

@@ -19,6 +19,7 @@ PARSING = {
     "phrases": RULE["phrases"],
 }
 FROM_PARSING = ["parsing-rule", "parsing-rule.counts", "parsing-rule.falling"]
+ADAPTED = "F(t) is the past and the action at step t, and each sequence's term t is known by then."
 
 HALVES = "Pr[2*m(t + 1) <= m(t) | F(t)] >= ({} else 0) for 1 <= t < T"
 ALL_HALVE = HALVES.format("p if m(t) >= 1")

@@ -55,6 +55,7 @@ AFTER_ONE_STEP = ["k == T == H == 2", "A == X == b == iota == 1"]
     "light-pairs",
     source=SOURCE,
     **LIGHT.displayed,
+    depends=["parsing-rule", "light-pairs.update"],
     expect="proved",
     note=f"{LEGEND} Once its phrase ends, it changes its pair's values by dQ(t) and dQhat(t). The "
     "actions are arbitrary, so this covers any rule for ties.",

@@ -65,7 +65,7 @@ FALLING = from_the_rule(
     timeout=60,
 )
 def falling(fall: int = 1, without: str = "", thorough: bool = False) -> Iterator[Check]:
-    """The contexts beneath a pair share its count, and each has a lower count than its parent."""
+    """The contexts beneath a pair share its count, and each count is 0 or below its parent's."""
     yield changed(FALLING, falls_by(fall), without, at=["k == T == 4"])
 
     def falls(tree: Tree) -> Outcome:

@@ -14,7 +14,7 @@ from lzproofs.verify import AllOf, Check, claim
 from .._parsing import FACTS, changed
 from .._runs import warm_up
 from .._u_bound import PAGE
-from ._counts import ALL_HALVE, LIGHT_HALVE, lacking, stream, theorem
+from ._counts import ADAPTED, ALL_HALVE, LIGHT_HALVE, lacking, stream, theorem
 from .u_on_runs import sampled, totals, with_floor, without_floor
 
 NEXT_STEP = [
@@ -25,6 +25,10 @@ NEXT_STEP = [
 FROM_PARSING = ["parsing-rule.counts", "parsing-rule.next"]
 AT_THE_STEP = (
     "K = F(t); m = m(t); next = m(t + 1); n(y, b) = n(t, y, b); x = x(t + 1); a = a(t + 1)"
+)
+LEGEND = (
+    "x(t + 1) is the response to step t, and n(t, y, b) is the count of the action b at the "
+    f"context to which the response y would lead. {ADAPTED}"
 )
 EACH_PAIR = "for 1 <= t < T, 1 <= y <= X, 1 <= b <= A"
 
@@ -62,6 +66,7 @@ BY_FLOOR = theorem(
     **BY_FLOOR.displayed,
     depends=FROM_PARSING,
     expect="proved",
+    note=LEGEND,
     neighbours={
         "no floor": {"floor_holds": False, **lacking(FLOOR, ["epsilon == 1/2"], steady(2))}
     },
@@ -95,6 +100,9 @@ BY_TIES = theorem(
     **BY_TIES.displayed,
     depends=[*FROM_PARSING, "light-pairs"],
     expect="proved",
+    note=f"{LEGEND} Qhat(t, y, b) is that pair's value. The hypothesis that it is H while the pair "
+    "is light restates light-pairs. The last hypothesis is what uniform ties give, since values "
+    "don't change within a phrase; no claim derives it from the agent.",
     neighbours={
         "ties to the first action": {"ties": "first", **lacking(TIES, valued(), steady(2))},
         "light pairs that don't tie": lacking(LIGHT, valued("1 if b == 1 else 0"), steady(2)),

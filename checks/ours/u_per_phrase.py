@@ -22,6 +22,7 @@ from .._u_bound import (
     worst_stay,
 )
 from ._counts import (
+    ADAPTED,
     ALL_HALVE,
     CHAIN,
     COUNTS,
@@ -56,7 +57,8 @@ SURELY = ["s == 2", "p == 1"]
     **PER_PHRASE.displayed,
     depends=[*FROM_PARSING, "u-per-phrase.floor"],
     expect="proved",
-    note="Under a floor ε, counts halve with p = (|X| − 1)ε, whatever the agent does.",
+    note="Y is what the phrase of a fixed step s adds from that step on. Under a floor ε, counts "
+    f"halve with p = (|X| − 1)ε, whatever the agent does. {ADAPTED}",
     neighbours={
         "constants a tenth as large": {"share": Fraction(1, 10)},
         "no floor": {"floored": False, **lacking(ALL_HALVE, SURELY, CHAIN)},

@@ -14,6 +14,7 @@ from .._parsing import FACTS, changed
 from .._runs import warm_up
 from .._u_bound import PAGE
 from ._counts import (
+    ADAPTED,
     ALL_HALVE,
     CHAIN,
     COUNTS,
@@ -60,7 +61,7 @@ WITH_FLOOR = theorem(
     depends=[*FROM_PARSING, "parsing-rule.shallow", "phrase-count.order", "u-per-phrase.floor"],
     expect="proved",
     note="Under a floor ε, counts halve with p = (|X| − 1)ε, whatever the agent does. Both bounds "
-    "are of order T/log T.",
+    f"are of order T/log T, for fixed p, σ and k. {ADAPTED}",
     neighbours={
         "an eighth of the bound": {"factor": 1 / 8},
         "no floor": {"floor_holds": False, **lacking(ALL_HALVE, ALL_VALID, CHAIN)},
@@ -131,7 +132,7 @@ WITH_TIES = theorem(
     depends=[*FROM_PARSING, "parsing-rule.levels", "phrase-count.order", "u-rate.ties"],
     expect="proved",
     note="Algorithm 1 with uniform ties halves its light counts with q = 1 − 1/|A|, in any "
-    "environment. Any S ≥ ¼ gives n₁ ≥ 1.",
+    f"environment. Any S ≥ ¼ gives n₁ ≥ 1, and the order is for fixed S, q and σ. {ADAPTED}",
     neighbours={
         "ties to the first action": {"ties": "first", **lacking(LIGHT_HALVE, ALL_LIGHT, CHAIN)},
         "no bonus": {"bonus": 0, **lacking("n1 >= 1", [*TIES, "S == 1/100"], HALVING_RUN)},

@@ -76,6 +76,8 @@ LEVEL_LEMMA = theorem(
     **LEVEL_LEMMA.displayed,
     depends=[*FROM_PARSING, "parsing-rule.levels", "u-per-phrase.floor"],
     expect="proved",
+    note="The formula counts the steps with the count M. A pair has one such step if it has over M "
+    "visits, and otherwise none, so these number f(M + 1).",
     neighbours={
         "a quarter of the bound": {"share": Fraction(1, 4)},
         "no floor": {"floored": False, **lacking(ALL_HALVE, ["M == 11", "p == 1"], CHAIN)},

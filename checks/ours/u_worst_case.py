@@ -116,11 +116,11 @@ PAIRS = from_the_rule("sum(1 if m(t) == 0 else 0, t, 1, T) <= 2*u(T) - 1", "use 
     source=f"{PAGE}, fact B",
     **PAIRS.displayed,
     expect="proved",
-    note=LEGEND,
+    note=f"A pair's first visit has the count 0, so at most 2u − 1 pairs are visited. {LEGEND}",
     neighbours={"one pair fewer": {"less": 2}, **dropping("start", "phrases", "N")},
     timeout=60,
 )
 def pairs(less: int = 1, without: str = "", thorough: bool = False) -> Iterator[Check]:
-    """The first u phrases visit at most 2u − 1 pairs."""
+    """In the first u phrases, at most 2u − 1 steps have the count 0."""
     yield changed(PAIRS, PAIRS.text.replace("- 1", f"- {less}"), without)
     yield on_every_tree(lambda tree: at_most(tree.f(1), 2 * tree.phrases - less), thorough)

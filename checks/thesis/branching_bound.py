@@ -179,7 +179,7 @@ def mean_f(without: str = "") -> Formula:
     **mean_f().displayed,
     repairs="branching-bound",
     expect="proved",
-    note=NOTATION,
+    note=f"{NOTATION} The claim branching-process compares this process with the library's.",
     neighbours={
         "one action fewer in K": {"fewer": 1},
         **{f"no {name}": {"without": name} for name in FAILURES},

@@ -186,7 +186,8 @@ def upper_bound(divisor: int = 1, thorough: bool = False) -> Iterator[Check]:
     ],
     expect="proved",
     timeout=40,
-    note="The algebra is right. The sum that it is given is not: see subtree-visits.",
+    note="The algebra is right, and is proved as two links that meet at (3.37). The sum that it is "
+    "given is wrong: see subtree-visits.",
     neighbours={"no phrase ends at the pair": {"ended": 0}, "one response": {"fewest": 1}},
 )
 def splitting(ended: int = 1, fewest: int = 2, thorough: bool = False) -> Iterator[Check]:

@@ -26,7 +26,10 @@ from .._mdps import (
 
 HORIZONS = (1, 2, Fraction(100, 3))
 LEMMAS = Path(__file__).parent / "lemmas" / "lemma_3.toml"
-SOLUTION = "J and v are the optimal gain J* and bias v*, and V is the discounted optimum V*."
+SOLUTION = (
+    "V is the discounted optimum V*. J and v are any solution of the optimality equation. That "
+    "weak communication gives one is bellman-solvable-repaired, which is only verified."
+)
 
 
 def with_values(text: str, lemma: str, solves: bool, changed: bool, *where: str) -> Formula:

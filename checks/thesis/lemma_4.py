@@ -72,8 +72,9 @@ def martingale_term(
     depends=["lemma-2", "lemma-3.2"],
     timeout=SECONDS,
     expect="proved",
-    note="The equations make v the bias v*, and V and Q the discounted optima V* and Q*. The "
-    "actions may be chosen in any way from the past. The reward is the mean, with no noise.",
+    note="It assumes that J and v solve the optimality equation, as gain and bias do under weak "
+    "communication. V and Q are the discounted optima. The states are those of a finite MDP, and "
+    "the actions may be chosen in any way from the past. The reward is the mean, with no noise.",
     neighbours={
         "a sixteenth of the bound": {"factor": Fraction(1, 16)},
         "the rewards as paid, with their noise": {"as_paid": True},

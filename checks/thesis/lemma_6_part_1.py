@@ -118,7 +118,7 @@ def falling_ratio(
     idle: int = 0,
     thorough: bool = False,
 ) -> Iterator[Check]:
-    """For independent trials, P(X = j)/P(X ≤ j) falls strictly as j grows."""
+    """For independent trials, P(X = j)/P(X ≤ j) falls strictly as j goes from 0 to m."""
     yield falling_ratio_formula(factor, independent, beyond, idle)
 
     def falls(p: Chances) -> Outcome:

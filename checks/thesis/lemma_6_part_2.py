@@ -90,7 +90,7 @@ def monotone_mean_formula(gain: int = 0, independent: bool = True) -> Formula:
 def monotone_mean(
     gain: int = 0, independent: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
-    """One more trial never lowers the truncated mean."""
+    """One more independent trial never lowers the truncated mean."""
     yield monotone_mean_formula(gain, independent)
 
     def rises(p: Chances) -> Iterator[Outcome]:
@@ -188,7 +188,7 @@ def undefined_k(thorough: bool = False) -> Iterator[Check]:
 def truncated_mean_bound(
     k: str = LEAST, floored: bool = True, independent: bool = True, thorough: bool = False
 ) -> Iterator[Check]:
-    """If no chance is below ε, the truncated mean is at least min(m, γ)·ε."""
+    """For independent trials with no chance below ε, the truncated mean is at least min(m, γ)·ε."""
     yield truncated_mean_formula(k, floored, independent)
     yield for_all_chances(COUNTS[k], thorough, floored)
     yield from mean_is_at_least(COUNTS[k], thorough, floored, independent)

@@ -6,7 +6,7 @@ from lzproofs.verify import Verdict, catalogue
 PAGE = Path(__file__).parents[2] / "docs" / "bounding-u.md"
 
 
-def test_the_page_claims_no_verdict_above_the_one_that_the_catalogue_expects():
+def test_the_page_gives_each_claim_the_verdict_that_the_catalogue_expects():
     expected = {claim.id: claim.expect for claim in catalogue()}
     section = PAGE.read_text(encoding="utf-8").split("## What the machine checks")[1]
     table = section.split("\n## ")[0]
@@ -18,4 +18,4 @@ def test_the_page_claims_no_verdict_above_the_one_that_the_catalogue_expects():
         for name in re.findall("`(.+?)`", cell)
     }
     assert len(listed) > 40
-    assert [name for name in listed if listed[name].strength > expected[name].strength] == []
+    assert [name for name in listed if listed[name] != expected[name]] == []
