@@ -16,6 +16,7 @@ BENCHMARKS = (
     "solvers",
     "conjectures",
     "soundness",
+    "typed_soundness",
     "forgery",
     "commands",
 )
