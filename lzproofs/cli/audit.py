@@ -88,7 +88,7 @@ def _print(result: "Audit") -> None:
     )
     print_table(COLUMNS, (each.row() for each in result.findings.values()), numeric=COLUMNS[3:7])
     print("\nA total is shown at the last step; any other line, or a failure, at its tightest.")
-    print("'With luck' is with probability 1 − δ, or 1 − 2δ for the regret.")
+    print("'w.h.p.' is with probability 1 − δ, or 1 − 2δ for the regret.")
     if not result.exact:
         print(
             f"Floats may miss by {result.tolerance:.0e} a step. A failure on them refutes nothing."

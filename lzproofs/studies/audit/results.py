@@ -14,8 +14,8 @@ from lzproofs.studies.audit.quantities import Quantities
 COLUMNS = ("step", "place", "holds", "t", "left", "right", "slack", "on this run")
 PROMISES = {
     Needs.NOTHING: "always",
-    Needs.LUCK: "with luck",
-    Needs.OPTIMISM: "with luck and bonus",
+    Needs.LUCK: "w.h.p.",
+    Needs.OPTIMISM: "w.h.p., given the bonus",
 }
 
 
@@ -172,7 +172,7 @@ class Audit:
         if self.broken:
             found.append(f"It breaks steps that always hold for lz-q: {', '.join(self.broken)}.")
         if chancy:
-            found.append(f"Steps that need luck or the theory's bonus fail: {', '.join(chancy)}.")
+            found.append(f"Steps that hold only with high probability fail: {', '.join(chancy)}.")
         return " ".join([
             f"{self.agent} has its own {' and '.join(self.changed)}.",
             *(found or ["No step fails on this run, which doesn't prove that none can."]),

@@ -69,7 +69,7 @@ def constraints(tape: Tape, margin: Tensor, assumed: bool) -> Iterator[Constrain
     return parts(margin, True, tape.constant(1))
 
 
-def entrywise(tape: Tape, each: Constraint) -> Iterator[Constraint]:
+def entrywise(tape: Tape, each: Constraint, turned: bool = False) -> Iterator[Constraint]:
     """A bound on a maximum or an absolute value is a bound on each of its parts."""
     small, large = each.small, each.large
     pairs = []
@@ -81,14 +81,15 @@ def entrywise(tape: Tape, each: Constraint) -> Iterator[Constraint]:
         pairs = [(part, large) for part in small.inputs]
     elif large.kind == "min":
         pairs = [(small, part) for part in large.inputs]
-    elif large.kind == "neg" and unguarded(large.inputs[0]).kind in ("abs", "max", "most"):
-        # Any other bound would be turned round for ever.
-        pairs = [(large.inputs[0], tape.apply("neg", small))] * (small.kind not in ("neg", "most"))
+    elif large.kind == "neg" and not turned:  # A second turn would undo the first.
+        pairs = [(large.inputs[0], tape.apply("neg", small))] * (small.kind != "neg")
+        turned = True
     elif small.kind == "most":
         bound = set(small.inputs[0].axes) - set(small.axes)
         pairs = [(small.inputs[0], large)] * bound.isdisjoint((*large.axes, *each.active.axes))
     for low, high in pairs:
-        yield from entrywise(tape, replace(each, small=unguarded(low), large=unguarded(high)))
+        part = replace(each, small=unguarded(low), large=unguarded(high))
+        yield from entrywise(tape, part, turned)
     if not pairs:
         yield each
 
