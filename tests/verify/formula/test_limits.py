@@ -123,7 +123,7 @@ refuted   | k/T <= 1/2 and k >= 0 for 1 <= k <= T; T -> oo
 """
 
 
-def verdict_on(line, seconds=120, **options):
+def verdict_on(line, seconds=40, **options):
     claim, *where = line.split("; ")
     return decide(parse(claim, where), seconds, **options)
 
