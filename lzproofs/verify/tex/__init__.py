@@ -18,6 +18,7 @@ __all__ = ["Symbol", "is_latex", "read", "translated", "undeclared", "unparsed"]
 
 Reading = tuple[str, tuple[str, ...], Statement]
 TYPED_BY_HAND = re.compile(r"\*|\^(\w\w|-)")  # Such text is never taken for LaTeX with no commands.
+FACTORIAL = re.compile(r"\)!(?!=)")  # The plain parser takes log (n - 1)! for (log(n - 1))!.
 
 
 def translated(claim: str, where: Sequence[str]) -> tuple[str, tuple[str, ...]]:
@@ -60,11 +61,14 @@ def _from_latex(claim: str, where: Sequence[str], direct: Reading | None) -> Rea
     except InputError as error:
         if direct:
             return direct
+        undeclared = any(str(each).startswith("undeclared") for each in translation.errors[:1])
+        if undeclared and str(error).startswith("expected 'real' or 'int'"):
+            raise  # The line that failed to declare the name is the cause.
         changed = (text, lines) != (claim, tuple(where))
         raise next(
             iter(translation.errors), InputError(f"{error}{', as translated' * changed}")
         ) from None
-    if not direct or _meaning(statement) == _meaning(direct[2]):
+    if not direct or FACTORIAL.search(claim) or _meaning(statement) == _meaning(direct[2]):
         return text, lines, statement
     with suppress(InputError, TypeError):  # The two may differ only as e^x and exp(x) do.
         text = to_text(direct[2].written or direct[2].claim)

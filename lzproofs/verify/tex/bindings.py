@@ -68,7 +68,10 @@ def binding(reader: TexReader, pieces: Pieces, body: Pieces, mode: str) -> Bindi
     """`mode` is `operator`, `quantifier`, or `claim`, where a declared name ranges already."""
     scope, found = reader.scope, Binding([], [], [])
     parts = [
-        x for part in split(pieces, (":", "∣", "and", "for", "if")) for x in clauses(part) if x
+        x
+        for part in split(pieces, (":", "∣", "and", "for", "if"))
+        for x in clauses(part, lambda each: scope.find(Spelling.of(each)))
+        if x
     ]
     for clause in (x for each in parts for x in _factors(each)):
         names = _new_names(reader, clause, body, mode, found)

@@ -107,7 +107,7 @@ def _function(reader: TexReader, piece: Piece) -> Plain:
 def _argument(reader: TexReader, name: str) -> Plain:
     """With no brackets it is one factor, and what follows must plainly be no part of it."""
     first = reader.peek()
-    if first.text in v.BRACKETS and not (name == "exp" and reader.peek(1).text == "_"):
+    if first.text in v.BRACKETS and not _goes_on(reader, name):
         return reader.term(reader.take().items)
     if (first.braced or first.text == "{}") and reader.peek(1).text in ("^", "!"):
         raise reader.ambiguous(first, f"{name}(x^2)", f"{name}(x)^2")
@@ -117,13 +117,18 @@ def _argument(reader: TexReader, name: str) -> Plain:
             break
         argument = t.product([argument, reader.factor()])
     following, start = reader.peek(), reader.at
-    closed = first.text == "frac" or (first.is_operator and first.text not in v.FUNCTIONS)
-    if following.text == "/" and not (closed or reader.peek(1).is_operator):
+    closed = first.text == "frac" or (first.is_operator and first.text in v.MOMENTS)
+    ratio = first.is_operator and reader.peek(1).text == first.text not in ("log", "ln")
+    if following.text == "/" and (ratio or not (closed or reader.peek(1).is_operator)):
         reader.take()
         divisor, reader.at = reader.factor(), start
         if divisor.text != argument.text:  # No one writes log(n/n).
             inside, outside = t.divided(argument, divisor), t.call(name, argument)
             raise reader.ambiguous(following, t.call(name, inside), t.divided(outside, divisor))
+    if first.text == "frac" and following.text == "sum":
+        count = spelled(first.items[1].items)
+        if any(x.text == "^" and spelled(x.items) == count for x in reader.rest[1:3]):
+            raise reader.ambiguous(following, f"the {name} of an average", "a product with the sum")
     sealed = following.text in ("root", "‖‖") and not argument.is_number
     if following.begins_operand and not (following.is_operator or following.gap or sealed):
         more = reader.factor()
@@ -133,6 +138,18 @@ def _argument(reader: TexReader, name: str) -> Plain:
         )
         raise reader.ambiguous(following, *readings)
     return argument
+
+
+def _goes_on(reader: TexReader, name: str) -> bool:
+    """Whether the argument is more than its bracket, as in log (n - 1)!."""
+    group, after = reader.peek(), reader.peek(1)
+    if after.text == "!" or (name == "exp" and after.text == "_"):
+        return True
+    compound = sum(each.kind != "script" for each in group.items) > 1
+    if after.text == "_" or (after.text == "^" and name == "trace" and compound):
+        readings = f"a script on the argument of {name}", "one on its value"
+        raise reader.ambiguous(after, *readings)
+    return False
 
 
 def extreme(name: str, parts: list[Plain]) -> Plain:

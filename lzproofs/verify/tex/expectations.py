@@ -6,10 +6,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lzproofs.verify.tex import output as t
+from lzproofs.verify.tex import reach
 from lzproofs.verify.tex.names import Entry, Spelling
 from lzproofs.verify.tex.output import Plain
-from lzproofs.verify.tex.pieces import Piece, Pieces, find, relations, spelled, split, summands
-from lzproofs.verify.tex.vocabulary import BRACKETS, LAWS, MOMENTS
+from lzproofs.verify.tex.pieces import (
+    Piece,
+    Pieces,
+    ends_operand,
+    every,
+    find,
+    mentions,
+    relations,
+    spelled,
+    split,
+    summands,
+)
+from lzproofs.verify.tex.vocabulary import BRACKETS, FUNCTIONS, LAWS, MOMENTS
 
 if TYPE_CHECKING:
     from lzproofs.verify.tex.expressions import TexReader
@@ -28,15 +40,17 @@ def moment(reader: TexReader, piece: Piece) -> Plain | None:
         event = name == "Pr" and any(x.text in ("∩", "∪") or relations((x,)) for x in group.items)
         if group.text not in BRACKETS or not (name == "E" or event):
             return None
-    if above and not spelled(above.items).isdigit():
+    if above and any(each.is_name or each.text == "*" for each in every(above.items)):
         raise reader.error(f"{name} under another law cannot be checked", above)
-    outer, scope.in_moment = scope.in_moment, True
+    outer, scope.in_moment, start = scope.in_moment, True, reader.at
     try:
         found = (
             _under(reader, name, below) if below else _moment(reader, name, _operand(reader, name))
         )
     finally:
         scope.in_moment = outer
+    if name == "E":
+        _check_end(reader, piece, reader.pieces[start : reader.at])
     if scope.guessed is None and found.form.startswith(name) and not scope.is_random(found):
         _check_constant(reader, piece, found)
     return reader.raised(found, above) if above else found
@@ -56,37 +70,77 @@ def chance(reader: TexReader, phrase: Piece, event: Pieces) -> Plain:
     return reader.term((word, replace(phrase, kind="group", text="[]", items=event)))
 
 
-def _operand(reader: TexReader, name: str) -> Pieces:
+def _operand(reader: TexReader, name: str, index: str = "") -> Pieces:
     """E X Y reaches to the next mean, and so does E (X - a)(Y - b). E[X] ends at its bracket."""
     group, after = reader.peek(), reader.peek(1)
+    rest = summands(reader.rest)[0]
     if group.text in BRACKETS or (group.text == "{}" and name != "E"):
-        continued = after.text == "^" or (after.text == "()" and not after.gap)
-        if (
-            name != "E"
-            or group.text != "()"
-            or not continued
-            or find(group.items, "∣") < len(group.items)
-        ):
+        if name != "E" or group.text != "()" or find(group.items, "∣") < len(group.items):
             return reader.take().items
         if len(summands(group.items)) == 1:
-            if after.text == "^" and sum(each.kind != "script" for each in group.items) > 1:
+            if after.kind == "script" and sum(each.kind != "script" for each in group.items) > 1:
                 raise reader.ambiguous(after, "E[X^2]", "E[X]^2", "use square brackets")
             return reader.take().items
-    rest = summands(reader.rest)[0]
+        factors = rest[1 : _next_mean(rest)]
+        continued = after.kind == "script" or (after.text == "()" and not after.gap)
+        if not (continued or _names_random(reader, factors) or mentions(factors, index)):
+            return reader.take().items
     if name != "E" and not (name == "Var" and group.is_name):
         raise reader.unexpected("a bracket")
-    ends = (
-        x for x in range(1, len(rest)) if rest[x].text in ("/", "∧", "∨") or _is_moment(rest[x])
-    )
-    end = next(ends, len(rest))
-    end -= bool(end) and rest[end - 1].text in ("·", "×")
+    end = _next_mean(rest)
+    letters = [*filter(None, [index]), *reach.bound_letters(rest[:end])]
+    if not end or any(mentions(reader.rest[end:], each) for each in letters):  # as in E Σ X_t/t
+        return reach.operand(reader, replace(group, text="mathbb{E}"), [*filter(None, [index])])
     reader.at += end
     if reader.peek().text in ("∧", "∨"):
         raise reader.ambiguous(reader.peek(), "inside the mean", "outside it")
-    divided = reader.peek().text == "/" and not _is_moment(reader.peek(1))
-    if divided and reader.scope.is_random(reader.within(reader.rest[1:]).factor()):
-        raise reader.ambiguous(reader.peek(), "E[X/Y]", "E[X]/Y")
+    if reader.peek().text == "/" and not _is_moment(reader.peek(1)):
+        if reader.scope.is_random((divisor := reader.within(reader.rest[1:])).factor()):
+            raise reader.ambiguous(reader.peek(), "E[X/Y]", "E[X]/Y")
+        stop = end + 1 + divisor.at
+        if any(each.text in FUNCTIONS for each in rest[:end]):  # E log X/2 is as log X/2 is.
+            reader.term(rest[:stop])
+    following = reader.rest[reader.peek().text in reach.SCALINGS :][:2]
+    if (
+        following[1:]
+        and _is_moment(following[0])
+        and following[1].items[find(following[1].items, "∣") :]
+    ):
+        raise reader.ambiguous(following[0], "a factor inside the mean", "one outside it")
     return rest[:end]
+
+
+def _next_mean(term: Pieces) -> int:
+    ends = (
+        x for x in range(1, len(term)) if term[x].text in ("/", "∧", "∨") or _is_moment(term[x])
+    )
+    end = next(ends, len(term))
+    while 0 < end < len(term) and not ends_operand(term, end):  # as in E X log E X
+        end -= 1
+    return end
+
+
+def _names_random(reader: TexReader, pieces: Pieces) -> bool:
+    entries = (
+        x for each in every(pieces) if each.is_name for x in reader.scope.find(Spelling.of(each))
+    )
+    return any(reader.scope.is_random(each.term) for each in entries)
+
+
+def _check_end(reader: TexReader, piece: Piece, taken: Pieces) -> None:
+    """Authors differ over E[X - a]^2 and E[X - a]_+, and over the end of log E X · a."""
+    after = reader.peek()
+    if len(taken) == 1 and after.kind == "script":
+        script, (_, *others) = spelled(after.items), summands(taken[0].items)
+        difference = any(each[0].text == "-" for each in others)
+        if difference and (script in ("+", "-") or script.isdigit()):
+            readings = "a function of the mean", "the mean of that function"
+            raise reader.ambiguous(after, *readings, "put brackets around the whole")
+    if reader.scope.in_moment and taken[1:] and taken[0].text == "()" and taken[1].is_name:
+        raise reader.ambiguous(taken[1], "a factor inside the inner mean", "one outside it")
+    for at in range(1, len(taken)):
+        if taken[at].text in reach.SCALINGS and not _names_random(reader, taken[at:]):
+            reach.check_closed(reader, piece, taken[at])
 
 
 def _is_moment(piece: Piece) -> bool:
@@ -127,7 +181,7 @@ def _under(reader: TexReader, name: str, below: Piece) -> Plain:
         if not index.name.rstrip("'").isalpha() or not (weights.shape or scope.guessed is not None):
             raise reader.error("write i \\sim p, for a declared distribution p", below)
         with scope.binding([index]):
-            items = _operand(reader, name)
+            items = _operand(reader, name, drawn[0].text)
             body = (
                 t.choice(t.ONE, reader.formula(items), t.ZERO)
                 if name == "Pr"

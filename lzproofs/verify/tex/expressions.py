@@ -100,12 +100,13 @@ class TexReader:
         return total
 
     def _wedged(self, left: Plain, wedge: Piece, signed: bool) -> Plain:
-        name, parts = "min" if wedge.text == "∧" else "max", [left, self.product()]
-        while self.accept(wedge.text):
-            parts.append(self.product())
+        name, parts = "min" if wedge.text == "∧" else "max", list[Plain | None]([left])
+        while len(parts) == 1 or self.accept(wedge.text):
+            parts.append(None if self.accept("...") else self.product())
         if signed or self.peek().text in ("+", "-", "∧", "∨"):
             raise self.ambiguous(wedge, f"a + {name}(b, c)", f"{name}(a + b, c)")
-        return commands.extreme(name, parts)
+        terms = progressions.filled(self, parts, f"{name}imum", wedge)
+        return commands.extreme(name, terms) if terms[1:] else terms[0]
 
     def product(self) -> Plain:
         start, found = self.peek(), list[Plain | None]([self.factor()])
@@ -239,7 +240,11 @@ class TexReader:
             part = f"floor({term})" if piece.text == "[]" else f"{term} - floor({term})"
             raise self.ambiguous(piece, term, part, "use round brackets or \\lfloor")
         apart = self.peek(-2).text in ("", "+") and self.peek().text in ("", "+", "-")
-        if piece.text == "{}" and term.form in ("+", "-") and not apart:
+        scaled = term.form in ("*", "neg") and self.peek().text in (
+            "^",
+            "!",
+        )  # {2a}^2 prints as 2a².
+        if piece.text == "{}" and (scaled or (term.form in ("+", "-") and not apart)):
             printed = "the same with no brackets, as it is printed"
             raise self.ambiguous(piece, f"({term})", printed)
-        return term
+        return scripted.bracketed(self, term) if term.shape else term  # (Pv)(s)

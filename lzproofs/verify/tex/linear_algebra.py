@@ -67,7 +67,7 @@ def _norm(reader: TexReader, term: Plain, below: Piece) -> Plain:
     if text == "*":
         raise reader.error("a dual norm cannot be checked, so say which norm it is", below)
     if not term.shape and reader.scope.guessed is None:
-        if text and reader.scope.is_random(term):
+        if text and reader.scope.is_random(term) and not reader.scope.in_moment:
             return _lebesgue(reader, term, below)
         defined = any((x := reader.scope.named(y)) and x.kind == "defined" for y in term.names)
         doubtful = defined and any(each.shape not in ((), UNKNOWN) for each in reader.scope.entries)

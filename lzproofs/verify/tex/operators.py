@@ -1,28 +1,25 @@
-"""Sums, products, extremes and limits, and how far each one reaches."""
+"""Sums, products, extremes and limits, with their ranges."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lzproofs.verify.tex import bindings, infinitesimal, relating
+from lzproofs.verify.tex import bindings, infinitesimal, reach, relating
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import Entry, Spelling
 from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import (
     Piece,
     Pieces,
-    ends_operand,
     every,
     find,
-    mentions,
     relations,
     split,
     summands,
 )
-from lzproofs.verify.tex.vocabulary import OPERATORS, RELATIONS
+from lzproofs.verify.tex.vocabulary import RELATIONS
 
 if TYPE_CHECKING:
     from lzproofs.verify.tex.expressions import TexReader
@@ -58,7 +55,7 @@ def ranging(reader: TexReader, piece: Piece) -> Plain:
             each.kind = each.type = "int"
     if above:
         _up_to(bound, reader.scope.mark(reader.term(above), "bound"))
-    pieces = _reach(reader, piece, bound.letters)
+    pieces = reach.operand(reader, piece, bound.letters)
     return _ranged(reader, piece, bound, pieces, bare=not (above or relations(below)))
 
 
@@ -96,51 +93,6 @@ def size_of_set(reader: TexReader, group: Piece) -> Plain | None:
         return None
     word, one = replace(group, kind="word", text="sum"), replace(group, kind="number", text="1")
     return reader.term((word, replace(group, kind="script", text="_"), replace(one, items=())))
-
-
-def _reach(reader: TexReader, piece: Piece, letters: list[str]) -> Pieces:
-    """The operand is one term, and any later ones that can only be read with its variable."""
-    first, *later = summands(reader.rest)
-
-    def varies(pieces: Pieces) -> bool:
-        return any(mentions(pieces, letter) for letter in letters)
-
-    name = f"\\{piece.text}"
-    if inside := [at for at, each in enumerate(later) if varies(each)]:
-        known = any(reader.scope.is_bound(x) or reader.scope.find(Spelling(x)) for x in letters)
-        loose = [x for x in later[inside[-1] + 1 :] if not any(y.text in OPERATORS for y in x)]
-        if known or (loose and piece.text in ("sum", "prod")) or piece.text == "prod":
-            place = (later[inside[0]] if known or not loose else loose[0])[0]
-            raise reader.ambiguous(place, f"a term inside the {name}", "one outside it")
-        first += tuple(each for part in later[: inside[-1] + 1] for each in part)
-    else:
-        first = first[: _last_factor(reader, piece, first, varies)]
-    reader.at += len(first)
-    return first
-
-
-def _last_factor(
-    reader: TexReader, piece: Piece, term: Pieces, varies: Callable[[Pieces], bool]
-) -> int:
-    """Where the operand ends within its term. A constant factor may as well be inside a sum."""
-    starts = (at for at in range(1, len(term)) if ends_operand(term, at))
-    for at in (x for x in starts if not varies(term[x:]) and varies(term[:x])):
-        if term[at].text in ("∧", "∨") and piece.text in ("sum", "prod"):
-            raise reader.ambiguous(term[at], f"inside the \\{piece.text}", "outside it")
-        if not (term[at].begins_operand or term[at].text in "·×/"):
-            continue
-        if any(each.text in OPERATORS for each in term[at : at + 1 + (term[at].kind == "sign")]):
-            return at
-        if piece.text == "sum":
-            continue
-        if piece.text != "prod" and term[at].text in "·×/":
-            return at
-        argument = (
-            term[at].text in ("()", "[]") and not term[at].gap and term[at - 1].kind != "group"
-        )
-        if piece.text == "prod" and not argument:
-            raise reader.ambiguous(term[at], "a factor inside the \\prod", "one outside it")
-    return len(term)
 
 
 def _ranged(
@@ -219,6 +171,8 @@ def _ends(
         divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
         counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
         return t.ONE if counted else None, high
+    if any(x.text == f"abs({entry.name})" for each in conditions for x in each.parts):
+        return low, None  # |i| <= n has negative i, so no usual range serves.
     moving = low and any(scope.is_bound(x) or not scope.named(x) for x in low.names)
     if low and not (moving and "index" in entry.uses):  # Σ_{j > i} x_j may well end at n.
         return low, t.INFINITY
@@ -265,6 +219,6 @@ def _end(
 def _limit(reader: TexReader, piece: Piece, below: Pieces) -> Plain:
     name, target = relating.approach(reader, below)
     entry = infinitesimal.variable(reader, name, "")
-    pieces = _reach(reader, piece, [name[0].text])
+    pieces = reach.operand(reader, piece, [name[0].text])
     with reader.scope.binding([entry]):
         return t.over("lim", reader.term(pieces), entry.name, target)

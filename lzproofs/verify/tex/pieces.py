@@ -1,6 +1,6 @@
 """The tokens of a formula in LaTeX, and ways to cut a run of them."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -115,7 +115,7 @@ def trimmed(pieces: Pieces) -> Pieces:
     return pieces[kept[0] : kept[-1] + 1] if kept else ()
 
 
-def clauses(pieces: Pieces) -> list[Pieces]:
+def clauses(pieces: Pieces, known: Callable[[Piece], object] = lambda _: False) -> list[Pieces]:
     """Cut at the commas and wide spaces between formulas, but not in the list of `a, b > 0`."""
     found: list[Pieces] = []
     start = 0
@@ -128,10 +128,27 @@ def clauses(pieces: Pieces) -> list[Pieces]:
         listed = list(takewhile(lambda part: not relations(part), ahead))
         counting = relations(current)[-1].text == "==" and _counts_on(current, listed)
         bracketed = len(ahead[0]) == 1 and relations(ahead[0][0].items)
+        if comma and ahead[0] and ahead[0][0].gap < WIDE and _shares_bounds(current, ahead, known):
+            continue
         if not counting and (len(listed) < len(ahead) or bracketed):
             found.append(current)
             start = at + comma
     return [*found, pieces[start:]]
+
+
+def _shares_bounds(current: Pieces, ahead: list[Pieces], known: Callable[[Piece], object]) -> bool:
+    """Whether the comma is that of `1 <= i, j <= n`. A `known` name may be in the first bound."""
+    last = next((at for at, each in enumerate(ahead) if relations(each)), 0)
+    signs = [x.text for x in relations((*current, *ahead[last]))]
+    if len(signs) != 2 or not ({*signs} <= {"<", "<="} or {*signs} <= {">", ">="}):
+        return False
+    sides = split(current, RELATIONS) + split(ahead[last], RELATIONS)
+    low, high, listed = sides[0], sides[-1], [*split(sides[1], ","), *ahead[:last], sides[-2]]
+    if not all(x and x[0].kind == "letter" and {*spelled(x[1:])} <= {"_", "'"} for x in listed):
+        return False
+    new = not any(known(each[0]) for each in listed)
+    fixed = all(new and known(each) for each in every(low) if each.is_name)
+    return fixed or spelled(low) == "-" + spelled(high)
 
 
 def _counts_on(current: Pieces, listed: list[Pieces]) -> bool:

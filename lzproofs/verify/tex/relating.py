@@ -96,12 +96,24 @@ def links(reader: TexReader, pieces: Pieces) -> list[Plain]:
         return [_monotone(reader, signs, sides)]
     first = split(sides[0], (",", "and"))
     if len(signs) == 2 and len(split(sides[1], ",")) > 1:
-        raise reader.ambiguous(
-            sides[1][0], "both bounds on each", "one on each", "repeat the chain"
-        )
+        return _between(reader, signs, sides)
     if any(spelled(each) == "..." for each in first):
         return [_for_each(reader, first, pieces[len(sides[0]) :])]
     return [x for each in first for x in _links(reader, reader.term(each), pieces[len(sides[0]) :])]
+
+
+def _between(reader: TexReader, signs: list[Piece], sides: list[Pieces]) -> list[Plain]:
+    """`0 < a, b < 1` and `1 <= i, j <= n` bound each name twice, but `0 < a, b < c` may not."""
+    (low, high), listed = map(reader.term, sides[::2]), reader.terms(sides[1])
+    usual = not (low.names or high.names) or t.negated(high).text == low.text
+    if not (usual or all(x.whole for x in (*listed, high))) and reader.scope.guessed is None:
+        readings = "both bounds on each", "one on each"
+        raise reader.ambiguous(sides[1][0], *readings, "repeat the chain")
+    return [
+        link
+        for each in listed
+        for link in (_related(reader, low, signs[0], each), _related(reader, each, signs[1], high))
+    ]
 
 
 def _check_breaks(reader: TexReader, pieces: Pieces, sides: list[Pieces]) -> None:

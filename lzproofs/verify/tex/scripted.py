@@ -169,6 +169,9 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     found.uses.add("random" if scope.in_moment else "fixed")
     shape, above = scope.shape_of(found), given.above
     places = indices(reader, given.below, found.arity, len(shape))
+    if above and (found.arity or shape) and _is_policy(reader, above):
+        advice = f"declare {found.name}_pi, or put brackets around {found.name}"
+        raise reader.ambiguous(above, "a label", "the number π", advice)
     missing, group = found.arity - len(places), reader.peek()
     arguments = split(group.items, (",", "∣")) if group.text in ("()", "[]") else []
     if above and _is_index(reader, found, above, missing, len(shape), arguments):
@@ -194,10 +197,17 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
         found.uses.add("ranged")
     term = entry(reader, replace(term, shape=shape), places)
     if not (above and spelled(above.items) in ("⊤", "T")):
-        term = _bracketed(reader, term)
+        term = bracketed(reader, term)
+    if above and len(shape) == 2 and not term.shape:
+        _check_entry_power(reader, shape, above, bool(places))
     if not shape:  # An array is often bold in one place, and not in the next.
         _check_font(reader, piece, found)
     return reader.raised(term, above) if above else term
+
+
+def _is_policy(reader: TexReader, above: Piece) -> bool:
+    """The π of V^π, where no line has made it a name."""
+    return spelled(above.items) == "pi" and not reader.scope.find(Spelling.of(above.items[0]))
 
 
 def _shape_at(reader: TexReader, piece: Piece, found: Entry, arguments: list[Plain]) -> t.Shape:
@@ -236,7 +246,15 @@ def _is_index(
     return True
 
 
-def _bracketed(reader: TexReader, term: Plain) -> Plain:
+def _check_entry_power(reader: TexReader, shape: t.Shape, above: Piece, subscripted: bool) -> None:
+    """A_{ij}^2 is the square of an entry, but A^{-1}_{ii} is often an entry of the inverse."""
+    text = spelled(above.items)
+    if text == "⊤" or (shape[0] == shape[1] and text not in ("+", "-", *["2"] * subscripted)):
+        advice = "add brackets, as in (A^{-1})_{ij} or (A_{ij})^{-1}"
+        raise reader.ambiguous(above, "a script on the matrix", "one on its entry", advice)
+
+
+def bracketed(reader: TexReader, term: Plain) -> Plain:
     """`p(s)` is an entry of a vector, `x(1 - x)` a product, and `x(s)` for a number is neither."""
     group = reader.peek()
     if group.text not in ("()", "[]") or group.gap or relations(group.items):
@@ -244,9 +262,15 @@ def _bracketed(reader: TexReader, term: Plain) -> Plain:
     parts = split(group.items, (",", "∣"))
     simple = all(x[:1] and all(y.text == "'" or y.kind == "script" for y in x[1:]) for x in parts)
     if not term.shape:
-        if len(group.items) == 1 and group.items[0].kind == "letter" and not term.parts:
+        if (
+            spelled(group.items[1:]) in ("", "'")
+            and group.items
+            and group.items[0].kind == "letter"
+        ):
             product = f"{term}*{reader.term(group.items)}"
             advice = f"write \\cdot, or declare '{term}(i): real'"
+            if term.parts:
+                advice = f"write \\cdot, or declare {term.name or 'it'} with one more index"
             raise reader.ambiguous(group, product, f"a value of the function {term}", advice)
         return term
     counted = all(x.kind in ("letter", "number") or x.text in "+-,∣'" for x in group.items)

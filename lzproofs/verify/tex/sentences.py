@@ -163,6 +163,8 @@ def _connected(reader: TexReader, pieces: Pieces, mode: str) -> Plain:
     for word, signs in (("or", ("or", "∪")), ("and", ("and", "∩"))):
         parts = split(pieces, signs)
         if len(parts) > 1 and all(map(relating.is_formula, parts)):
+            if word == "or" and reader.scope.in_moment and len(clauses(pieces)) > 1:
+                raise reader.ambiguous(parts[1][0], "(A or B) and C", "A or (B and C)")
             return t.joined(word, (formula(reader, each) for each in parts))
     if len(parts := clauses(pieces)) > 1:
         return t.joined("and", (formula(reader, each) for each in parts))

@@ -65,6 +65,12 @@ CLAIMS = {
     \begin{aligned} a &\le b \\ &\quad + c \label{e} \\ &< x \end{aligned} ⇒ a <= b + c < x
     """,
     SEQUENCES: r"""
+    \sum_{1\le i,j\le n} a_i b_j > 0        ⇒ sum(sum(a(i)*b(j), j, 1, n), i, 1, n) > 0
+    \sum_{T-n\le i,j\le T} a_i b_j > 0      ⇒ sum(sum(a(i)*b(j), j, T - n, T), i, T - n, T) > 0
+    \sum_{i\le n, j\le T} a_i + b_j > 0     ⇒ sum(sum(a(i) + b(j), j, 1, T), i, 1, n) > 0
+    \max_{i\in[n]}\sum_{j=1}^n a_i/b_j > 0  ⇒ maximum(sum(a(i)/b(j), j, 1, n), i, 1, n) > 0
+    \max_{i\in[n]}\{a_i\} x \le a_1 \vee \dots \vee a_n ⇒ maximum(a(i), i, 1, n)*x <= maximum(a(i), i, 1, n)
+    \log (n-1)! \le n\log n                 ⇒ log(factorial(n - 1)) <= n*log(n)
     \hat x + x^* + \bar\mu \ge R_{\max} x'  ⇒ xhat + x_star + mu_bar >= R_max*x'
     \sum_{t=1}^T a_t - b_t \le x            ⇒ sum(a(t) - b(t), t, 1, T) <= x
     \sum_{t \le T} a_t^2 - x \le a^{n+1}    ⇒ sum(a(t)^2, t, 1, T) - x <= a(n + 1)
@@ -86,11 +92,17 @@ CLAIMS = {
     D_{\mathrm{KL}}(p \,\|\, q) \ge d_{TV}(p, q) - H(p) ⇒ KL(p, q) >= TV(p, q) - entropy(p)
     \sum_i p_i x(i) \le \max_i g_{T,i}      ⇒ sum(p[i]*x[i], i, 1, d) <= maximum(g(T)[i], i, 1, d)
     \mathbb{E}_{u \sim P(\cdot|s)}[x_u] = (Px)_s ⇒ sum(P[s][u]*x[u], u, 1, d) == (P*x)[s]
+    (Px)(s) \le A_{ss}^2 + (V^{-1})_{ss}    ⇒ (P*x)[s] <= A[s, s]^2 + inv(V)[s, s]
+    \mathbb{E}_{s \sim p} x_s/p_s > 0       ⇒ sum(p[s]*(x[s]/p[s]), s, 1, d) > 0
     x \ne 0 \implies \|x\| > 0              ⇒ not (x == 0) implies norm(x) > 0
     \sup_{\|z\| \le 1} \langle z, x \rangle \ge \mathbf 1^\top x ⇒ sup(dot(z, x) for z: vector(d), norm(z) <= 1) >= dot(ones(d), x)
     """,
     RANDOM: r"""
     \mathbb{E} X^2 \ge \mathbb{E}[X]^2 + \mathbb E X\,\mathbb E Y ⇒ E[X^2] >= E[X]^2 + E[X]*E[Y]
+    \mathbb{E}(X-c)_+ = \mathbb{E}(X-c)\mathbb{1}\{X>c\} ⇒ E[max(X - c, 0)] == E[(X - c)*(1 if X > c else 0)]
+    \mathbb{E}(X-c)Y \le \mathbb{E}(X-c)\mathbb{E}(Y+c)c ⇒ E[(X - c)*Y] <= E[X - c]*E[Y + c]*c
+    \mathbb{E}X\log\mathbb{E}X \le \mathbb{E}^{1/2}[X^2] ⇒ E[X]*log(E[X]) <= E[X^2]^(1/2)
+    \mathbb{E}\sum_{t=1}^n Z_t/t \le \mathbb{E}\sum_{t=1}^n \mathbb{E}[Z_t|F_t] + c ⇒ E[sum(Z(t)/t, t, 1, n)] <= E[sum(E[Z(t) | F(t)], t, 1, n)] + c
     \mathrm{Var}(X) = \mathbb{E}(X - \mathbb{E}X)^2 ⇒ Var[X] == E[(X - E[X])^2]
     \mathbb{E}[|Z_n| | \mathcal F_{n-1}] \le 1 ⇒ E[abs(Z(n)) | F(n - 1)] <= 1
     \Pr\left(X > 0, Y > 0 \,\middle|\, X > c\right) > 0 ⇒ Pr[X > 0 and Y > 0 | X > c] > 0
@@ -113,6 +125,7 @@ a_0 = 1; a_{t+1} = a_t/2            ⇒ a_3 < 1               ⇒ a(0) = 1; a(t 
 x: real; \sigma^2 \triangleq x^2    ⇒ \sigma \ge 0          ⇒ x: real; sigma := sqrt(x^2)
 x \in \mathbb{R}^d; \nabla f(u) = 2u ⇒ \|\nabla f(x)\| \ge 0 ⇒ d: int; x: vector(d); f_grad(u) = 2*u
 \Omega = [n]; n: int >= 1           ⇒ \sum_{i \in \Omega} 1 = |\Omega| ⇒ n: int >= 1
+0 < \eta, \delta < 1                ⇒ \eta\delta < 1        ⇒ eta, delta: real; 0 < eta < 1 and 0 < delta < 1
 f: \mathbb{R} \to \mathbb{R}        ⇒ f(0)^2 \ge 0          ⇒ f: function
 """
 REFUSED = {
@@ -141,15 +154,39 @@ REFUSED = {
     ARRAYS: r"""
     A \le B                             ⇒ Loewner order or a comparison of entries
     \operatorname{tr}(A^T) > 0          ⇒ transpose\(A\) or a power
+    V^{-1}_{ss} > 0                     ⇒ on the matrix or one on its entry
+    P^\top_{s,1} > 0                    ⇒ on the matrix or one on its entry
+    \operatorname{tr}(A+V)^{-1} > 0     ⇒ on the argument of trace or one on its value
+    \log\det A/\det V > 0               ⇒ log\(det\(A\)/det\(V\)\) or
     \|A\|_1 \ge 0                       ⇒ an operator norm or one by entries
     \log|V| \ge \|x\|                   ⇒ abs\(V\) or det\(V\)
     """,
     r"x \in [0, 1]": r"\mathbb{E}[x] \le x ⇒ a random x or a fixed one",
     "x: real": r"x > 0 \text{ where } x > \foo ⇒ no command",
-    SEQUENCES: r"\sum_{i<j} a_i a_j > 0 ⇒ give the range of j",
+    SEQUENCES: r"""
+    \sum_{i<j} a_i a_j > 0              ⇒ give the range of j
+    \sum_{i=1}^n a_i \le \sum_{|i|\le n} a_i ⇒ give the range of i
+    \log\sum_{i=1}^n a_i/n > 0          ⇒ inside the sum or one outside
+    x/\sum_{i=1}^n a_i \cdot n > 0      ⇒ inside the sum or one outside
+    \log\frac1n\sum_{i=1}^n a_i > 0     ⇒ the log of an average or a product
+    2\max_{i\in[n]} a_i + b_i + x > 0   ⇒ inside the \\max or one outside
+    \max_{i\in[n]}\{a_i\}^2 > 0         ⇒ inside the \\max or one outside
+    \sup_{0\le u,v\le x} uv > 0         ⇒ both bounds on each or one on each
+    a^\pi_n > 0                         ⇒ a label or the number π
+    a_n(T) \ge 0                        ⇒ one more index
+    {xa_n}^2 \ge 0                      ⇒ as it is printed
+    """,
+    "p: simplex(3)": r"\sum_i p_i = 1 ⇒ but found 'simplex'",
     RANDOM: r"""
     \mathbb{E}_n[Z_n] = 0               ⇒ given the past
     \mathbb{E}_X[XY] = 0                ⇒ the whole mean or one given the other
+    \mathbb{E}[X - c]^2 \ge 0           ⇒ a function of the mean or the mean of that function
+    \mathbb{E}[X - c]_+ \ge 0           ⇒ a function of the mean or the mean of that function
+    \mathbb{E}X\mathbb{E}[Y|X] = 0      ⇒ inside the mean or one outside
+    \log\mathbb{E}e^X \cdot c = 0       ⇒ inside the E or one outside
+    \mathbb{E}\log X/2 = 0              ⇒ log\(X/2\) or log\(X\)/2
+    \Pr(\|X\|_2 > c) < 1                ⇒ write this norm out
+    \Pr(X>c \lor Y>c, X<1) < 1          ⇒ \(A or B\) and C or
     \mathbb{E} X/Y = 0                  ⇒ E\[X/Y\] or E\[X\]/Y
     """,
     r"t: int >= 1; a(i): real; a_t \ge 0": r"\sum_{s=1}^t a_s \ge 0 ⇒ declared t or for every t",
