@@ -7,13 +7,16 @@ from lzproofs.verify.papers.fragments import Fragment
 
 CONJUNCTIONS = ("and", "while", "but", "whereas")
 _CONDITION = re.compile(
-    r"(?:and )?(?:(for (?:all|any|every|each)|for)|if|when|whenever|where|with|provided(?: that)?"
-    r"|as long as|assuming|as(?=.*\\(?:to|rightarrow)\b)|as$)(?![A-Za-z])",
+    r"(?:and |(?:which )?holds |valid )?(?:(for (?:all|any|every|each)|for)|if|when|whenever|where"
+    r"|with|provided(?: that)?|(?:as|so) long as|as soon as|given that|once|assuming(?: that)?"
+    r"|as(?=.*\\(?:to|rightarrow)\b)|as$)(?![A-Za-z])",
     re.IGNORECASE,
 )
 _QUALIFIER = re.compile(  # It changes what is claimed, in a way that a link cannot say.
     r"^or\b|\b(w\. ?(h\. ?)?p|with (high )?prob\w*|for some|s\. ?t|subject to|such that|otherwise"
-    r"|unless|on the event|in (distribution|probability|law)|eventually|up to)\b"
+    r"|unless|on the event|in (distribution|probability|law)|eventually|up to|only (if|when|for)"
+    r"|iff|except|(on|under) (\w+ )*event|in expectation|on average|whp|infinitely often|i\.o"
+    r"|asymptotically|condition(ed|al|ally) on|uniformly|lower.order terms)\b|^(given|at|on)$"
 )
 CONSEQUENCE = re.compile(r"(and )?(so|hence|thus|therefore|then|(which )?implies)( that)?")
 _REASON = re.compile(r"\W*(by|since|because|as|using|from|due|via|see|cf|(where|for) we)\b", re.I)

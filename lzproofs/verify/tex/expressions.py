@@ -175,7 +175,10 @@ class TexReader:
             return self.raised(term, piece)
         if not term.shape and self.scope.guessed is None:
             raise self.error(f"{term} is a number, so it takes no subscript", piece)
-        return scripted.entry(self, term, scripted.indices(self, piece.items, 0, len(term.shape)))
+        found = scripted.entry(self, term, scripted.indices(self, piece.items, 0, len(term.shape)))
+        if len(term.shape) == 2 and not found.shape and self.peek().text == "^":
+            scripted.check_entry_power(self, term.shape, self.peek(), subscripted=True)
+        return found
 
     def raised(self, base: Plain, script: Piece) -> Plain:
         text = spelled(script.items)

@@ -146,6 +146,9 @@ def _shares_bounds(current: Pieces, ahead: list[Pieces], known: Callable[[Piece]
     low, high, listed = sides[0], sides[-1], [*split(sides[1], ","), *ahead[:last], sides[-2]]
     if not all(x and x[0].kind == "letter" and {*spelled(x[1:])} <= {"_", "'"} for x in listed):
         return False
+    names = [spelled((*every(each),)) for each in (*listed, high)]
+    if len({*names}) < len(names):  # 0 < x, x < y
+        return False
     new = not any(known(each[0]) for each in listed)
     fixed = all(new and known(each) for each in every(low) if each.is_name)
     return fixed or spelled(low) == "-" + spelled(high)

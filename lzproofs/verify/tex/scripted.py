@@ -199,7 +199,7 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     if not (above and spelled(above.items) in ("⊤", "T")):
         term = bracketed(reader, term)
     if above and len(shape) == 2 and not term.shape:
-        _check_entry_power(reader, shape, above, bool(places))
+        check_entry_power(reader, shape, above, bool(places))
     if not shape:  # An array is often bold in one place, and not in the next.
         _check_font(reader, piece, found)
     return reader.raised(term, above) if above else term
@@ -246,7 +246,7 @@ def _is_index(
     return True
 
 
-def _check_entry_power(reader: TexReader, shape: t.Shape, above: Piece, subscripted: bool) -> None:
+def check_entry_power(reader: TexReader, shape: t.Shape, above: Piece, subscripted: bool) -> None:
     """A_{ij}^2 is the square of an entry, but A^{-1}_{ii} is often an entry of the inverse."""
     text = spelled(above.items)
     if text == "⊤" or (shape[0] == shape[1] and text not in ("+", "-", *["2"] * subscripted)):

@@ -126,6 +126,7 @@ x: real; \sigma^2 \triangleq x^2    ⇒ \sigma \ge 0          ⇒ x: real; sigma
 x \in \mathbb{R}^d; \nabla f(u) = 2u ⇒ \|\nabla f(x)\| \ge 0 ⇒ d: int; x: vector(d); f_grad(u) = 2*u
 \Omega = [n]; n: int >= 1           ⇒ \sum_{i \in \Omega} 1 = |\Omega| ⇒ n: int >= 1
 0 < \eta, \delta < 1                ⇒ \eta\delta < 1        ⇒ eta, delta: real; 0 < eta < 1 and 0 < delta < 1
+0 < x, x \le y                      ⇒ xy \ge 0              ⇒ x, y: real; 0 < x; x <= y
 f: \mathbb{R} \to \mathbb{R}        ⇒ f(0)^2 \ge 0          ⇒ f: function
 """
 REFUSED = {
@@ -154,6 +155,7 @@ REFUSED = {
     ARRAYS: r"""
     A \le B                             ⇒ Loewner order or a comparison of entries
     \operatorname{tr}(A^T) > 0          ⇒ transpose\(A\) or a power
+    (A+V)_{ss}^{-1} > 0                 ⇒ on the matrix or one on its entry
     V^{-1}_{ss} > 0                     ⇒ on the matrix or one on its entry
     P^\top_{s,1} > 0                    ⇒ on the matrix or one on its entry
     \operatorname{tr}(A+V)^{-1} > 0     ⇒ on the argument of trace or one on its value
