@@ -170,7 +170,7 @@ def _ends(
     if high:
         divisors = (x.parts[-1] for x in body.walk() if x.form in ("/", "log({})"))
         counted = "index" in entry.uses or any(entry.name in each.names for each in divisors)
-        return t.ONE if counted else None, high
+        return t.ONE if counted else start_of_partial_sums(entry, body), high
     if any(x.text == f"abs({entry.name})" for each in conditions for x in each.parts):
         return low, None  # |i| <= n has negative i, so no usual range serves.
     moving = low and any(scope.is_bound(x) or not scope.named(x) for x in low.names)
@@ -181,6 +181,13 @@ def _ends(
         return low or min(usual)[0], min(usual)[1]
     guessed = "index" in entry.uses and scope.guessed is not None
     return (low or t.ONE, t.SIZE) if guessed else (low, None)
+
+
+def start_of_partial_sums(entry: Entry, body: Plain) -> Plain | None:
+    """In max_{t <= T} Σ_{s=1}^t, t starts where s does."""
+    sums = (x for x in body.walk() if x.form.startswith(("sum(", "prod(")))
+    starts = {x.parts[-2] for x in sums if x.parts[-1].text == entry.name}
+    return starts.pop() if starts in ({t.ZERO}, {t.ONE}) else None
 
 
 def _usual_ranges(reader: TexReader, entry: Entry) -> set[tuple[Plain, Plain]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lzproofs.verify.tex import bindings, expectations, relating
+from lzproofs.verify.tex import bindings, expectations, operators, relating
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.output import Plain
 from lzproofs.verify.tex.pieces import (
@@ -137,7 +137,8 @@ def _quantified(reader: TexReader, word: Piece, ranges: Pieces, body: Pieces, mo
         signs = {sign[0] for sign, _, _ in bindings.bounds(each.name, own)}
         size = Plain(min(each.sizes), whole=True) if len(each.sizes) == 1 else None
         counted = size or ("<" in signs and "index" in each.uses)  # t <= T starts at 1.
-        own += [t.infix(">=", each.term, t.ONE)] * bool(counted and ">" not in signs)
+        start = t.ONE if counted else "<" in signs and operators.start_of_partial_sums(each, found)
+        own += [t.infix(">=", each.term, start)] if start and ">" not in signs else []
         own += [t.infix("<=", each.term, size)] if size and "<" not in signs else []
     if not names:
         return found

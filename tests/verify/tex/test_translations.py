@@ -103,6 +103,8 @@ CLAIMS = {
     \mathbb{E}(X-c)Y \le \mathbb{E}(X-c)\mathbb{E}(Y+c)c ⇒ E[(X - c)*Y] <= E[X - c]*E[Y + c]*c
     \mathbb{E}X\log\mathbb{E}X \le \mathbb{E}^{1/2}[X^2] ⇒ E[X]*log(E[X]) <= E[X^2]^(1/2)
     \mathbb{E}\sum_{t=1}^n Z_t/t \le \mathbb{E}\sum_{t=1}^n \mathbb{E}[Z_t|F_t] + c ⇒ E[sum(Z(t)/t, t, 1, n)] <= E[sum(E[Z(t) | F(t)], t, 1, n)] + c
+    \mathbb{E}\max_{t\le n}\sum_{s=1}^t Z_s > 0 ⇒ E[maximum(sum(Z(s), s, 1, t), t, 1, n)] > 0
+    \Pr(\exists t\le n: \sum_{s=0}^t Z_s < c) < 1 ⇒ Pr[sum(Z(s), s, 0, t) < c for some t: int, t <= n, t >= 0] < 1
     \mathrm{Var}(X) = \mathbb{E}(X - \mathbb{E}X)^2 ⇒ Var[X] == E[(X - E[X])^2]
     \mathbb{E}[|Z_n| | \mathcal F_{n-1}] \le 1 ⇒ E[abs(Z(n)) | F(n - 1)] <= 1
     \Pr\left(X > 0, Y > 0 \,\middle|\, X > c\right) > 0 ⇒ Pr[X > 0 and Y > 0 | X > c] > 0
