@@ -38,7 +38,7 @@ def sign(x: Number) -> int:
         if abs(x) > TIE:
             raise Unclear
         return 0
-    return (x > 0) - (x < 0)
+    return int(x > 0) - int(x < 0)
 
 
 def holds(x: Number, relation: str, y: Number) -> bool:
