@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lzproofs.errors import InputError
-from lzproofs.verify.papers.chains import Chain, Chains
+from lzproofs.verify.papers.chains import Chains
 from lzproofs.verify.papers.document import Display
 from lzproofs.verify.papers.fragments import DEFINES, IFF, NAMES, fragments_of, references_in
 from lzproofs.verify.papers.lexing import Location, source
+from lzproofs.verify.papers.single_chain import BOTH_BOUNDED, Chain
 from lzproofs.verify.tex.marks import is_latex
 
 CHECKED = set("=<>≤≥≠≲≳≍⪯⪰≺≻∈≡") | {IFF}
@@ -94,23 +95,27 @@ def _links(chain: Chain, read: Chains, label: str) -> Iterator[ChainLink]:
     """What an arrow leaves from is assumed, unless it is a derivation of several rows."""
     if not chain.signs:
         raise InputError(f"'{chain.sides[0][:60]}' has no relation")
-    assumed = any(each.premise is chain for each in read.chains)
+    assumed = any(x.premise and chain in x.premise.conjuncts for x in read.chains)
     if assumed and not chain.premise and len(set(chain.rows)) == 1:
         return
     later = [each.rows[0] for each in read.chains if each.rows and each.rows[0] > chain.rows[-1]]
     rows = range(chain.rows[0], min(later, default=max(read.references, default=0) + 1))
     label = next((read.labels[row] for row in rows if row in read.labels), label)
     common = ChainLink(chain.signs[0].place, label=label, conditions=tuple(chain.conditions))
-    if chain.premise and chain.arrow and chain.arrow.text == IFF:
-        ways = (chain.premise.latex, chain.latex), (chain.latex, chain.premise.latex)
+    given = (
+        r" \text{ and } ".join(x.latex for x in chain.premise.conjuncts) if chain.premise else ""
+    )
+    if chain.arrow and chain.arrow.text == IFF:
+        ways = (given, chain.latex), (chain.latex, given)
         latex = r" \text{ and } ".join(rf"({a} \implies {b})" for a, b in ways)
         yield replace(common, place=chain.arrow.place, latex=latex, sign=IFF)
         return
-    premise = rf"{chain.premise.latex} \implies " if chain.premise else ""
+    premise = given and rf"{given} \implies "
     for at, sign in enumerate(chain.signs):
         if sign.text in (DEFINES, NAMES):
             continue
         left, right = chain.sides[at : at + 2]
+        rights = right.split(",") if BOTH_BOUNDED.fullmatch(chain.latex) else [right]
         first = chain.rows[at]
         own = range(first, max(first + 1, next(iter(chain.rows[at + 1 :]), rows.stop)))
         fault = "" if left and right else "one of its sides is missing"
@@ -119,7 +124,8 @@ def _links(chain: Chain, read: Chains, label: str) -> Iterator[ChainLink]:
         yield replace(
             common,
             place=sign.place,
-            latex=f"{premise}{left} {sign.latex} {right}",
+            latex=premise
+            + r" \text{ and } ".join(f"{left} {sign.latex} {x.strip()}" for x in rights),
             sign=sign.text,
             row_label=next((read.labels[row] for row in own if row in read.labels), ""),
             references=tuple(x for row in own for x in read.references.get(row, ())),

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from lzproofs.errors import InputError, note
 from lzproofs.verify import tex
 from lzproofs.verify.papers.chain_links import ChainLink, labels_of, links_of
-from lzproofs.verify.papers.chains import NAME
 from lzproofs.verify.papers.document import Display
 from lzproofs.verify.papers.guessing import guessed_lines, nearby_formulas
 from lzproofs.verify.papers.paper import Paper, free_symbols, where_of
+from lzproofs.verify.papers.single_chain import NAME
 from lzproofs.verify.papers.where_lines import WhereLines
 
 

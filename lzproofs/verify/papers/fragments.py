@@ -50,8 +50,9 @@ OPENING = spaced(r"{ ( [ \{ \langle \lfloor \lceil \lvert \lVert \lbrace \lbrack
 CLOSING = spaced(r"} ) ] \} \rangle \rfloor \rceil \rvert \rVert \rbrace \rbrack")
 WORDS = spaced(r"\text \mbox \textrm \textnormal \textup \textit \hbox \emph \textsf")
 GAPS = {r"\quad", r"\qquad", r"\hfill", r"\enspace"}
-QUANTIFIERS = {r"\forall": r"\text{ for all }", r"\exists": r"\text{ for some }"}
+LOGIC = {r"\forall": "for all", r"\exists": "for some", r"\land": "and", r"\lor": "or"}
 THIN = {" ", "~", *spaced(r"\, \; \: \! \thinspace"), "\\ "}
+SEPARATORS = ("&", "gap", "stop")  # kinds of fragment
 LAYOUTS = {"split", "aligned", "alignedat", "gathered", "multlined", "array"}
 
 _SILENT = spaced(r"\nonumber \notag \qedhere \qed \displaystyle \textstyle \par \allowbreak")
@@ -72,11 +73,12 @@ class Fragment:
     place: Location
     tokens: list[Token] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
+    note: str = ""  # in a tag, or over a sign
 
     @property
     def latex(self) -> str:
         plain = self.kind != "sign" or self.text in (DEFINES, NAMES)
-        return self.text if plain else "=" if self.text == "≡" else self.tokens[0].text
+        return self.text if plain else self.tokens[0].text
 
 
 def references_in(tokens: list[Token]) -> list[str]:
@@ -164,6 +166,7 @@ class _Splitter:
         elif text in (r"\tag", r"\intertext", r"\shortintertext"):
             _, said = queue.accept("*"), queue.argument()
             self.add("label", token, " ", said)
+            self.fragments[-1].note = source(said) * (text == r"\tag")
         elif text in _INVISIBLE:
             _, _ = queue.accept("*"), queue.argument()
         elif text in (r"\MoveEqLeft", r"\displaybreak"):
@@ -200,8 +203,8 @@ class _Splitter:
             said = queue.argument()
             self.add("words", token, "", said)
             self.fragments[-1].tokens += [Token("{", token.place), *said, Token("}", token.place)]
-        elif text in QUANTIFIERS:
-            self.add("words", token, QUANTIFIERS[text])
+        elif text in LOGIC:
+            self.add("words", token, rf"\text{{ {LOGIC[text]} }}")
         elif text == "{" and queue.peek() == "}" and not self._awaits_argument():
             queue.accept("}")
         elif not self._awaits_argument() and self._sign(token):
@@ -255,6 +258,7 @@ class _Splitter:
         elif re.fullmatch(r"d|law|dist\w*\.?|p", said):
             sign = f"{sign} in law"
         self.add("sign", token, sign, note)
+        self.fragments[-1].note = source(note)
         return True
 
     def _wrapped(self, token: Token) -> tuple[Token, list[Token]] | None:

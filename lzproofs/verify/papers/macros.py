@@ -190,7 +190,7 @@ class Meanings:
     def close_group(self) -> None:
         for name, earlier in (self.hidden.pop() if self.hidden else {}).items():
             if earlier is None:
-                del self.macros[name]
+                self.macros.pop(name, None)
             else:
                 self.macros[name] = earlier
 

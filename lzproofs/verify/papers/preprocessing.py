@@ -30,6 +30,7 @@ KEPT = {
 }
 # A macro is one whole argument of these, even with no braces.
 ARGUMENTS = dict.fromkeys(spaced(r"\frac \dfrac \tfrac \binom \overset \stackrel"), 2)
+ARGUMENTS |= dict.fromkeys(spaced(r"\cfrac \nicefrac \sfrac \dbinom \tbinom \underset"), 2)
 ARGUMENTS |= dict.fromkeys(spaced(r"\hat \bar \tilde \vec \mathbf \mathrm \boldsymbol \bm"), 1)
 DISTRIBUTED = {"glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "psfig", "amssym"}  # with TeX
 

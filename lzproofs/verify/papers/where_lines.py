@@ -50,6 +50,10 @@ class WhereLines:
     def is_integer(self, name: Key) -> bool:
         return any(x.name == name and re.search(r"\bint|mathbb\W*[ZN]", x.text) for x in self.lines)
 
+    def starts_at_zero(self, name: Key) -> bool:
+        from_zero = r"(>=|≥|\\geq?|\[|_\{?) *0(?![.\d])"
+        return any(x.name == name and re.search(from_zero, x.text) for x in self.lines)
+
     def _after(self, old: WhereLine, new: WhereLine, own: bool) -> WhereLine | None:
         """What is left of a line once another follows it."""
         if new.kind not in NAMING:

@@ -62,6 +62,9 @@ def _check_constant(reader: TexReader, piece: Piece, term: Plain) -> None:
         if entry.bounds is None and entry.kind == "real" and entry not in reader.scope.bound:
             advice = f"declare '{entry.name}: random' or '{entry.name}: real'"
             raise reader.ambiguous(piece, f"a random {entry.name}", "a fixed one", advice)
+    if term.form.startswith("E") and not any(each.random for each in reader.scope.entries):
+        advice = "declare what varies, as in 'X: random' or 'X(t): random'"
+        raise reader.error(f"this is a mean, but nothing is declared random: {advice}", piece)
 
 
 def chance(reader: TexReader, phrase: Piece, event: Pieces) -> Plain:

@@ -7,6 +7,7 @@ from lzproofs.errors import InputError
 from lzproofs.verify.language.tokens import error_at
 from lzproofs.verify.tex import (
     commands,
+    indexing,
     infinitesimal,
     linear_algebra,
     progressions,
@@ -175,9 +176,9 @@ class TexReader:
             return self.raised(term, piece)
         if not term.shape and self.scope.guessed is None:
             raise self.error(f"{term} is a number, so it takes no subscript", piece)
-        found = scripted.entry(self, term, scripted.indices(self, piece.items, 0, len(term.shape)))
+        found = indexing.entry(self, term, indexing.indices(self, piece.items, 0, len(term.shape)))
         if len(term.shape) == 2 and not found.shape and self.peek().text == "^":
-            scripted.check_entry_power(self, term.shape, self.peek(), subscripted=True)
+            indexing.check_entry_power(self, term.shape, self.peek(), subscripted=True)
         return found
 
     def raised(self, base: Plain, script: Piece) -> Plain:
@@ -250,4 +251,4 @@ class TexReader:
         if piece.text == "{}" and (scaled or (term.form in ("+", "-") and not apart)):
             printed = "the same with no brackets, as it is printed"
             raise self.ambiguous(piece, f"({term})", printed)
-        return scripted.bracketed(self, term) if term.shape else term  # (Pv)(s)
+        return indexing.bracketed(self, term) if term.shape else term  # (Pv)(s)

@@ -12,7 +12,11 @@ from lzproofs.verify.tex.bars import paired
 from lzproofs.verify.tex.pieces import Ambiguous, Piece, Pieces, trimmed
 
 LEXEME = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.|(?<= )!=|[<>=:]=|=:|[<>]~|[-=]>|.", re.DOTALL)
-NUMBER = re.compile(r"1e-?\d+|(\d+((\\,|\{,\})\d{3}(?!\d))*(\.\d+)?|\.\d+)", re.ASCII)
+NUMBER = re.compile(  # A bare comma groups digits only where no list could, as in 10,000.
+    r"1e-?\d+|([1-9]\d{0,2}(?=(?:,\d{3})*,0\d\d)(,\d{3})+(?!\d)"
+    r"|\d+((\\,|\{,\})\d{3}(?!\d))*(\.\d+)?|\.\d+)",
+    re.ASCII,
+)
 SIZE = re.compile(r"\\(?:(l)eft|(r)ight|(m)iddle|([Bb]igg?)([lrm]?))")
 BRACED_DELIMITER = re.compile(  # as in {\big(} or {\rVert}
     r"(?<![_^\\])\{((?:\\[Bb]igg?[lr]?)?(?:[()\[\]|]|\\[{}|]|\\[lr]?[vV]ert|\\[lr]angle))\}"
@@ -94,7 +98,7 @@ class _Lexer:
             if self._matched(r"e[-+]\d"):
                 readings = f"{number}*e followed by a sum, or a decimal with an exponent"
                 raise Ambiguous(self.error(f"ambiguous: this may be {readings}", start))
-            return [Piece("number", re.sub(r"\\,|\{,\}", "", number), start, self.at)]
+            return [Piece("number", re.sub(r"[\\{,}]", "", number), start, self.at)]
         word = self._matched("[A-Za-z]+" if self.mode == "math" else r"[A-Za-z]+(\\_[A-Za-z]+)*")
         whole = self._matched(IDENTIFIER)
         if start and self.line[start - 1].isalpha() and self.mode == "math":

@@ -99,6 +99,8 @@ def links(reader: TexReader, pieces: Pieces) -> list[Plain]:
         return _between(reader, signs, sides)
     if any(spelled(each) == "..." for each in first):
         return [_for_each(reader, first, pieces[len(sides[0]) :])]
+    if first[1:] and all(each and each[0].kind == "number" for each in first) and not first[0][1:]:
+        raise reader.ambiguous(first[1][0], "one number", "a list", "write {,} within a number")
     return [x for each in first for x in _links(reader, reader.term(each), pieces[len(sides[0]) :])]
 
 

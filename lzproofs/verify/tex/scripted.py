@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lzproofs.errors import InputError
-from lzproofs.verify.tex import commands
+from lzproofs.verify.tex import commands, indexing
 from lzproofs.verify.tex import output as t
 from lzproofs.verify.tex.names import UNKNOWN, Entry, Spelling
 from lzproofs.verify.tex.output import Plain
-from lzproofs.verify.tex.pieces import Piece, Pieces, every, relations, spelled, split
+from lzproofs.verify.tex.pieces import Piece, Pieces, every, spelled, split
 from lzproofs.verify.tex.vocabulary import NO_GRADIENT
 
 if TYPE_CHECKING:
@@ -117,39 +117,6 @@ def _primed(reader: TexReader, piece: Piece, given: Scripts) -> Plain | None:
     return None
 
 
-def indices(reader: TexReader, pieces: Pieces, arity: int, rank: int) -> list[Plain]:
-    """A subscript's items. `ij` is two of them if there is room for two."""
-    if spelled(pieces) == "()" and len(pieces[0].items) == 1:
-        raise reader.ambiguous(pieces[0], "an index", "an order statistic", "drop the brackets")
-    if (
-        len(pieces) == 1
-        and pieces[0].text.isdigit()
-        and len(pieces[0].text) == 2 == (arity or rank)
-    ):
-        return [t.number(digit) for digit in pieces[0].text]
-    atoms = [each for each in pieces if each.text != "'"]
-    if len(atoms) > 1 and all(each.kind == "letter" or each.text.isdigit() for each in atoms):
-        inner, found = reader.within(pieces), []
-        while inner.rest:
-            found.append(inner.factor())
-        if len(found) <= (arity or rank):
-            return found
-        if len(found) <= arity + rank and not found[0].is_number:
-            if reader.scope.is_bound(found[-1].name):
-                return found
-            raise reader.ambiguous(pieces[0], "one index", "several", "write a comma or \\cdot")
-    return _arguments(reader, pieces) if pieces else []
-
-
-def entry(reader: TexReader, array: Plain, places: list[Plain]) -> Plain:
-    for place, size in zip(places, array.shape, strict=False):
-        if place.is_variable and (index := reader.scope.named(place.name)):
-            index.sizes.add(size)
-    if len(places) > 2 or (array.shape and len(places) > len(array.shape)):
-        raise reader.error(f"{array} has fewer than {len(places)} indices", reader.peek(-1))
-    return t.entry(array, *(reader.scope.mark(x, "index") for x in places)) if places else array
-
-
 def _chosen(reader: TexReader, piece: Piece, entries: list[Entry], given: Scripts) -> Entry:
     """Of names that differ only in how many indices they take, such as α_t and α_t^i."""
     count = len(split(given.below, ",")) * bool(given.below)
@@ -168,7 +135,7 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     scope, found = reader.scope, _chosen(reader, piece, entries, given)
     found.uses.add("random" if scope.in_moment else "fixed")
     shape, above = scope.shape_of(found), given.above
-    places = indices(reader, given.below, found.arity, len(shape))
+    places = indexing.indices(reader, given.below, found.arity, len(shape))
     if above and (found.arity or shape) and _is_policy(reader, above):
         advice = f"declare {found.name}_pi, or put brackets around {found.name}"
         raise reader.ambiguous(above, "a label", "the number π", advice)
@@ -183,7 +150,7 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
             raise reader.error(cause, piece)
         if above and not given.below and found.kind in ("function", "defined"):
             raise reader.ambiguous(above, f"a power of {found.name}(x)", "an iterate")
-        places += _arguments(reader, reader.take().items)
+        places += indexing.arguments(reader, reader.take().items)
     own, places = places[: found.arity], places[found.arity :]
     if found.kind == "defined":
         shape = _shape_at(reader, piece, found, own)
@@ -195,11 +162,11 @@ def _applied(reader: TexReader, piece: Piece, entries: list[Entry], given: Scrip
     )
     if scope.guessed is not None and any(scope.is_bound(x) for each in own for x in each.names):
         found.uses.add("ranged")
-    term = entry(reader, replace(term, shape=shape), places)
+    term = indexing.entry(reader, replace(term, shape=shape), places)
     if not (above and spelled(above.items) in ("⊤", "T")):
-        term = bracketed(reader, term)
+        term = indexing.bracketed(reader, term)
     if above and len(shape) == 2 and not term.shape:
-        check_entry_power(reader, shape, above, bool(places))
+        indexing.check_entry_power(reader, shape, above, bool(places))
     if not shape:  # An array is often bold in one place, and not in the next.
         _check_font(reader, piece, found)
     return reader.raised(term, above) if above else term
@@ -221,13 +188,6 @@ def _shape_at(reader: TexReader, piece: Piece, found: Entry, arguments: list[Pla
     return reader.scope.shape_of(found)
 
 
-def _arguments(reader: TexReader, pieces: Pieces) -> list[Plain]:
-    """π(a | s) is the entry at s, a. A last blank, as in π(· | s) or Q(s, ·), leaves a row."""
-    parts = [each for side in reversed(split(pieces, "∣")) for each in split(side, ",")]
-    blank = len(parts) > 1 and spelled(parts[-1]) in ("·", ":")
-    return [reader.term(each) for each in parts[: -1 if blank else None]]
-
-
 def _is_index(
     reader: TexReader, found: Entry, above: Piece, missing: int, rank: int, arguments: list[Pieces]
 ) -> bool:
@@ -244,45 +204,6 @@ def _is_index(
     if text.isdigit() and int(text) > 1:
         raise reader.ambiguous(above, "a power", "an index")
     return True
-
-
-def check_entry_power(reader: TexReader, shape: t.Shape, above: Piece, subscripted: bool) -> None:
-    """A_{ij}^2 is the square of an entry, but A^{-1}_{ii} is often an entry of the inverse."""
-    text = spelled(above.items)
-    if text == "⊤" or (shape[0] == shape[1] and text not in ("+", "-", *["2"] * subscripted)):
-        advice = "add brackets, as in (A^{-1})_{ij} or (A_{ij})^{-1}"
-        raise reader.ambiguous(above, "a script on the matrix", "one on its entry", advice)
-
-
-def bracketed(reader: TexReader, term: Plain) -> Plain:
-    """`p(s)` is an entry of a vector, `x(1 - x)` a product, and `x(s)` for a number is neither."""
-    group = reader.peek()
-    if group.text not in ("()", "[]") or group.gap or relations(group.items):
-        return term
-    parts = split(group.items, (",", "∣"))
-    simple = all(x[:1] and all(y.text == "'" or y.kind == "script" for y in x[1:]) for x in parts)
-    if not term.shape:
-        if (
-            spelled(group.items[1:]) in ("", "'")
-            and group.items
-            and group.items[0].kind == "letter"
-        ):
-            product = f"{term}*{reader.term(group.items)}"
-            advice = f"write \\cdot, or declare '{term}(i): real'"
-            if term.parts:
-                advice = f"write \\cdot, or declare {term.name or 'it'} with one more index"
-            raise reader.ambiguous(group, product, f"a value of the function {term}", advice)
-        return term
-    counted = all(x.kind in ("letter", "number") or x.text in "+-,∣'" for x in group.items)
-    if not (simple or counted) or any(x.kind == "group" for x in group.items):
-        return term
-    places = _arguments(reader, group.items)
-    if not all(each.whole and not each.shape for each in places):
-        return term
-    if not simple and group.text == "()" and len(places) == 1:
-        raise reader.ambiguous(group, t.entry(term, *places), t.product([term, *places]))
-    reader.take()
-    return entry(reader, term, places)
 
 
 def _check_font(reader: TexReader, piece: Piece, found: Entry) -> None:
@@ -316,7 +237,7 @@ def _undeclared(reader: TexReader, piece: Piece, given: Scripts) -> Plain:
     if scope.guessed is None:
         raise _unknown(reader, piece, spelling.name, bool(given.below and not below))
     pair = len(letters) == len(given.below) == 2
-    places = [] if below else indices(reader, given.below, 1 + pair, 0)
+    places = [] if below else indexing.indices(reader, given.below, 1 + pair, 0)
     power = given.above if not above else None
     if power and spelled(power.items) == "()":
         places, power = places + reader.terms(power.items[0].items), None

@@ -34,6 +34,7 @@ UNESCAPED |= {"for", "if", "and", "or", "in", "implies", "iid", "independent"}
 PLAIN_WORDS = {*BUILT_IN, *KEYWORDS, *plain_clauses.TYPES, "e", "E", "pi", "oo", "Pr", "Var", "Cov"}
 PLAIN_BINDER = re.compile(r"\b(sum|prod|maximum|minimum|vec|integral|lim|sup|inf)\(| for |^\s*for")
 FROM_ZERO = re.compile(r"[_^(]\{?0\b|_\{\w+ *= *0\}")  # signs that sequences start at 0
+CONGRUENCE = re.compile(r"\\equiv(?![A-Za-z]).*[\\{ ][bp]?mod(?![A-Za-z])")
 SCRIPTED_HEAD = re.compile(r"\s*[A-Za-z]+[_^][A-Za-z0-9]\b")
 
 
@@ -139,6 +140,8 @@ class Translation:
         main, *assumed = map(trimmed, split(pieces, ("where",)))
         reader, signs = self._reader(self.claim), relations(main)
         sides = split(main, v.RELATIONS)
+        if CONGRUENCE.search(self.claim):
+            raise InputError("write a congruence as an equation, as in (a - b) \\bmod n = 0")
         for at, sign in ((0, ":="), (-1, "=:")) if len(signs) > 1 else ():
             named = head(reader, sides[at]) if signs[at].text == sign else None
             if named and not self.scope.find(named.spelling):

@@ -1,5 +1,7 @@
 import pytest
 
+from lzproofs.verify.papers.paper import Paper
+
 
 def display(body, environment="align"):
     return rf"\begin{{{environment}}}{body}\end{{{environment}}}"
@@ -69,6 +71,16 @@ def test_relations_within_a_term_are_no_links(links, side):
         (r"a &= b \\ &- c < d", ["a=b-c", "b-c<d"]),
         (r"0 < x < 1 \implies a < b < c", [r"0<x<1\impliesa<b", r"0<x<1\impliesb<c"]),
         (r"R := a < b", ["a<b"]),
+        (r"0 < a, b < 1 \implies ab < 1", [r"0<a,b<1\impliesab<1"]),
+        (r"a < b && \because x < 1", ["a<b"]),
+        (r"a < b \tag{with Lemma 2}", ["a<b"]),
+        (r"0 < a, b < 1", [r"0<a\text{and}0<b", "a,b<1"]),
+        (r"a < 1 \land b < 1", ["a<1", "b<1"]),
+        (r"a < b \text{ and } c", [r"a<b\text{and}c"]),
+        (r"a < b \quad \text{(Jensen)}, \quad c < d", ["a<b", "c<d"]),
+        (r"a < b \quad \text{if } x > 0, \quad b < a \quad \text{if } x < 0", ["a<b", "b<a"]),
+        (r"a > 0, b > 0 \implies ab > 0", [r"a>0\text{and}b>0\impliesab>0"]),
+        (r"a < 0 \implies b < 0 \text{ and } c < 0", [r"a<0\impliesb<0", r"a<0\impliesc<0"]),
         (r"a &< b \\ &\quad (\sum_{i=1}^n x^\star)", [r"a<b(\sum_{i=1}^nx^\star)"]),
         (r"a < 2 \text{ Var}(X)", [r"a<2\text{Var}(X)"]),
         (r"a &< b && \text{since } x \le 1 \\ &< c && \text{for the last term}", ["a<b", "b<c"]),
@@ -92,6 +104,10 @@ def test_other_shapes(links, body, expected):
         (r"2t < t^2 \quad \text{holds for } t \ge 3", r"\forall t\ge3"),
         (r"2t < t^2 \quad \text{so long as } t \ge 3", r"t\ge3"),
         (r"2t < t^2, \qquad t \ge 3", r"t\ge3"),
+        (r"2t < t^2 \tag{if $t \ge 3$}", r"t\ge3"),
+        (r"2t < t^2 \quad \text{($t \ge 3$)}", r"t\ge3"),
+        (r"\text{(if $t \ge 3$)} \quad 2t < t^2", r"t\ge3"),
+        (r"2t < t^2 \quad \text{by Jensen} \quad \forall t \ge 3", r"\forall t\ge3"),
         (r"2t < t^2 \qquad (t \ge 3)", r"t\ge3"),
         (r"2t < t^2 \qquad t = 3, \dots, T", r"t=3,\dots,T"),
     ],
@@ -114,7 +130,23 @@ def test_a_condition_is_no_link(links, body, condition):
         (r"a < b \quad \text{except when } a = 0", "qualifies"),
         (r"a < b \quad \text{iff } a < 0", "qualifies"),
         (r"a < b \quad \text{at } a = 0", "qualifies"),
-        (r"0 < a, b < 1", "ambiguous"),
+        (r"c < a, b < 1", "ambiguous"),
+        (r"a < b \quad \forall a > 0, \qquad b^2 < a + 1", "a further claim"),
+        (r"a < b \quad \text{by Jensen} + 1", "follows a remark"),
+        (r"a &< b \\ &\quad \text{error term}", "may change"),
+        (r"a < b \quad \text{in the unit interval}", "may change"),
+        (r"a < b \quad \text{(in the convex case)}", "may change"),
+        (r"a < b + 1 \text{ times the constant}", "may change"),
+        (r"a = b \quad (\text{mod } n)", "may change"),
+        (r"a = b \quad \text{mod } n", "may change"),
+        (r"a < b \quad \text{if } a > 0 \text{ (and } b > 0)", "ambiguous"),
+        (r"a < b \quad \text{Eventually}", "qualifies"),
+        (r"a < b \quad \text{by Jensen, if } a > 0", "qualifies"),
+        (r"a < b \quad \text{by Lemma 2 with probability } 1 - \delta", "qualifies"),
+        (r"a \overset{\text{w.h.p.}}{<} b", "qualifies"),
+        (r"a < b \lor c < d", "qualifies"),
+        (r"a < b \quad (a + b < 1)", "a condition or a reason"),
+        (r"a < b \implies c < d, \quad e < f", "the arrow may reach"),
         (r"&a < b \\ &-c < d", "ambiguous"),
         (r"a &< b - \\ &- c", "ambiguous"),
         (r"a + b", "no relation"),
@@ -124,6 +156,56 @@ def test_a_condition_is_no_link(links, body, condition):
 def test_what_a_link_cannot_say_is_refused(links, body, cause):
     [link] = links(display(body))
     assert cause in link.fault
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "Cauchy--Schwarz",
+        r"(H\"older's inequality)",
+        "(AM-GM)",
+        "(ii)",
+        "(3) and (4)",
+        "rearranging",
+        "tower rule",
+        "$f$ is convex",
+        "($L$-smoothness)",
+        "linearity of expectation",
+        "(def. of $x$)",
+        "since the weights sum up to 1",
+        r"($\mathrm{Var}(X) \ge 0$ and $x > 0$)",
+        r"(Lemma~\ref{x})",
+    ],
+)
+def test_a_plain_justification_is_dropped(links, reason):
+    found = links(display(rf"a &< b && \text{{{reason}}} \\ &< c"))
+    assert squeezed(found) == ["a<b", "b<c"]
+    assert not found[0].conditions
+
+
+@pytest.mark.parametrize(
+    ("mark", "condition", "hypotheses"),
+    [
+        ("x: real", r"x \in \mathbb{R}^+", ["x > 0"]),
+        ("x: real", r"x \in \mathbb{N}", ["x == floor(x)", "x > 0"]),
+        ("x: int >= 0", r"x \in \mathbb{N}", ["x >= 0"]),
+        ("x: real; y: real", "0 < x, y < 1", ["0 < x < 1", "0 < y < 1"]),
+    ],
+)
+def test_a_range_is_kept_whole(paper, mark, condition, hypotheses):
+    text = f"% lzproofs: {mark}\n" + display(rf"2x \le x^2 \quad \forall {condition}")
+    [claim] = Paper(paper(text)).claims
+    assert list(claim.checks().whole.where) == [*mark.split("; "), *hypotheses]
+
+
+def test_a_signed_set_is_never_taken_for_a_type(paper):
+    text = "% lzproofs: x: real\n" + display(r"2x < x \quad \forall x \in \mathbb{R}^-")
+    assert Paper(paper(text)).claims[0].unread
+
+
+def test_a_list_must_go_up_by_one_throughout(paper):
+    text = "% lzproofs: n: int\n" + display(r"n < 2^n \quad \text{for } n = 1, 2, 4, \dots")
+    assert "go up by one" in Paper(paper(text)).claims[0].unread
 
 
 def test_a_link_is_named_and_placed_by_its_sign(links):

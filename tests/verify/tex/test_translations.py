@@ -235,6 +235,23 @@ def test_a_definition_takes_its_shape_from_its_argument(line):
     assert lines[-1].endswith("= norm(u)")
 
 
+def test_a_comma_that_no_list_could_have_groups_digits():
+    assert tex.translated(r"10,000x \ge \max(1,200)", ["x: real"])[0] == "10000*x >= max(1, 200)"
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (r"\mathbb{E}\|g_t\|^2 \le 1", "nothing is declared random"),
+        (r"t \equiv 5 \bmod 2", "congruence"),
+        (r"1,500t \ge 1", "ambiguous"),
+    ],
+)
+def test_a_refusal_names_its_cause(claim, cause):
+    with pytest.raises(InputError, match=cause):
+        tex.translated(claim, ["g(t): real; t: int"])
+
+
 def test_plain_text_comes_back_unchanged():
     where = ("x: real > 0; y: real", "f(x) = 2x")
     assert tex.translated("f(x) ≥ 0*y", where) == ("f(x) ≥ 0*y", where)
