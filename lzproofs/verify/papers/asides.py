@@ -145,6 +145,11 @@ def require_no_caveat(text: str) -> None:
     """All that follows "since" is part of the reason."""
     if (caveat := _CAVEAT.search(text)) and not re.search("since|because", text[: caveat.start()]):
         raise _qualified(caveat[0].strip(",; "))
+    # In "by Jensen for x > 0" the range is the step's. In "by e^x > x for x > 0" it is the rule's.
+    before, *rest = re.split(r"[<>]|\\(?:[lg]eq?|neq?|in)(?![A-Za-z])", text, maxsplit=1)
+    opening = re.search(r"\b(for|if|when)\b[^A-Za-z]*\\?[A-Za-z]+[^A-Za-z]*$", before)
+    if rest and opening and opening.start() > 1 and not re.search("since|because|=", before):
+        raise _qualified(text[opening.start() :])
 
 
 def length_of_remark(fragments: list[Fragment]) -> int:
