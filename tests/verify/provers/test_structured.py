@@ -21,8 +21,10 @@ def test_a_claim_is_proved_for_every_dimension(id):
 
 
 def test_a_proof_names_its_lemmas_in_the_users_notation():
-    proof = lzproofs.conjecture(CASES["v16"]["claim"], CASES["v16"]["where"]).proof_text()
-    assert "abs(dot(x, y)) <= norm(x)*norm(y), by the Cauchy–Schwarz inequality" in proof
+    """The hint fixes the lemma, since a search may take any of its forms."""
+    where = ["d: int >= 1; u, v: vector(d)", "use: cauchy-schwarz-squared with x = u, y = v"]
+    proof = lzproofs.conjecture("dot(u, v)^2 <= dot(u, u)*dot(v, v) + 1", where).proof_text()
+    assert "dot(u, v)^2 <= dot(u, u)*dot(v, v), by the Cauchy–Schwarz inequality" in proof
 
 
 def proved(claim, proof):
